@@ -1,0 +1,1 @@
+"""Find where a vision-language model fails, and see why."""

@@ -1,0 +1,1 @@
+"""Records, protocols, picture decoding, seeds and errors: what every other package stands on."""

@@ -1,0 +1,94 @@
+"""The item: one question, captioning job or concept."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from scotoma.core.hashing import content_key
+from scotoma.core.pictures import Picture
+
+LETTERS = string.ascii_uppercase
+
+# `<image 2>` places the item's second picture; a bare `<image>` places the next one.
+PICTURE_MARKER = re.compile(r"<image[ _]?(\d{1,4})?>", re.IGNORECASE)
+
+# A choice item's key is a letter, and a yes/no item's is "yes" or "no".
+# An open item's is a text, a tuple of accepted texts, or a JSON object.
+Answer = str | tuple[str, ...] | Mapping[str, Any] | None
+
+
+class Kind(StrEnum):
+    CHOICE = "choice"
+    YES_NO = "yes/no"
+    OPEN = "open"
+    CAPTION = "caption"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    question: str = ""
+    pictures: tuple[Picture, ...] = ()
+    options: tuple[str, ...] = ()
+    answer: Answer = None
+    category: str | None = None
+    pair: str | None = None
+    notation: str | None = None
+    notation_kind: str | None = None
+    references: tuple[str, ...] = ()
+    prompt_implicit: str | None = None
+    prompt_explicit: str | None = None
+    cues_misleading: tuple[str, ...] = ()
+    cues_helping: tuple[str, ...] = ()
+    system: str | None = None
+    grader: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON values
+
+    @property
+    def kind(self) -> Kind:
+        if self.options:
+            return Kind.CHOICE
+        if self.references and not self.question:
+            return Kind.CAPTION
+        return Kind.YES_NO if self.answer in ("yes", "no") else Kind.OPEN
+
+    @cached_property
+    def key(self) -> str:
+        """What is asked and what is right. Ids, file names and grouping are no part of it."""
+        digests = [picture.digest for picture in self.pictures]
+        return content_key(
+            digests, self.question, self.options, self.answer, self.notation, self.references, self.system
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The native fields that are set, then the metadata. Pictures are given by name."""
+        record: dict[str, Any] = {"id": self.id}
+        names = [picture.label for picture in self.pictures]
+        if names:
+            record |= {"image": names[0]} if len(names) == 1 else {"images": names}
+        for name in PLAIN_FIELDS:
+            value = getattr(self, name)
+            if value not in (None, "", ()):
+                record[name] = list(value) if isinstance(value, tuple) else value
+        return record | {name: value for name, value in self.metadata.items() if name not in record}
+
+    def text_of(self, name: str) -> str | None:
+        """A native or metadata field as text, as `--by`, `--where` and prompt templates see it."""
+        value = getattr(self, name) if name in PLAIN_FIELDS else self.metadata.get(name)
+        if value is None or value == ():
+            return None
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, float) and value.is_integer():
+            return str(int(value))
+        return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+# The native fields that are plain JSON.
+PLAIN_FIELDS = tuple(each.name for each in fields(Item) if each.name not in ("pictures", "metadata"))

@@ -1,0 +1,8 @@
+"""The largest input that is accepted. Anything over a limit is refused quickly, by name."""
+
+MAX_PIXELS = 256_000_000
+MAX_PICTURES = 64
+MAX_OPTIONS = 26
+MAX_TEXT_BYTES = 2**20
+MAX_BASE64_BYTES = 128 * 2**20
+MAX_JSON_DEPTH = 100

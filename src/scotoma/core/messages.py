@@ -1,0 +1,98 @@
+"""What goes to a model, and what comes back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal
+
+from scotoma.core.hashing import content_key
+from scotoma.core.pictures import Picture
+
+Part = str | Picture
+Role = Literal["system", "user", "assistant"]
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    UNPARSED = "unparsed"
+    REFUSED = "refused"
+    TRUNCATED = "truncated"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Role
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int | None = None  # set only when sampling, so that greedy replies are shared across seeds
+
+
+@dataclass(frozen=True)
+class Request:
+    turns: tuple[Turn, ...]
+    decoding: Decoding
+    sample: int = 0  # tells a repeat from the first asking
+    labels: tuple[str, ...] = ()  # the answers whose probabilities are wanted, such as "A" and "B"
+
+    @cached_property
+    def key(self) -> str:
+        return content_key(self.to_dict())
+
+    @cached_property
+    def pictures(self) -> tuple[Picture, ...]:
+        return tuple(part for turn in self.turns for part in turn.parts if isinstance(part, Picture))
+
+    def to_dict(self) -> dict[str, Any]:
+        turns = [
+            {
+                "role": turn.role,
+                "parts": [part if isinstance(part, str) else {"picture": part.digest} for part in turn.parts],
+            }
+            for turn in self.turns
+        ]
+        return {"turns": turns, "decoding": vars(self.decoding), "sample": self.sample, "labels": self.labels}
+
+    def turn_texts(self) -> list[str]:
+        """Each turn as text. Unless all pictures lead their turns, `<image N>` marks the Nth of `pictures`."""
+        marked = any(
+            isinstance(before, str) and isinstance(part, Picture)
+            for turn in self.turns
+            for before, part in zip(turn.parts, turn.parts[1:], strict=False)
+        )
+        markers = (f"<image {number}>" if marked else "" for number in range(1, len(self.pictures) + 1))
+        return [
+            "".join(part if isinstance(part, str) else next(markers) for part in turn.parts)
+            for turn in self.turns
+        ]
+
+    def transcript(self) -> str:
+        """The whole request as one text: a lone turn as it is, several with their roles."""
+        texts = self.turn_texts()
+        if len(texts) == 1:
+            return texts[0]
+        return "\n".join(f"{turn.role.title()}: {text}" for turn, text in zip(self.turns, texts, strict=True))
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A model's raw output. `status` is the model's side of it; a grader decides what was answered."""
+
+    text: str = ""
+    status: Status = Status.ANSWERED
+    error: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    probabilities: Mapping[str, float] | None = None  # over the request's labels, summing to 1
+
+    @classmethod
+    def failure(cls, cause: str) -> Reply:
+        return cls(status=Status.ERROR, error=cause)

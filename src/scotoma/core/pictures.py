@@ -1,0 +1,148 @@
+"""Pictures, known by the hash of their bytes and decoded one way for every consumer."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from scotoma.core.errors import PictureError
+from scotoma.core.limits import MAX_PIXELS
+
+# Pillow warns from 89 megapixels and refuses from twice that, both under our own limit.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+# Left out on purpose: formats such as EPS, whose decoder starts another program.
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "JPEG2000", "PPM", "ICO")
+_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"RIFF", b"II*\x00", b"MM\x00*")
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An encoded picture. Two are equal when their bytes are, wherever they lie and whatever their name."""
+
+    digest: str
+    source: Path | bytes = field(compare=False, repr=False)
+    name: str = field(default="", compare=False)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str = "") -> Picture:
+        _check_header(data, name or "the embedded picture")
+        return cls(hashlib.sha256(data).hexdigest(), data, name)
+
+    @classmethod
+    def from_path(cls, path: Path, name: str = "") -> Picture:
+        name = name or str(path)
+        digest = cls.from_bytes(_read(path, name), name).digest
+        return cls(digest, path.absolute(), name)
+
+    @classmethod
+    def from_image(cls, image: Image.Image, name: str = "") -> Picture:
+        _check_size(image, name or "the picture")
+        buffer = io.BytesIO()
+        try:
+            _to_rgb(image).save(buffer, "PNG", compress_level=1, icc_profile=None)
+        except OSError as error:
+            raise PictureError(f"{name or 'the picture'} is damaged: {error}") from error
+        return cls.from_bytes(buffer.getvalue(), name)
+
+    @property
+    def label(self) -> str:
+        return self.name or f"picture {self.digest[:12]}"
+
+    def read(self) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source
+        data = _read(self.source, self.label)
+        if hashlib.sha256(data).hexdigest() != self.digest:
+            raise PictureError(f"{self.label} has changed since it was read")
+        return data
+
+    def open(self) -> Image.Image:
+        """The picture as a viewer shows it: upright, 8-bit RGB, with transparency on white."""
+        data = self.read()
+        try:
+            return _to_rgb(_identify(data))
+        except Exception as error:  # Pillow's decoders raise many kinds
+            raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
+
+    def media_type(self) -> str:
+        """The type of the bytes themselves, whatever the file's name says."""
+        data = self.read()
+        try:
+            kind = _identify(data).format or ""
+        except Exception as error:
+            raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
+        return Image.MIME["JPEG" if kind == "MPO" else kind]
+
+
+def _read(path: Path, name: str) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise PictureError(f"{name} is not a file")
+        return path.read_bytes()
+    except PictureError:
+        raise
+    except (OSError, ValueError) as error:
+        raise PictureError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _identify(data: bytes) -> Image.Image:
+    Image.init()
+    return Image.open(io.BytesIO(data), formats=[kind for kind in _FORMATS if kind in Image.OPEN])
+
+
+def _cause(error: Exception) -> str:
+    return "its header cannot be read" if isinstance(error, Image.UnidentifiedImageError) else str(error)
+
+
+def _check_header(data: bytes, name: str) -> None:
+    """Refuse what is no picture, or too large. A damaged picture fails later, as its own item's error."""
+    try:
+        image = _identify(data)
+    except Image.DecompressionBombError as error:
+        raise PictureError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels") from error
+    except Exception as error:
+        if data.startswith(_SIGNATURES):
+            return
+        raise PictureError(f"{name} is not a picture in a known format") from error
+    _check_size(image, name)
+
+
+def _check_size(image: Image.Image, name: str) -> None:
+    if image.width * image.height > MAX_PIXELS:
+        raise PictureError(
+            f"{name} is {image.width}x{image.height}, over the limit of {MAX_PIXELS // 10**6} megapixels"
+        )
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I") or image.mode == "F":
+        image = _to_8_bit(image)
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    image = image.convert("RGB")
+    image.info.clear()  # so that no later step applies an orientation or profile again
+    return image
+
+
+def _to_8_bit(image: Image.Image) -> Image.Image:
+    """Scale deep grey levels down. Pillow's own conversion clips them, which gives a white picture."""
+    levels = np.nan_to_num(np.asarray(image, dtype=np.float32))
+    peak = float(levels.max(initial=0))
+    if image.mode.startswith("I;16"):
+        white = 65535.0
+    else:  # 32-bit modes declare no range, so take the smallest usual one that holds the values
+        usual = (1.0, 255.0, 65535.0) if image.mode == "F" else (255.0, 65535.0)
+        white = next((top for top in usual if peak <= top), peak)
+    grey = np.clip(np.rint(levels * (255 / white)), 0, 255).astype(np.uint8)
+    if isinstance(image.info.get("transparency"), int):
+        grey[levels == image.info["transparency"]] = 255
+    return Image.fromarray(grey)
