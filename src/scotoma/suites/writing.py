@@ -1,0 +1,67 @@
+"""Writes a suite's items and pictures to a folder, without harming a file that someone else wrote."""
+
+import hashlib
+import io
+import json
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from scotoma.core.errors import InputError
+from scotoma.suites.suite import DrawnItem
+
+ITEMS_FILE = "items.jsonl"
+# The digest of each items file written in the folder. A digest, unlike a mark inside the file, tells
+# our own output from a copy that its owner has since edited or filtered.
+RECEIPTS_FILE = ".scotoma-made"
+
+
+def write_items(
+    items: Iterable[DrawnItem], out: Path, on_progress: Callable[[int, int], None] | None = None
+) -> Path:
+    """Write the pictures and then the items file, so that the file never names a missing picture."""
+    listed = list(items)
+    rows = ({"id": item.id, "image": _picture_name(item), **item.fields} for item in listed)
+    content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    target, receipts = out / ITEMS_FILE, out / RECEIPTS_FILE
+    try:
+        known = set(receipts.read_bytes().split()) if receipts.exists() else set()
+        known.add(_digest(content))
+        if target.exists() and _digest(target.read_bytes()) not in known:
+            raise InputError(
+                f"{target} was not written by scotoma, or has been edited since. "
+                "Move it away, or choose another folder."
+            )
+        (out / "images").mkdir(parents=True, exist_ok=True)
+        for done, item in enumerate(listed, start=1):
+            _replace(out / _picture_name(item), _png(item))
+            if on_progress:
+                on_progress(done, len(listed))
+        _replace(receipts, b"\n".join(sorted(known)) + b"\n")
+        _replace(target, content)
+    except OSError as error:
+        raise InputError(f"Cannot write the suite in {out}: {error.strerror or error}.") from error
+    return target
+
+
+def _picture_name(item: DrawnItem) -> str:
+    return f"images/{item.id}.png"
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
+
+
+def _png(item: DrawnItem) -> bytes:
+    buffer = io.BytesIO()
+    item.draw().save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
