@@ -1,0 +1,34 @@
+"""One adapter per back end, chosen by the model's spec."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.core.model import Model
+from scotoma.models.local.adapter import LocalModel
+from scotoma.models.options import Options
+from scotoma.models.python import PythonModel
+
+ModelSource = str | Path | Callable[..., Any]
+
+_BACK_ENDS: dict[str, Callable[[str, Options], Model]] = {"python": PythonModel.from_spec}
+
+
+def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) -> Model:
+    """The model for a spec or a function. Its options are checked, but nothing is loaded."""
+    if callable(source):
+        return PythonModel.from_function(source, Options(options))
+    if not isinstance(source, str | Path) or not str(source).strip():
+        raise InputError(
+            f"a model is a hub id, a folder, python:MODULE:FUNCTION or a function, not {source!r}"
+        )
+    spec = str(source)
+    prefix, colon, _ = spec.partition(":")
+    if colon and prefix in _BACK_ENDS:
+        return _BACK_ENDS[prefix](spec, Options(options))
+    if colon and len(prefix) > 1 and not Path(spec).exists():  # one letter is a Windows drive
+        raise InputError(
+            f'there is no back end "{prefix}:"; give a hub id, a model folder or python:MODULE:FUNCTION'
+        )
+    return LocalModel(spec, Options(options))

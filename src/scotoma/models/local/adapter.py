@@ -1,0 +1,114 @@
+"""A transformers model as the engine sees it. Torch is imported only when there is something to ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from scotoma.core.errors import InputError
+from scotoma.core.messages import Reply, Request
+from scotoma.core.model import Identity, Runtime
+from scotoma.models.local.weights import Weights, find_weights
+from scotoma.models.options import Options, report_unused
+
+if TYPE_CHECKING:
+    from scotoma.models.local.batching import Generator
+    from scotoma.models.local.devices import Placement
+
+DTYPES = ("auto", "float32", "bfloat16", "float16")
+
+
+@dataclass(frozen=True)
+class LocalSettings:
+    revision: str | None
+    adapter: str | None
+    dtype: str
+    device: str
+    one_tile: bool
+    trust_remote_code: bool
+    shared_prefix: bool
+    batch_size: int | None
+
+    @classmethod
+    def read(cls, options: Options) -> LocalSettings:
+        tiles = options.count("tiles")
+        if tiles not in (None, 1):
+            raise InputError(
+                "tiles can only be 1, for no picture splitting; leave it out for the model's own"
+            )
+        return cls(
+            revision=options.text("revision"),
+            adapter=options.text("adapter"),
+            dtype=options.text("dtype", DTYPES) or "auto",
+            device=options.text("device") or "auto",
+            one_tile=tiles == 1,
+            trust_remote_code=options.flag("trust_remote_code", False),
+            shared_prefix=options.flag("shared_prefix", True),
+            batch_size=options.count("batch_size"),
+        )
+
+
+class LocalModel:
+    def __init__(self, spec: str, options: Options) -> None:
+        self.spec = spec
+        self.temperature = options.temperature()
+        self.max_tokens = options.count("max_tokens")
+        self.settings = LocalSettings.read(options)
+        report_unused(options.unread, spec)
+        self._generator: Generator | None = None
+
+    @cached_property
+    def _weights(self) -> Weights:
+        return find_weights(self.spec, self.settings.revision, "config.json")
+
+    @cached_property
+    def _adapter(self) -> Weights | None:
+        source = self.settings.adapter
+        return find_weights(source, None, "adapter_config.json") if source else None
+
+    @cached_property
+    def _placement(self) -> Placement:
+        from scotoma.models.local.devices import choose_placement
+
+        return choose_placement(self.settings.device, self.settings.dtype)
+
+    def identity(self) -> Identity:
+        facts = {
+            "weights": self._weights.fingerprint,
+            "adapter": self._adapter.fingerprint if self._adapter else None,
+            "dtype": self.settings.dtype,
+            "tiles": 1 if self.settings.one_tile else None,
+            "trust_remote_code": self.settings.trust_remote_code,
+        }
+        return Identity(facts, verifiable=True)
+
+    def runtime(self) -> Runtime:
+        kind = self._placement.device.type
+        numerics = {"dtype": str(self._placement.dtype).removeprefix("torch."), "device": kind}
+        return Runtime(numerics, block_size=4 if kind == "cpu" else 16)
+
+    def load(self) -> Mapping[str, Any]:
+        from scotoma.models.local.batching import Generator
+        from scotoma.models.local.loading import load_network
+
+        network = load_network(self._weights, self._adapter, self._placement, self.settings)
+        self._generator = Generator(network, self.settings.shared_prefix, self.settings.batch_size)
+        return {
+            "back_end": "transformers",
+            "revision": self._weights.commit or self._weights.fingerprint,
+            **network.describe(),
+            **self._generator.describe(),
+        }
+
+    def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        assert self._generator is not None, "load() comes first"
+        return self._generator.ask(requests)
+
+    def close(self) -> None:
+        if self._generator is not None:
+            from scotoma.models.local.devices import release_memory
+
+            self._generator = None
+            release_memory(self._placement.device)

@@ -1,0 +1,61 @@
+"""Cut requests into batches, and split a batch that fails until the fault lies with one request."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scotoma.core.errors import ScotomaError
+from scotoma.core.messages import Reply, Request
+from scotoma.models.local.devices import is_out_of_memory, release_memory
+from scotoma.models.local.network import Network
+from scotoma.models.local.plain import PlainPath
+from scotoma.models.local.shared import SharedPath, why_not_shared
+
+
+class Generator:
+    def __init__(self, network: Network, share_prefix: bool, batch_size: int | None) -> None:
+        self._network = network
+        self._fallback = why_not_shared(network) if share_prefix else None
+        self._path = SharedPath(network) if share_prefix and not self._fallback else PlainPath(network)
+        self._batch_size = batch_size or self._path.batch_size
+
+    def describe(self) -> dict[str, Any]:
+        path = "shared prefix" if isinstance(self._path, SharedPath) else "plain"
+        facts: dict[str, Any] = {"path": path, "batch_size": self._batch_size}
+        if self._fallback:
+            facts["warning"] = f"This model runs in plain batches, which is slower: {self._fallback}."
+        return facts
+
+    def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        # One picture's requests stay together, so that they land in one batch.
+        by_pictures: dict[object, list[int]] = {}
+        for index, request in enumerate(requests):
+            by_pictures.setdefault(request.pictures, []).append(index)
+        waiting = [index for indices in by_pictures.values() for index in indices]
+        while waiting:
+            batch, waiting = waiting[: self._batch_size], waiting[self._batch_size :]
+            yield from self._ask_batch(requests, batch)
+
+    def _ask_batch(self, requests: Sequence[Request], batch: list[int]) -> Iterator[tuple[int, Reply]]:
+        unanswered = dict.fromkeys(batch)
+        try:
+            for row, reply in self._path.generate([requests[index] for index in batch]):
+                del unanswered[batch[row]]
+                yield batch[row], reply
+            return
+        except Exception as error:
+            out_of_memory = is_out_of_memory(error)
+            cause = str(error) if isinstance(error, ScotomaError) else f"{type(error).__name__}: {error}"
+        # Out here the traceback is gone, and with it the failed batch's tensors.
+        if out_of_memory:
+            if len(batch) == 1:
+                self._path.forget()
+            else:
+                self._batch_size = min(self._batch_size, (len(batch) + 1) // 2)
+            release_memory(self._network.device)
+        if len(batch) == 1:
+            yield batch[0], Reply.failure(cause)
+            return
+        rest = list(unanswered)
+        for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
+            if half:
+                yield from self._ask_batch(requests, half)

@@ -1,0 +1,76 @@
+"""Load a model, its processor and its adapter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import transformers
+
+from scotoma.core.errors import InputError, ModelError
+from scotoma.models.local.adapter import LocalSettings
+from scotoma.models.local.devices import Placement
+from scotoma.models.local.network import Network
+from scotoma.models.local.weights import Weights
+
+# What each family's image processor calls its picture splitting.
+_SPLITTING_SWITCHES = ("do_image_splitting", "crop_to_patches", "do_pan_and_scan")
+
+
+def load_network(
+    weights: Weights, adapter: Weights | None, placement: Placement, settings: LocalSettings
+) -> Network:
+    source = {"revision": weights.commit, "trust_remote_code": settings.trust_remote_code}
+    with _explained(weights.source):
+        processor = transformers.AutoProcessor.from_pretrained(weights.source, **source)
+        if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
+            raise ModelError(f"{weights.source} is not an image-text model: it has no picture processor")
+        if settings.one_tile:
+            _switch_off_splitting(processor.image_processor, weights.source)
+        model, found = transformers.AutoModelForImageTextToText.from_pretrained(
+            weights.source,
+            dtype=placement.dtype,
+            device_map=placement.device,
+            output_loading_info=True,
+            **source,
+        )
+    if found["missing_keys"]:  # transformers would go on with random values in their place
+        raise ModelError(f"{weights.source} lacks weights, such as {min(found['missing_keys'])}")
+    if adapter is not None:
+        with _explained(adapter.source):
+            import peft
+
+            model = peft.PeftModel.from_pretrained(model, adapter.source, revision=adapter.commit)
+            model = model.merge_and_unload()
+    return Network(model.eval().requires_grad_(False), processor)
+
+
+def _switch_off_splitting(image_processor: Any, name: str) -> None:
+    if getattr(image_processor, "image_grid_pinpoints", None) or hasattr(image_processor, "max_image_tiles"):
+        raise InputError(f"{name} cannot be told not to split pictures; leave out tiles=1")
+    for switch in _SPLITTING_SWITCHES:
+        if hasattr(image_processor, switch):
+            setattr(image_processor, switch, False)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    """Keep transformers' loading chatter off the screen, and give its failures as one line."""
+    chatter = transformers.utils.logging
+    verbosity, bars = chatter.get_verbosity(), chatter.is_progress_bar_enabled()
+    chatter.set_verbosity_error()
+    chatter.disable_progress_bar()
+    try:
+        yield
+    except (InputError, ModelError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        if isinstance(error, ImportError) and "torchvision" in cause.lower():
+            cause = "it needs torchvision; install it with: pip install torchvision"
+        elif "trust_remote_code" in cause:
+            cause = "it runs code from its own repository; if you trust that, add -M trust_remote_code=true"
+        raise ModelError(f"cannot load {name}: {cause[:400]}") from error
+    finally:
+        chatter.set_verbosity(verbosity)
+        if bars:
+            chatter.enable_progress_bar()

@@ -1,0 +1,114 @@
+"""A loaded model with its processor: how requests become its text, and its tokens become text again."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from scotoma.core.errors import InputError
+from scotoma.core.messages import Request, Turn
+from scotoma.models.local.devices import device_name
+
+# Without a chat template we write the picture tokens ourselves, except for processors that add their own.
+_ADDS_PICTURE_TOKENS = ("blip", "instructblip", "git")
+
+
+class Network:
+    def __init__(self, model: Any, processor: Any) -> None:
+        self.model = model
+        self.processor = processor
+        self.tokenizer = processor.tokenizer
+        self.device: torch.device = model.device
+        self.dtype: torch.dtype = model.dtype
+        self.text_config = model.config.get_text_config()
+        self.picture_token = str(getattr(processor, "image_token", None) or "")
+        self._label_tokens: dict[str, list[int]] = {}
+
+        declared = model.generation_config.eos_token_id
+        ends = [*(declared if isinstance(declared, list) else [declared]), self.tokenizer.eos_token_id]
+        self.end_tokens = frozenset(token for token in ends if token is not None)
+        if self.tokenizer.pad_token is None:
+            self.tokenizer.pad_token = self.tokenizer.eos_token
+        self.tokenizer.padding_side = "left"  # a reply must follow its prompt, not its padding
+        # A repository's own sampling defaults, such as a repetition penalty, would make "greedy" untrue.
+        model.generation_config = transformers.GenerationConfig(
+            bos_token_id=model.generation_config.bos_token_id,
+            decoder_start_token_id=model.generation_config.decoder_start_token_id,
+            eos_token_id=sorted(self.end_tokens),
+            pad_token_id=self.tokenizer.pad_token_id,
+        )
+
+    def describe(self) -> dict[str, str]:
+        return {
+            "family": self.model.config.model_type,
+            "hardware": device_name(self.device),
+            "image_processor": type(self.processor.image_processor).__name__,
+            "torch": version("torch"),
+            "transformers": version("transformers"),
+        }
+
+    def prompt_text(self, request: Request) -> str:
+        """The request in the model's chat format, with one placeholder a picture."""
+        texts = [part for turn in request.turns for part in turn.parts if isinstance(part, str)]
+        if self.picture_token and any(self.picture_token in text for text in texts):
+            raise InputError(f"the prompt's text holds {self.picture_token}, the model's own picture token")
+        if not self.processor.chat_template:
+            return self._without_template(request.turns)
+        first, *rest = request.turns
+        if first.role != "system":
+            return self._with_template(request.turns)
+        try:
+            text = self._with_template(request.turns)
+            if all(str(part).strip() in text for part in first.parts):
+                return text
+        except (jinja2.TemplateError, TypeError):
+            pass
+        # The template refuses or drops a system turn, so its words open the user's turn.
+        return self._with_template((Turn("user", (*first.parts, "\n\n", *rest[0].parts)), *rest[1:]))
+
+    def needs_special_tokens(self, text: str) -> bool:
+        return not (self.tokenizer.bos_token and text.startswith(self.tokenizer.bos_token))
+
+    def check_length(self, tokens: int) -> None:
+        limit = getattr(self.text_config, "max_position_embeddings", None)
+        if limit and tokens > limit:
+            raise InputError(f"the prompt has {tokens:,} tokens, over the model's limit of {limit:,}")
+
+    def label_tokens(self, label: str) -> list[int]:
+        """The single tokens that spell an answer label, with and without a space before it."""
+        if label not in self._label_tokens:
+            forms = {label, label.lower()} if len(label) > 1 else {label}
+            spellings = [
+                self.tokenizer.encode(space + form, add_special_tokens=False)
+                for form in forms
+                for space in ("", " ")
+            ]
+            self._label_tokens[label] = sorted({ids[0] for ids in spellings if len(ids) == 1})
+        return self._label_tokens[label]
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        # Some models make their reasoning tags special tokens, and a grader must see those.
+        hidden = {token for token in self.tokenizer.all_special_ids if token in tokens}
+        hidden = {token for token in hidden if "think" not in self.tokenizer.decode([token]).lower()}
+        shown = [token for token in tokens if token not in hidden and token not in self.end_tokens]
+        return str(self.tokenizer.decode(shown)).strip()
+
+    def _with_template(self, turns: Sequence[Turn]) -> str:
+        messages = [
+            {
+                "role": turn.role,
+                "content": [
+                    {"type": "text", "text": part} if isinstance(part, str) else {"type": "image"}
+                    for part in turn.parts
+                ],
+            }
+            for turn in turns
+        ]
+        return str(self.processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False))
+
+    def _without_template(self, turns: Sequence[Turn]) -> str:
+        marker = "" if self.model.config.model_type.startswith(_ADDS_PICTURE_TOKENS) else self.picture_token
+        return "\n".join("".join(p if isinstance(p, str) else marker for p in turn.parts) for turn in turns)

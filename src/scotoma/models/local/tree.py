@@ -1,0 +1,85 @@
+"""A batch of prompts as a tree of tokens, in which whatever they start with in common stands once."""
+
+from collections.abc import Sequence
+
+import torch
+
+from scotoma.models.local.spans import Span
+
+Unit = int | Span  # a text token, or a whole picture
+
+
+def unit_key(unit: Unit) -> int | str:
+    return unit if isinstance(unit, int) else unit.digest
+
+
+def token_count(units: Sequence[Unit]) -> int:
+    return sum(1 if isinstance(unit, int) else len(unit) for unit in units)
+
+
+class TokenTree:
+    """Each token has a slot, numbered so that it comes after all that it may attend to."""
+
+    def __init__(self, prompts: Sequence[Sequence[Unit]], room_to_grow: int) -> None:
+        self.tokens: list[int] = []  # by slot; a picture's slots hold 0
+        self.paths: list[list[int]] = []  # by row: the slots of its prompt
+        self.spans: list[tuple[int, Span]] = []  # each with its first slot
+        self._owners: list[int] = []  # by slot: a row whose path holds it
+        self._positions: list[int] = []  # by slot; a picture's slots hold its start
+        self._next_positions: list[int] = []  # by row
+
+        branches: dict[tuple[int, int | str], int] = {}
+        for row, units in enumerate(prompts):
+            path: list[int] = []
+            position = 0
+            for unit in units:
+                size, extent = (1, 1) if isinstance(unit, int) else (len(unit), unit.extent)
+                branch = (path[-1] if path else -1, unit_key(unit))
+                if branch not in branches:
+                    branches[branch] = self._add(unit, size, row, position)
+                path.extend(range(branches[branch], branches[branch] + size))
+                position += extent
+            self.paths.append(path)
+            self._next_positions.append(position)
+
+        self.capacity = len(self.tokens) + room_to_grow
+        self._on_path = torch.zeros(len(prompts), self.capacity, dtype=torch.bool)
+        for row, path in enumerate(self.paths):
+            self._on_path[row, path] = True
+
+    def grow(self, row: int, token: int) -> int:
+        """Put a generated token at the end of a row, and return its slot."""
+        slot = self._add(token, 1, row, self._next_positions[row])
+        self._next_positions[row] += 1
+        self._on_path[row, slot] = True
+        return slot
+
+    def visible(self, slots: Sequence[int]) -> torch.Tensor:
+        """For each of `slots`, which slots it attends to: those on its own path, up to itself."""
+        end = max(slots) + 1
+        on_path = self._on_path[[self._owners[slot] for slot in slots], :end]
+        return on_path & (torch.arange(end) <= torch.tensor(slots)[:, None])
+
+    def inputs(self, slots: Sequence[int], embed: torch.nn.Embedding) -> tuple[torch.Tensor, torch.Tensor]:
+        """The embeddings of `slots`, and their positions as [axes, slots]."""
+        device = embed.weight.device
+        embeddings = embed(torch.tensor([self.tokens[slot] for slot in slots], device=device))
+        axes = max((len(span.positions) for _, span in self.spans), default=1)
+        positions = torch.tensor([self._positions[slot] for slot in slots]).repeat(axes, 1)
+        wanted = torch.tensor(slots)
+        for start, span in self.spans:
+            inside = ((wanted >= start) & (wanted < start + len(span))).nonzero()[:, 0]
+            if len(inside):
+                offsets = wanted[inside] - start
+                embeddings[inside.to(device)] = span.embeddings[offsets.to(device)]
+                positions[:, inside] += span.positions[:, offsets]
+        return embeddings, positions.to(device)
+
+    def _add(self, unit: Unit, size: int, row: int, position: int) -> int:
+        first = len(self.tokens)
+        if isinstance(unit, Span):
+            self.spans.append((first, unit))
+        self.tokens += [unit if isinstance(unit, int) else 0] * size
+        self._owners += [row] * size
+        self._positions += [position] * size
+        return first

@@ -1,0 +1,61 @@
+"""Pin down a model's or an adapter's weights without loading them."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from scotoma.core.errors import ModelError
+from scotoma.core.hashing import content_key
+
+_REPLY_SHAPING = {".safetensors", ".bin", ".json", ".jinja", ".model", ".txt", ".tiktoken", ".py"}
+_TRAINING_STATE = {"trainer_state.json", "training_args.bin", "optimizer.bin", "scheduler.bin"}
+
+
+@dataclass(frozen=True)
+class Weights:
+    source: str  # a folder or a hub id
+    commit: str | None  # for a hub id: the revision to load
+    fingerprint: str
+
+
+def find_weights(source: str, revision: str | None, config_file: str) -> Weights:
+    """A folder is known by its files' bytes, and a hub id by the commit that its revision names today."""
+    folder = Path(source).expanduser()
+    if folder.is_dir():
+        if not (folder / config_file).is_file():
+            raise ModelError(f"the folder {source} has no {config_file}")
+        return Weights(str(folder), None, "sha256:" + _hash_folder(folder))
+    if source.startswith((".", "/", "~")) or folder.exists() or source.count("/") > 1:
+        raise ModelError(f"there is no model folder {source}")
+    commit = _resolve_commit(source, revision, config_file)
+    return Weights(source, commit, f"{source}@{commit}")
+
+
+def _hash_folder(folder: Path) -> str:
+    files = sorted(
+        path
+        for path in folder.iterdir()
+        if path.is_file() and path.suffix in _REPLY_SHAPING and path.name not in _TRAINING_STATE
+    )
+    with ThreadPoolExecutor() as pool:
+        return content_key([path.name for path in files], list(pool.map(_hash_file, files)))
+
+
+def _hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _resolve_commit(repository: str, revision: str | None, config_file: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        # Offline, this falls back on the cached copy. Its folder is named after the commit.
+        return Path(hf_hub_download(repository, config_file, revision=revision)).parent.name
+    except Exception as error:
+        cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
+        raise ModelError(
+            f'"{repository}" is no folder here, and the Hugging Face hub did not give it ({cause}). '
+            "Check the name; a gated or private model needs `hf auth login`."
+        ) from error

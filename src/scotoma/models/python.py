@@ -1,0 +1,124 @@
+"""The `python:` back end: any function of a prompt and pictures."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import inspect
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError, ModelError, PictureError
+from scotoma.core.messages import Reply, Request
+from scotoma.core.model import Identity, Runtime
+from scotoma.core.pictures import Picture
+from scotoma.models.options import Options, report_unused
+
+Function = Callable[..., Any]
+
+_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+
+
+class PythonModel:
+    def __init__(self, spec: str, find: Callable[[], Function], options: Options) -> None:
+        self.spec = spec
+        self._find = find
+        self._revision = options.text("revision")
+        self.temperature = options.temperature()
+        self.max_tokens = options.count("max_tokens")
+        self._keywords = {name: _as_value(value) for name, value in options.unread.items()}
+        self._decode = functools.lru_cache(maxsize=8)(Picture.open)
+
+    @classmethod
+    def from_spec(cls, spec: str, options: Options) -> PythonModel:
+        parts = spec.split(":")
+        if len(parts) != 3 or not all(parts):
+            raise InputError(f'"{spec}" should have the form python:MODULE:FUNCTION')
+        return cls(spec, functools.partial(_import, parts[1], parts[2]), options)
+
+    @classmethod
+    def from_function(cls, function: Function, options: Options) -> PythonModel:
+        named = function if hasattr(function, "__qualname__") else type(function)
+        return cls(f"python:{named.__module__}:{named.__name__}", lambda: function, options)
+
+    def identity(self) -> Identity:
+        facts = {"spec": self.spec, "revision": self._revision, "options": self._keywords}
+        return Identity(facts, verifiable=self._revision is not None)
+
+    def runtime(self) -> Runtime:
+        return Runtime({}, block_size=4)
+
+    def load(self) -> Mapping[str, Any]:
+        self._function = self._find()
+        signature = inspect.signature(self._function)
+        parameters = signature.parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        given = {"temperature": self.temperature, "max_tokens": self.max_tokens}
+        unused = [name for name, value in given.items() if value and name not in parameters]
+        unused += [name for name in self._keywords if name not in parameters and not takes_any]
+        report_unused(unused, self.spec)
+        self._passed = {name: value for name, value in self._keywords.items() if name not in unused}
+
+        first_two = [name for name, each in parameters.items() if each.kind in _POSITIONAL][:2]
+        self._messages_first = first_two[:1] == ["messages"]
+        self._extras = [
+            name
+            for name in ("messages", "seed", *given)
+            if name in parameters and name not in first_two and name not in self._passed
+        ]
+        try:
+            signature.bind("", [], **dict.fromkeys(self._extras), **self._passed)
+        except TypeError as error:
+            raise ModelError(f"{self.spec} must take (prompt, images): {error}") from error
+        return {"back_end": "python", "revision": self._revision}
+
+    def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        for index, request in enumerate(requests):
+            yield index, self._reply(request)
+
+    def close(self) -> None:
+        self._decode.cache_clear()
+
+    def _reply(self, request: Request) -> Reply:
+        try:
+            images = [self._decode(picture).copy() for picture in request.pictures]  # it may draw on them
+        except PictureError as error:
+            return Reply.failure(str(error))
+        turns = zip(request.turns, request.turn_texts(), strict=True)
+        messages = [{"role": turn.role, "content": text} for turn, text in turns]
+        available = {"messages": messages, **vars(request.decoding)}
+        extras = {name: available[name] for name in self._extras if available[name] is not None}
+        try:
+            prompt = messages if self._messages_first else request.transcript()
+            text = self._function(prompt, images, **extras, **self._passed)
+        except Exception as error:
+            return Reply.failure(f"{type(error).__name__}: {error}")
+        if not isinstance(text, str):
+            return Reply.failure(f"{self.spec} returned {type(text).__name__}, not text")
+        return Reply(text)
+
+
+def _as_value(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def _import(module_name: str, function_name: str) -> Function:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name.removesuffix(".py").replace("/", "."))
+    except Exception as error:
+        raise ModelError(f'cannot import "{module_name}": {type(error).__name__}: {error}') from error
+    function = functools.reduce(
+        lambda owner, name: getattr(owner, name, None), function_name.split("."), module
+    )  # type: ignore[arg-type,return-value]
+    if not callable(function):
+        raise ModelError(f'the module "{module_name}" has no function "{function_name}"')
+    return function
