@@ -1,0 +1,65 @@
+"""Faults that show only among several items, and signs that a sound item is not what was meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from scotoma.core.items import LETTERS, Item
+from scotoma.datasets.problems import Problem, listing, quote
+
+
+class Collector:
+    """Gathers a source's items and problems."""
+
+    def __init__(self, source: str, unit: str) -> None:
+        self.source = source
+        self.unit = unit
+        self.items: list[Item] = []
+        self._problems: list[Problem] = []
+        self._lines: dict[str, int] = {}
+
+    def add(self, line: int, item: Item) -> None:
+        if item.id in self._lines:
+            cause = f"the id is already used at {self.unit} {self._lines[item.id]}"
+            self.report(line, item.id, cause, skipped=True)
+        else:
+            self._lines[item.id] = line
+            self.items.append(item)
+
+    def report(self, line: int | None, item_id: str | None, cause: str, *, skipped: bool = False) -> None:
+        self._problems.append(Problem(self.source, line, item_id, cause, skipped, self.unit))
+
+    def problems(self) -> tuple[Problem, ...]:
+        """All of them, in the source's order."""
+        doubts = [
+            Problem(self.source, self._lines[item.id], item.id, cause, False, self.unit)
+            for item, cause in (*_doubtful_options(self.items), *_doubtful_pairs(self.items))
+        ]
+        return tuple(sorted(self._problems + doubts, key=lambda problem: problem.line or 0))
+
+
+def _doubtful_options(items: list[Item]) -> Iterator[tuple[Item, str]]:
+    for item in items:
+        if "nan" in item.options:
+            yield item, 'the option "nan" is kept as written, but may be an empty cell saved by pandas'
+        elif len(set(item.options)) < len(item.options):
+            yield item, f"the option {quote(max(item.options, key=item.options.count))} is listed twice"
+
+
+def _doubtful_pairs(items: list[Item]) -> Iterator[tuple[Item, str]]:
+    pairs: dict[str, list[Item]] = {}
+    for item in items:
+        if item.pair is not None:
+            pairs.setdefault(item.pair, []).append(item)
+    for pair, members in pairs.items():
+        ids = [member.id for member in members]
+        if len(members) > 2:
+            yield members[2], f"the pair {quote(pair)} has {len(ids)} items, not two: ids {listing(ids, 5)}"
+        elif len(members) == 2 and members[0].answer is not None and _gist(members[0]) == _gist(members[1]):
+            cause = "have the same question and the same answer, so one key may be wrong"
+            yield members[1], f"ids {ids[0]} and {ids[1]} are a pair, but {cause}"
+
+
+def _gist(item: Item) -> tuple[str, object]:
+    by_letter: dict[object, str] = dict(zip(LETTERS, item.options, strict=False))
+    return item.question, by_letter.get(item.answer, item.answer) if item.options else item.answer

@@ -1,0 +1,63 @@
+"""Parquet files and `datasets` objects. Both are read as Arrow, where a picture is still its own bytes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.table import Record, Table
+
+_BATCH_ROWS = 256
+
+
+def read_parquet(paths: Sequence[Path]) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    rows = []
+    try:
+        for path in paths:
+            with pyarrow.parquet.ParquetFile(path) as file:
+                about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+                rows += _rows(file.iter_batches(_BATCH_ROWS), about.get("info", {}).get("features", {}))
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"not a readable Parquet file: {error}") from error
+    return _table(rows)
+
+
+def read_hugging_face(data: Any, wanted: Wanted) -> Table:
+    """A Dataset or DatasetDict, streamed or not."""
+    notes: tuple[str, ...] = ()
+    if isinstance(data, Mapping):
+        splits = {str(name): split for name, split in data.items()}
+        name, notes = wanted.choose(list(splits))
+        data = splits[name]
+    features = data.features.to_dict() if data.features else {}
+    return replace(_table(_rows(data.with_format("arrow").iter(_BATCH_ROWS), features)), notes=notes)
+
+
+def _rows(batches: Iterable[Any], features: Mapping[str, Any]) -> list[dict[str, Any]]:
+    # A ClassLabel is stored as a number that stands for a name, or as -1 for none.
+    labels = {
+        column: dict(enumerate(feature["names"]))
+        for column, feature in features.items()
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+    }
+    return [
+        {
+            column: labels[column].get(cell) if column in labels else cell
+            for column, cell in row.items()
+            if not column.startswith("__index_level_")  # pandas' own row labels
+        }
+        for batch in batches
+        for row in batch.to_pylist()
+    ]
+
+
+def _table(rows: list[dict[str, Any]]) -> Table:
+    return Table.of(Record.of(number, row) for number, row in enumerate(rows, 1))

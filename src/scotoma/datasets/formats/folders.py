@@ -1,0 +1,100 @@
+"""A folder: a saved data set, a data file with its pictures, Parquet shards, or pictures alone."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from scotoma.core.errors import InputError
+from scotoma.datasets.formats.arrow import read_hugging_face, read_parquet
+from scotoma.datasets.formats.files import DATA_SUFFIXES, read_file
+from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.pictures import is_picture_file
+from scotoma.datasets.problems import listing
+from scotoma.datasets.table import Record, Table
+
+_USUAL_STEMS = ("items", "questions", "metadata")
+_SHARD = re.compile(r"(.+)-\d{5}-of-\d{5}.*\.parquet")
+
+
+def read_folder(folder: Path, wanted: Wanted) -> Table:
+    name = folder.resolve().name or "items"
+    if (folder / "dataset_dict.json").is_file() or _is_saved_split(folder):
+        table = _read_saved(folder, wanted)
+    elif shards := _shards(folder):
+        split, notes = wanted.choose(list(shards))
+        table = replace(read_parquet(shards[split]), notes=notes)
+    elif file := _data_file(folder, wanted):
+        return replace(read_file(file, wanted), name=name)
+    else:
+        table = _read_pictures(folder, wanted)
+    return replace(table, source=str(folder), name=name, folder=folder)
+
+
+def _is_saved_split(folder: Path) -> bool:
+    return (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file()
+
+
+def _read_saved(folder: Path, wanted: Wanted) -> Table:
+    import datasets
+
+    try:
+        data = datasets.load_from_disk(str(folder))
+    except Exception as error:  # from json, pyarrow or datasets, by what is damaged
+        raise InputError(f"{folder} is not a readable saved data set: {error}") from error
+    return read_hugging_face(data, wanted)
+
+
+def _shards(folder: Path) -> dict[str, list[Path]]:
+    """The files of each split, as a copy of a hub repository has them."""
+    splits: dict[str, list[Path]] = {}
+    for path in sorted([*folder.glob("*.parquet"), *folder.glob("data/*.parquet")]):
+        if match := _SHARD.fullmatch(path.name):
+            splits.setdefault(match[1], []).append(path)
+    return splits
+
+
+def _data_file(folder: Path, wanted: Wanted) -> Path | None:
+    files = [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in DATA_SUFFIXES and path.is_file() and not path.name.startswith((".", "~$"))
+    ]
+    for stem in (wanted.split, *_USUAL_STEMS):
+        if named := [path for path in files if stem and path.stem.lower() == stem.lower()]:
+            files = named
+            break
+    else:
+        if wanted.question_given and any(map(is_picture_file, folder.iterdir())):
+            return None  # the pictures are the data, whatever lies among them
+    if len(files) > 1:
+        raise InputError(f"{folder} holds several data files; name one of {listing([f.name for f in files])}")
+    return files[0] if files else None
+
+
+def _read_pictures(folder: Path, wanted: Wanted) -> Table:
+    found = (path.relative_to(folder) for path in folder.rglob("*") if is_picture_file(path))
+    paths = sorted((path for path in found if not any(part[0] == "." for part in path.parts)), key=_by_number)
+    if not paths:
+        raise InputError(f"{folder} holds no data file and no pictures")
+    if not wanted.question_given:
+        raise InputError(f"{folder} holds pictures but no data file: say what to ask with --question TEXT")
+    stems = Counter(path.with_suffix("") for path in paths)
+    return Table.of(
+        Record(
+            number,
+            {
+                "id": (path if stems[path.with_suffix("")] > 1 else path.with_suffix("")).as_posix(),
+                "image": path.as_posix(),
+                "category": path.parts[0] if len(path.parts) > 1 else None,
+            },
+        )
+        for number, path in enumerate(paths, 1)
+    )
+
+
+def _by_number(path: Path) -> str:
+    """Sorts 2.jpg before 10.jpg."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix())

@@ -1,0 +1,139 @@
+"""JSON and JSON Lines, told apart by their content."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from scotoma.core.errors import InputError
+from scotoma.datasets.formats.text import BAD_BYTES, has_bad_bytes
+from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.names import normalise
+from scotoma.datasets.problems import quote
+from scotoma.datasets.table import Record, Table
+from scotoma.datasets.values import TOO_DEEP, WrittenFloat
+
+_GAP = re.compile(r"[\s,:\ufeff]*+")
+
+
+class _RepeatedKey(dict[str, Any]):
+    """An object that gives one key twice."""
+
+    key: str
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        found = _RepeatedKey(found)
+        found.key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+    return found
+
+
+_DECODER = json.JSONDecoder(parse_float=WrittenFloat, object_pairs_hook=_object, strict=False)
+
+
+class _Span(NamedTuple):
+    value: Any
+    start: int
+    end: int
+
+
+def read_json(text: str, wanted: Wanted) -> Table:
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    # In JSON Lines each record begins at the margin and ends on its line. A few may be broken.
+    whole = sum(line[0] in "{\ufeff" and line.rstrip(" \t,").endswith("}") for _, line in lines)
+    is_array = text.lstrip().startswith("[") and text.rstrip().endswith("]")
+    by_line = not is_array and len(lines) > 1 and 2 * whole >= len(lines)
+    try:
+        return (
+            _read_documents(text, wanted)
+            if not by_line or _opens_document(lines[0][1])
+            else _read_lines(lines)
+        )
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        if by_line or (not is_array and lines[0][1].rstrip().endswith("}")):
+            return _read_lines(lines)
+        place = f"line {error.lineno}: " if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(place + _cause(error)) from None
+
+
+def _opens_document(line: str) -> bool:
+    return line.rstrip().endswith(("[", "{"))
+
+
+def _read_lines(lines: list[tuple[int, str]]) -> Table:
+    records = []
+    for number, line in lines:
+        try:
+            records += [_record(number, span, line) for span in list(_spans(line, 0))]
+        except (ValueError, RecursionError) as error:
+            records.append(Record(number, {}, fault=BAD_BYTES if has_bad_bytes(line) else _cause(error)))
+    return Table.of(records, "line")
+
+
+def _read_documents(text: str, wanted: Wanted) -> Table:
+    """An array, an object that wraps one, an object of records by id, or objects one after another."""
+    spans = list(_spans(text, 0))
+    notes: tuple[str, ...] = ()
+    if len(spans) == 1 and isinstance(spans[0].value, list):
+        spans = list(_spans(text, spans[0].start + 1, "]"))
+    elif len(spans) == 1 and isinstance(spans[0].value, dict) and not _is_record(spans[0].value):
+        parts = list(_spans(text, spans[0].start + 1, "}"))
+        members = {key.value: span for key, span in zip(parts[0::2], parts[1::2], strict=True)}
+        if lists := [key for key, span in members.items() if _is_list_of_records(span.value)]:
+            with_questions = [key for key in lists if _is_record(members[key].value[0])]
+            key, notes = wanted.choose(with_questions or lists, "list")
+            spans = list(_spans(text, members[key].start + 1, "]"))
+        elif members and all(isinstance(span.value, dict) for span in members.values()):
+            spans = [span._replace(value={"id": key, **span.value}) for key, span in members.items()]
+    # Where the records share a line, a line number would not tell them apart.
+    on_one_line = len(spans) > 1 and text.find("\n", spans[0].start, spans[-1].start) < 0
+    records, line, counted = [], 1, 0
+    for number, span in enumerate(spans, 1):
+        line += text.count("\n", counted, span.start)
+        counted = span.start
+        records.append(_record(number if on_one_line else line, span, text))
+    return Table.of(records, "record" if on_one_line else "line", notes)
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    return any(normalise(key) in ("question", "image", "references") for key in value)
+
+
+def _is_list_of_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _spans(text: str, position: int, closer: str = "") -> Iterator[_Span]:
+    """The values from `position` on, up to the closing bracket or the end of the text."""
+    while True:
+        gap = _GAP.match(text, position)
+        start = gap.end() if gap else position
+        if text[start : start + 1] == closer:
+            return
+        value, position = _DECODER.raw_decode(text, start)
+        yield _Span(value, start, position)
+
+
+def _record(line: int, span: _Span, text: str) -> Record:
+    record = Record.of(line, span.value)
+    if has_bad_bytes(text[span.start : span.end]):
+        return replace(record, fault=BAD_BYTES)
+    if isinstance(span.value, _RepeatedKey):
+        return replace(record, fault=f"the field {quote(span.value.key)} is given twice")
+    return record
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return TOO_DEEP
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+    return "not valid JSON: a number is too long"

@@ -1,0 +1,30 @@
+"""What the caller knows that helps to find the table within a source."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scotoma.core.errors import InputError
+from scotoma.datasets.problems import listing, quote
+
+_USUAL_SPLITS = ("test", "validation", "val", "dev", "train")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    names: frozenset[str]  # normalised column names, which tell the header from a title
+    split: str | None = None
+    question_given: bool = False
+
+    def choose(self, splits: Sequence[str], noun: str = "split") -> tuple[str, tuple[str, ...]]:
+        """The split to read, and a note if it was one of several."""
+        if self.split is not None:
+            if self.split not in splits:
+                raise InputError(f"there is no {noun} {quote(self.split)}; there are {listing(list(splits))}")
+            return self.split, ()
+        if not splits:
+            raise InputError(f"there is no {noun} to read")
+        chosen = next((name for name in _USUAL_SPLITS if name in splits), splits[0])
+        note = f"the {noun} {quote(chosen)} is read, out of {listing(list(splits))}; --split names another"
+        return chosen, (note,) if len(splits) > 1 else ()

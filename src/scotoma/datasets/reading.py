@@ -1,0 +1,163 @@
+"""From a source to a Dataset."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError, PictureError
+from scotoma.core.items import Item
+from scotoma.datasets.checks import Collector
+from scotoma.datasets.columns import Columns, map_columns
+from scotoma.datasets.dataset import Dataset
+from scotoma.datasets.formats import Wanted, open_table
+from scotoma.datasets.layouts import LAYOUTS, Layout, recognise
+from scotoma.datasets.names import header_names
+from scotoma.datasets.pictures import PictureFinder, looks_like_picture
+from scotoma.datasets.problems import BadRow, listing, quote
+from scotoma.datasets.realign import realign
+from scotoma.datasets.rows import RowReader
+from scotoma.datasets.table import Table
+from scotoma.datasets.values import to_text, without_decimals
+
+_BAD_ROWS_SHOWN = 10
+_ROWS_SAMPLED = 20
+_NO_PICTURES = "no pictures were found for these {} items: pass --images DIR, the folder of 1.jpg, 2.jpg, ..."
+
+Folder = str | os.PathLike[str]
+
+
+def load(
+    source: Any,
+    images: Folder | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    question: str | None = None,
+    split: str | None = None,
+    skip_bad: bool = False,
+) -> Dataset:
+    """Read items from a file, a folder, the Hugging Face hub or a Python object.
+
+    Args:
+        source: The path of a JSONL, JSON, CSV, TSV, xlsx or Parquet file; a folder that holds such a
+            file, pictures or a saved data set; a hub name, `owner/name` or `owner/name:config`; a
+            DataFrame; a `datasets.Dataset` or `DatasetDict`; or a list of dicts or of items. A Dataset
+            is returned as it is.
+        images: The folder where picture paths start, in place of the file's own. If no column names
+            the pictures, an item's is `<id>.<extension>` in this folder.
+        columns: Your columns for the native fields, such as `{"question": "prompt"}`.
+        question: The question for the rows or pictures that have none.
+        split: The split of a data set, or the sheet of a workbook.
+        skip_bad: Go on without the bad rows. They are listed in the result's `problems`.
+
+    Returns:
+        A sequence of items. Its `problems` also tell what was repaired and what looks doubtful.
+
+    Raises:
+        InputError: The source cannot be read, has no items, or has bad rows. Each bad row is named
+            with its line and cause.
+    """
+    dataset = read(source, images=images, columns=columns, question=question, split=split)
+    bad = [problem for problem in dataset.problems if problem.skipped]
+    # The bad rows of a Dataset were already let pass when it was loaded.
+    if bad and not (dataset and (skip_bad or isinstance(source, Dataset))):
+        lines = [f"{dataset.source} has {len(bad)} bad row{'s' * (len(bad) > 1)}:"]
+        lines += [f"  {problem}" for problem in bad[:_BAD_ROWS_SHOWN]]
+        if len(bad) > _BAD_ROWS_SHOWN:
+            lines.append(f"  and {len(bad) - _BAD_ROWS_SHOWN} more, which `scotoma inspect` lists")
+        advice = "Mend them, or pass --skip-bad (skip_bad=True) to go on without them."
+        lines.append(advice if dataset else "No item is left, so --skip-bad cannot help.")
+        raise InputError("\n".join(lines))
+    if not dataset:
+        raise InputError(f"{dataset.source} has no items")
+    needs_pictures = any(layout.needs_pictures for layout in LAYOUTS if layout.name == dataset.layout)
+    if needs_pictures and not any(item.pictures for item in dataset):
+        raise InputError(f"{dataset.source}: {_NO_PICTURES.format(dataset.layout)}")
+    return dataset
+
+
+def read(
+    source: Any,
+    *,
+    images: Folder | None = None,
+    columns: Mapping[str, str] | None = None,
+    question: str | None = None,
+    split: str | None = None,
+) -> Dataset:
+    """As `load`, but a bad row is only listed among the problems. A fault of the whole source raises."""
+    if isinstance(source, Dataset):
+        return source
+    question = to_text(question, "the question")
+    if isinstance(source, list | tuple) and source and all(isinstance(each, Item) for each in source):
+        found = Collector("the list", "record")
+        for number, item in enumerate(source, 1):
+            found.add(number, item if item.question or not question else replace(item, question=question))
+        return Dataset(found.items, source=found.source, problems=found.problems())
+    folder = None if images is None else Path(os.path.expanduser(images))  # noqa: PTH111, which never raises
+    if folder and not os.path.isdir(folder):  # noqa: PTH112
+        raise InputError(f"--images: no such folder: {images}")
+    columns = dict(columns or {})
+    table = open_table(source, Wanted(header_names(columns.values()), split, bool(question)))
+    return _read_table(table, folder, columns, question)
+
+
+def _read_table(table: Table, images: Path | None, chosen: Mapping[str, str], question: str) -> Dataset:
+    found = Collector(table.source, table.unit)
+    for note in table.notes:
+        found.report(None, None, note)
+    columns = map_columns(table, chosen if table.columns else {})
+    if table.columns and not question and not {"question", "references"} & set(columns.fields):
+        raise InputError(
+            f"{table.source} has no question column. Its columns are {listing(table.columns)}. "
+            "Name it with --column question=THEIRS (any field maps as --column NAME=THEIRS), "
+            "or ask every row the same with --question TEXT"
+        )
+    layout = recognise(table, columns)
+    by_id = None if columns.has_pictures else images or _picture_folder(table, layout)
+    if not columns.has_pictures and not by_id and (warning := _why_no_pictures(table, columns, layout)):
+        found.report(None, None, warning)
+    finder = PictureFinder(by_id or images or table.folder)
+    reader = RowReader(columns, layout, finder, by_id is not None, question)
+
+    records = realign(table, columns, layout)
+    ids = _undo_decimals([columns.text(record.cells, "id") for record in records])
+    for number, (record, written_id) in enumerate(zip(records, ids, strict=True), 1):
+        try:
+            if record.fault:
+                raise BadRow(record.fault)
+            item = reader.item(written_id or str(number), record.cells)
+        except (BadRow, PictureError) as error:
+            found.report(record.line, written_id or None, str(error), skipped=True)
+            continue
+        found.add(record.line, item)
+        for note in record.notes:
+            found.report(record.line, item.id, note)
+    return Dataset(found.items, table.name, table.source, layout.name, columns.describe(), found.problems())
+
+
+def _undo_decimals(ids: list[str]) -> list[str]:
+    """Reads 1.0 as 1, but not among ids such as 1.1 and 1.2."""
+    whole = [without_decimals(text) for text in ids]
+    sections = any("." in text and text.replace(".", "", 1).isdecimal() for text in whole)
+    return ids if sections else whole
+
+
+def _picture_folder(table: Table, layout: Layout) -> Path | None:
+    folders = (table.folder / name for name in layout.picture_folders)
+    return next((folder for folder in folders if folder.is_dir() and PictureFinder(folder).by_stem), None)
+
+
+def _why_no_pictures(table: Table, columns: Columns, layout: Layout) -> str | None:
+    """A warning where text-only items are unlikely to be what was meant."""
+    if layout.picture_folders:
+        return _NO_PICTURES.format(layout.name)
+    for record in table.records[:_ROWS_SAMPLED]:
+        for column, cell in record.cells.items():
+            if column in columns.metadata and looks_like_picture(cell):
+                return (
+                    f"the items have no pictures; if {quote(column)} holds them, pass --column image={column}"
+                )
+    return None

@@ -1,0 +1,167 @@
+"""Rows whose fields have shifted, through an unquoted comma, a stray one or a missing one.
+
+Every way to fit the fields to the header is tried. A value is kept only if all the ways that give a
+sound item agree on it, so a shifted field is never taken for another.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from scotoma.datasets.answers import read_answer
+from scotoma.datasets.columns import Columns
+from scotoma.datasets.layouts import Layout
+from scotoma.datasets.names import normalise
+from scotoma.datasets.options import read_options
+from scotoma.datasets.problems import BadRow
+from scotoma.datasets.table import Record, Table
+from scotoma.datasets.values import is_blank, scalar_text
+
+_PROMPTS = ("prompt_implicit", "prompt_explicit")
+_MOST_READINGS = 100
+_STOP_FOR_COMMA = re.compile(r"(?<=[a-z])\.(?=[A-Za-z]{2,} )")
+
+
+def realign(table: Table, columns: Columns, layout: Layout) -> list[Record]:
+    if not table.positional:
+        return table.records
+    header = table.columns
+    if normalise(header[-1]) == layout.spare_column and not _mostly_filled(header[-1], table):
+        header = header[:-1]
+    rows = _Rows(header, columns)
+    keys = [column for column in columns.fields.get("answer", ()) if _mostly_filled(column, table)]
+    records = []
+    for record in table.records:
+        fields = [*record.cells.values(), *record.extra]
+        if not record.extra and len(fields) > len(header) and is_blank(fields[-1]):
+            fields.pop()  # the spare column
+        if record.fault:
+            records.append(record)
+        elif len(fields) > len(header):
+            records.append(rows.fit_long(record, fields))
+        elif any(column not in record.cells for column in keys):
+            records.append(
+                replace(record, fault=f"{rows.count(fields)}, so the answer is missing or shifted")
+            )
+        else:
+            records.append(rows.fit_prompts(record))
+    return records
+
+
+def _mostly_filled(column: str, table: Table) -> bool:
+    return 2 * sum(not is_blank(record.cells.get(column)) for record in table.records) >= len(table.records)
+
+
+class _Rows:
+    def __init__(self, header: Sequence[str], columns: Columns) -> None:
+        self.header = header
+        self.columns = columns
+        self.prompts = [column for field in _PROMPTS for column in columns.fields.get(field, ())]
+
+    def count(self, fields: Sequence[Any]) -> str:
+        return f"the row has {len(fields)} fields where {len(self.header)} are expected"
+
+    def fit_long(self, record: Record, fields: list[Any]) -> Record:
+        readings = [(cells, repairs) for cells, repairs in self._readings(fields) if self._is_sound(cells)]
+        only_trailing = all(map(is_blank, fields[len(self.header) :]))
+        if only_trailing and not any(repairs for _, repairs in readings):
+            return record
+        if readings:
+            cells, repairs = readings[0]
+            doubtful = {
+                column
+                for column in self.header
+                if len({scalar_text(other[column]) for other, _ in readings}) > 1
+            }
+            if not doubtful:
+                note = f"{self.count(fields)}; repaired by {' and '.join(repairs)}"
+                return Record(record.line, cells, notes=(*record.notes, note))
+            if doubtful <= set(self.prompts):
+                return self._without_prompts(replace(record, cells=cells), self.count(fields))
+        elif self._prompts_come_last():
+            # Whatever went wrong among the prompts, the fields before them may still be sound.
+            cells = dict(zip(self.header, fields, strict=False))
+            if self._is_sound(cells) and self.columns.text(cells, "options"):
+                return self._without_prompts(replace(record, cells=cells), self.count(fields))
+        fault = (
+            f"{self.count(fields)}, with no one clear reading: put quotes round text that holds a separator"
+        )
+        return replace(record, fault=fault)
+
+    def fit_prompts(self, record: Record) -> Record:
+        """Mends a row whose last two columns are the prompts, and which holds only one."""
+        if len(self.prompts) != 2 or not self._prompts_come_last():
+            return record
+        first, second = self.header[-2:]
+        text = scalar_text(record.cells.get(first))
+        if not text or not is_blank(record.cells.get(second)):
+            return record
+        parts = _STOP_FOR_COMMA.split(text)
+        if len(parts) == 2 and parts[0].split()[0].lower() == parts[1].split()[0].lower():
+            note = "the two prompts are in one field; repaired by splitting it at the full stop between them"
+            cells = {**record.cells, first: parts[0], second: parts[1]}
+            return replace(record, cells=cells, notes=(*record.notes, note))
+        if second in record.cells:
+            return record
+        return self._without_prompts(record, self.count(list(record.cells)))
+
+    def _prompts_come_last(self) -> bool:
+        return bool(self.prompts) and set(self.header[-len(self.prompts) :]) == set(self.prompts)
+
+    def _without_prompts(self, record: Record, cause: str) -> Record:
+        cells = {column: cell for column, cell in record.cells.items() if column not in self.prompts}
+        note = f"{cause}; the prompts cannot be told apart, so the question is kept without them"
+        return Record(record.line, cells, notes=(*record.notes, note))
+
+    def _readings(self, fields: list[Any]) -> Iterator[tuple[dict[str, Any], list[str]]]:
+        """Each way to lose the surplus: by leaving out empty fields, and by rejoining text at `, `."""
+        width = len(self.header)
+        first_droppable = width if all(map(is_blank, fields[width:])) else 0
+        places = [
+            place
+            for place, field in enumerate(fields)
+            if (
+                place >= first_droppable
+                if is_blank(field)
+                else place and _continues(fields[place - 1], field)
+            )
+        ]
+        surplus = len(fields) - width
+        if len(places) > _MOST_READINGS or math.comb(len(places), surplus) > _MOST_READINGS:
+            return
+        for lost in itertools.combinations(places, surplus):
+            if reading := self._reading(fields, lost):
+                yield reading
+
+    def _reading(self, fields: list[Any], lost: Sequence[int]) -> tuple[dict[str, Any], list[str]] | None:
+        values: list[Any] = []
+        repairs = []
+        for place, field in enumerate(fields):
+            if place not in lost:
+                values.append(field)
+            elif not is_blank(field):
+                column = self.header[len(values) - 1]
+                if column in self.prompts and field.lstrip()[0].isupper():
+                    return None  # the start of the next prompt, after a stray space
+                values[-1] += f",{field}"
+                repairs.append(f"joining the text at an unquoted comma in {column}")
+            elif len(values) < len(self.header):
+                repairs.append(f"leaving out an empty field before {self.header[len(values)]}")
+        return dict(zip(self.header, values, strict=True)), list(dict.fromkeys(repairs))
+
+    def _is_sound(self, cells: dict[str, Any]) -> bool:
+        try:
+            read_answer(self.columns.value(cells, "answer"), read_options(cells, self.columns))
+        except BadRow:
+            return False
+        return "question" not in self.columns.fields or bool(self.columns.text(cells, "question"))
+
+
+def _continues(before: Any, field: Any) -> bool:
+    """Whether two fields may be one text cut at a comma, which in prose has a space after it."""
+    return isinstance(before, str) and isinstance(field, str) and not is_blank(before) and field[0] == " "

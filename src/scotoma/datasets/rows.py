@@ -1,0 +1,94 @@
+"""One record becomes one item."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scotoma.core.items import Item
+from scotoma.core.limits import MAX_PICTURES
+from scotoma.core.pictures import Picture
+from scotoma.datasets.answers import read_answer
+from scotoma.datasets.columns import Columns, pick
+from scotoma.datasets.layouts import Layout
+from scotoma.datasets.markers import bind_markers
+from scotoma.datasets.options import read_options
+from scotoma.datasets.pictures import PictureFinder, picture_list
+from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
+
+_TEXT_FIELDS = (
+    "category",
+    "notation",
+    "notation_kind",
+    "prompt_implicit",
+    "prompt_explicit",
+    "system",
+    "grader",
+)
+_LIST_FIELDS = ("references", "cues_misleading", "cues_helping")
+
+
+@dataclass(frozen=True)
+class RowReader:
+    columns: Columns
+    layout: Layout
+    finder: PictureFinder
+    pictures_by_id: bool  # no column names the pictures: they lie in the finder's folder as <id>.<ext>
+    question: str  # for the rows that have none
+
+    def item(self, item_id: str, cells: Mapping[str, Any]) -> Item:
+        """Raises BadRow or PictureError."""
+
+        def text(field: str) -> str:
+            return to_text(self.columns.value(cells, field), f"the {field}")
+
+        text("id")  # refuses an id that is a list, or over the limit
+        plain: dict[str, Any] = {field: text(field) or None for field in _TEXT_FIELDS}
+        plain |= {field: to_texts(self.columns.value(cells, field), field) for field in _LIST_FIELDS}
+        question = text("question") or self.question
+        if not question and not plain["references"]:
+            raise BadRow("the question is empty")
+        slots = read_options(cells, self.columns)
+        answer = read_answer(self.columns.value(cells, "answer"), slots)
+        metadata = self._metadata(cells)
+        pictures = self._pictures(item_id, cells)
+        question, *options = bind_markers([question, *filter(None, slots)], list(pictures))
+        has_pairs = "pair" in self.columns.fields
+        return Item(
+            id=item_id,
+            question=question,
+            pictures=tuple(pictures.values()),
+            options=tuple(options),
+            answer=answer,
+            pair=(without_decimals(text("pair")) or None) if has_pairs else self.layout.pair_of(item_id),
+            metadata=metadata,
+            **plain,
+        )
+
+    def _pictures(self, item_id: str, cells: Mapping[str, Any]) -> dict[int, Picture]:
+        """The row's pictures in order, by the numbers that the file's markers use."""
+        if self.pictures_by_id:
+            return {1: self.finder.named(self.layout.picture_stem_of(item_id))}
+        listed = enumerate(picture_list(self.columns.value(cells, "image")), 1)
+        values = {number: value for number, value in listed if not is_blank(value)}
+        for number, spellings in self.columns.pictures.items():
+            if (value := pick(cells, spellings)) is not None:
+                if number in values:
+                    raise BadRow(f"picture {number} is given twice, the second time in {quote(spellings[0])}")
+                values[number] = value
+        if len(values) > MAX_PICTURES:
+            raise BadRow(f"there are {len(values)} pictures, over the limit of {MAX_PICTURES} an item")
+        pictures = {number: self.finder.from_cell(values[number]) for number in sorted(values)}
+        return {number: picture for number, picture in pictures.items() if picture}
+
+    def _metadata(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        """The other columns. Blank cells are left out, since a CSV file cannot tell empty from absent."""
+        metadata = {}
+        for column, cell in cells.items():
+            if (name := self.columns.metadata.get(column)) and not is_blank(cell):
+                value = to_json(cell.strip() if isinstance(cell, str) else cell, f"the field {name}")
+                if value is not None:
+                    metadata[name] = value
+        return metadata

@@ -1,0 +1,44 @@
+"""Raw records, as every format hands them over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scotoma.datasets.values import clean
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    cells: Mapping[str, Any]
+    extra: tuple[Any, ...] = ()  # the fields beyond the header's last column
+    fault: str | None = None  # why the record cannot be read
+    notes: tuple[str, ...] = ()  # what was repaired in it
+
+    @classmethod
+    def of(cls, line: int, value: object) -> Record:
+        if not isinstance(value, Mapping):
+            return cls(line, {}, fault="the record is not an object with named fields")
+        return cls(line, {clean(str(name)): cell for name, cell in value.items()})
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    records: list[Record]
+    unit: str = "record"
+    notes: tuple[str, ...] = ()  # warnings about the source as a whole
+    positional: bool = False  # cells are told apart by their place, so a stray separator shifts them
+    source: str = "items"
+    name: str = "items"
+    folder: Path = Path()  # where relative picture paths start
+
+    @classmethod
+    def of(cls, records: Iterable[Record], unit: str = "record", notes: tuple[str, ...] = ()) -> Table:
+        """The table of records that each name their own fields."""
+        kept = [record for record in records if record.cells or record.fault]
+        columns = dict.fromkeys(name for record in kept for name in record.cells)
+        return cls(tuple(columns), kept, unit, notes)

@@ -1,0 +1,151 @@
+"""Cells as text, lists and JSON values. Text is never taken for a number or for a missing value."""
+
+from __future__ import annotations
+
+import ast
+import datetime
+import decimal
+import json
+import math
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from scotoma.core.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
+from scotoma.datasets.problems import BadRow
+
+TOO_DEEP = f"the JSON is nested over the limit of {MAX_JSON_DEPTH} levels"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+
+
+class WrittenFloat(float):
+    """A JSON number that remembers its spelling, so that the option 2.50 is shown as 2.50."""
+
+    text: str
+
+    def __new__(cls, text: str) -> WrittenFloat:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    # By name, since pandas need not be loaded.
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def clean(text: str) -> str:
+    """Text that can be stored: a lone surrogate has no UTF-8 form."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def scalar_text(value: object) -> str | None:
+    """A single value as trimmed text, empty if it is blank. None for a list, an object or bytes."""
+    if is_blank(value):
+        return ""
+    if isinstance(value, str):
+        return clean(value.strip())
+    if isinstance(value, WrittenFloat):
+        return value.text
+    if isinstance(value, float | np.floating):
+        return str(value).removesuffix(".0")  # a column of integers with a gap arrives as floats
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, Mapping | bytes | bytearray | set) or is_list(value):
+        return None
+    return clean(str(value))
+
+
+def to_text(value: object, what: str) -> str:
+    text = scalar_text(value)
+    if text is None:
+        raise BadRow(f"{what} should be text, not {_kind(value)}")
+    return _within_limit(text, what)
+
+
+def to_texts(value: object, what: str) -> tuple[str, ...]:
+    """A list of texts, from a list, a list written in a cell, or one text."""
+    value = unpack(value, what)
+    texts = (to_text(each, what) for each in (value if is_list(value) else [value]))
+    return tuple(text for text in texts if text)
+
+
+def without_decimals(text: str) -> str:
+    """Undoes a spreadsheet's `1.0` for `1`."""
+    match = _WHOLE_NUMBER.fullmatch(text)
+    return match[1] if match else text
+
+
+def unpack(value: Any, what: str) -> Any:
+    """The list or object that a text spells in JSON or Python. Any other value comes back as it is."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if text[:1] + text[-1:] not in ("[]", "{}"):
+        return value
+    _within_limit(text, what)
+    try:
+        return json.loads(text, parse_float=WrittenFloat, strict=False)
+    except RecursionError:
+        raise BadRow(TOO_DEEP) from None
+    except ValueError:
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about escapes such as \d
+            literal = ast.literal_eval(text)
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return value
+    return literal if isinstance(literal, list | dict) else value
+
+
+def to_json(value: Any, what: str, depth: int = 1) -> Any:
+    """A plain JSON value. What JSON cannot hold (NaN, bytes, pictures) becomes None."""
+    if isinstance(value, str):
+        return _within_limit(clean(str(value)), what)
+    if isinstance(value, Mapping | set | frozenset) or is_list(value):
+        if depth >= MAX_JSON_DEPTH:
+            raise BadRow(TOO_DEEP)
+        if isinstance(value, Mapping):
+            return {clean(str(name)): to_json(each, what, depth + 1) for name, each in value.items()}
+        members = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return [to_json(each, what, depth + 1) for each in members]
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return None if np.isnat(value) else str(value)
+    if isinstance(value, int | np.integer):
+        return int(value)
+    if isinstance(value, float | np.floating | decimal.Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta | PurePath):
+        return scalar_text(value) or None
+    return None
+
+
+def _within_limit(text: str, what: str) -> str:
+    # A character is at most four bytes, so most texts need no encoding to be measured.
+    if len(text) * 4 > MAX_TEXT_BYTES and (
+        len(text) > MAX_TEXT_BYTES or len(text.encode(errors="replace")) > MAX_TEXT_BYTES
+    ):
+        raise BadRow(f"{what} is over the limit of {MAX_TEXT_BYTES >> 20} MB of text in one field")
+    return text
+
+
+def _kind(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "an object"
+    return "bytes" if isinstance(value, bytes | bytearray) else "a list"
