@@ -1,0 +1,134 @@
+"""Reads which option a reply chooses, from its letters and from the options' own words together."""
+
+import re
+from functools import lru_cache
+
+from scotoma.grading.decision import decide
+from scotoma.grading.letters import find_letters
+from scotoma.grading.markup import plain
+from scotoma.grading.mentions import CLAUSE_END, UNCLEAR, Form, Mention, longest
+from scotoma.grading.options import Options
+from scotoma.grading.yes_no import restated
+
+_LETTER_FORMS = (Form.LABEL, Form.LETTER)
+_LETTER_THEN_TEXT = re.compile(r"""[.:,]? ?[-("']? ?(?:(?:the|an?) )?[€£¥<]?""")
+_TEXT_THEN_LETTER = re.compile(r"""["'>]?,? ?\(?""")
+_ENDS_CLAUSE = re.compile(CLAUSE_END + r"|>| [(]?[a-z][.)]")
+_LIST_GAP = re.compile(r"[\s,;.•-]*")
+_STARTS_LINE = re.compile(r"(?:\A|\n)(?:[-•] |\d\. )?\Z")
+_VERDICT = re.compile(r" ?(?:[✓✔✅]|(?:is|-|:|\() ?(?:the )?(?:correct|right)\b)")
+
+_prepared = lru_cache(maxsize=1024)(Options)
+
+
+def read_option(text: str, texts: tuple[str, ...], question: str = "", cut_off: bool = False) -> str | None:
+    """The letter of the option that plain `text` chooses."""
+    options = _prepared(texts)
+    lower = text.lower()
+    letters = list(find_letters(text, options.letters))
+    named = list(options.find(text, lower))
+    mentions = _paired(lower, longest([*_unless_named(lower, letters, named), *named]))
+    if cut_off and mentions and _may_go_on(lower, mentions[-1], options):
+        return None
+    answer = decide(lower, _without_lists(lower, mentions), cut_off)
+    if answer:
+        return answer.value if len(answer.value) == 1 else None
+    if options.polar and question and not mentions and not cut_off:
+        letter = options.polar.get(restated(lower, plain(question).lower()) or "", "")
+        return letter if len(letter) == 1 else None
+    return None
+
+
+def _unless_named(lower: str, letters: list[Mention], named: list[Mention]) -> list[Mention]:
+    """Where options are themselves letters or hold one, a letter in prose means the option that says so.
+
+    A marked letter still means its place, and so does one given as the answer, which the prompt asked for.
+    """
+    spans = {(mention.start, mention.end) for mention in named}
+    return [
+        letter
+        for letter in letters
+        if (letter.start, letter.end) not in spans
+        or (letter.value and (letter.form is Form.LABEL or _given_as_answer(lower, letter.start)))
+    ]
+
+
+def _given_as_answer(lower: str, start: int) -> bool:
+    return (
+        lower[max(start - 12, 0) : start].rstrip(" :\n").endswith(("answer", "answer is", "letter is", "⟦"))
+    )
+
+
+def _paired(lower: str, mentions: list[Mention]) -> list[Mention]:
+    """Makes one mention of a letter and the text beside it. If they disagree, it is unclear."""
+    paired: list[Mention] = []
+    for mention in mentions:
+        first = paired[-1] if paired else None
+        if first and (pair := _pair(lower, first, mention)):
+            paired[-1] = pair
+        else:
+            paired.append(mention)
+    return paired
+
+
+def _pair(lower: str, first: Mention, second: Mention) -> Mention | None:
+    gap = lower[first.end : second.start]
+    if first.form not in _LETTER_FORMS:  # "dog (B)"
+        agree = second.form is Form.LABEL and second.value and second.value in first.value
+        return second._replace(start=first.start) if agree and _TEXT_THEN_LETTER.fullmatch(gap) else None
+    if second.form in _LETTER_FORMS or not _LETTER_THEN_TEXT.fullmatch(gap):
+        return None
+    pair = Mention(first.start, second.end, first.value, Form.LABEL)
+    if first.value and first.value in second.value:
+        return pair
+    if lower[first.start : second.start] == "a ":  # the article after all: "It is A dog"
+        return second._replace(start=first.start)
+    if not _ENDS_CLAUSE.match(lower, second.end) or (first.faint and first.form is Form.LETTER):
+        return None
+    # A number that is no option's does not speak for another option.
+    return pair._replace(value=UNCLEAR) if second.value else pair
+
+
+def _without_lists(lower: str, mentions: list[Mention]) -> list[Mention]:
+    """Drops options that are echoed or gone through one by one, unless one is ticked as right."""
+    listed: set[int] = set()
+    heading: Mention | None = None
+    for before, mention in zip([None, *mentions], mentions, strict=False):
+        if mention.form is not Form.LABEL:
+            continue
+        if before and _follows(before, mention) and _LIST_GAP.fullmatch(lower, before.end, mention.start):
+            listed.update(range(before.start, mention.end))
+        if _STARTS_LINE.search(lower, max(mention.start - 4, 0), mention.start):
+            if heading and _follows(heading, mention):
+                listed.update(range(heading.start, _line_end(lower, heading)))
+                listed.update(range(mention.start, _line_end(lower, mention)))
+            heading = mention
+    return [
+        mention._replace(faint=True)
+        if mention.start in listed and mention.form is not Form.LABEL
+        else mention
+        for mention in mentions
+        if mention.start not in listed or _VERDICT.match(lower, mention.end)
+    ]
+
+
+def _follows(first: Mention, second: Mention) -> bool:
+    if first.form is not Form.LABEL:
+        return False
+    return not (first.value and second.value) or ord(second.value) == ord(first.value) + 1
+
+
+def _line_end(lower: str, mention: Mention) -> int:
+    end = lower.find("\n", mention.end)
+    return len(lower) if end < 0 else end
+
+
+def _may_go_on(lower: str, last: Mention, options: Options) -> bool:
+    """Whether a reply was cut off where its last words could still become another answer."""
+    if last.end < len(lower):
+        return False
+    written = lower[last.start :]
+    if written in ("a", "i"):
+        return True
+    others = (text.lower() for letter, text in options.texts.items() if letter != last.value)
+    return last.form is Form.TEXT and any(text.startswith(written) for text in others)

@@ -1,0 +1,123 @@
+"""Picks a reply's answer among its mentions, or none where they leave room for doubt."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scotoma.grading.mentions import UNCLEAR, Form, Mention, join_series
+from scotoma.grading.refusals import last_abstention
+from scotoma.grading.stance import Stance, stance_of
+
+REVISION = re.compile(
+    r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b|i mean\b|oops"
+    r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)"
+)
+_RETRACTION = re.compile(
+    r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|i was wrong"
+)
+_DELIBERATION = re.compile(
+    r"\b(?:let's|let me|let us|need to|step|first|to (?:answer|determine|find|solve))\b|首先"
+)
+_FIRST_SENTENCE_END = re.compile(r"[.!](?:\s|\Z)|\n")
+_OTHER_ANSWER = re.compile(r"\banswer(?: is:?|:) (?!not\b|as follows|based)\w")
+_OR_ELSE = re.compile(r"""["')⟧]*,? \(?or\b(?! (?:rather|simply|in other words|about|approx))|或""")
+_DANGLING = re.compile(r",? (?:or|and)\Z")
+
+
+class Claim(NamedTuple):
+    mention: Mention
+    stance: Stance
+
+
+def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False) -> Mention | None:
+    """The mention that is the answer. `mentions` are in reading order and do not overlap."""
+    claims = [Claim(_hedged(lower, each), stance_of(lower, each)) for each in join_series(lower, mentions)]
+    if not claims:
+        return None
+    revised_at = max((revision.start() for revision in REVISION.finditer(lower)), default=0)
+    later = [claim for claim in claims if claim.mention.start >= revised_at]
+    best = _strongest(later if any(claim.stance >= Stance.STATED for claim in later) else claims)
+    if best is None or best.mention.value == UNCLEAR:
+        return None
+    if best.mention.start < revised_at and (cut_off or _withdrawn(lower, revised_at, best, later)):
+        return None
+    if best.stance < Stance.ALONE and _disowned(lower, best):
+        return None
+    if cut_off and not _clear_so_far(lower, best, claims):
+        return None
+    return best.mention
+
+
+def _hedged(lower: str, mention: Mention) -> Mention:
+    """The alternative in "a dog or a wolf" is no option, but a hedge all the same."""
+    hedged = mention.form is not Form.NUMBER and _OR_ELSE.match(lower, mention.end)
+    return mention._replace(value=UNCLEAR) if hedged else mention
+
+
+def _strongest(claims: list[Claim]) -> Claim | None:
+    live = [claim for claim in claims if claim.stance >= Stance.NAMED]
+    if not live:
+        return None
+    top = max(claim.stance for claim in live)
+    if top is Stance.DECLARED:  # a later declaration replaces an earlier one
+        return next(claim for claim in reversed(live) if claim.stance is top)
+    if top is Stance.ALONE:
+        alone = [claim for claim in live if claim.stance is top]
+        if agreed := _agreed(_labels(alone) or alone):
+            return agreed
+        return _agreed([claim for claim in live if claim.stance is Stance.CONCLUDED][-1:])
+    # A marked letter says more than an option's words, which any description may use.
+    if agreed := _agreed(_labels(live)):
+        return agreed
+    if (
+        top is Stance.CONCLUDED
+    ):  # working has many conclusions: the last counts, unless more is stated after it
+        last = max(at for at, claim in enumerate(live) if claim.stance is top)
+        return _agreed([claim for claim in live[last:] if claim.stance >= Stance.STATED])
+    return _agreed([claim for claim in live if claim.stance is top])
+
+
+def _labels(claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.mention.form is Form.LABEL]
+
+
+def _agreed(claims: list[Claim]) -> Claim | None:
+    agree = len({claim.mention.value for claim in claims}) == 1
+    return max(reversed(claims), key=lambda claim: claim.stance) if agree else None
+
+
+def _withdrawn(lower: str, revised_at: int, best: Claim, later: list[Claim]) -> bool:
+    denied = {claim.mention.value for claim in later if claim.stance is Stance.DENIED}
+    return best.mention.value in denied or _RETRACTION.search(lower, revised_at) is not None
+
+
+def _disowned(lower: str, best: Claim) -> bool:
+    """Whether the reply goes on to give up, or to give an answer that is not on offer.
+
+    A statement outweighs a doubt that came before it: "It is hard to tell, but it is a dog."
+    """
+    since = best.mention.end if best.stance > Stance.NAMED else 0
+    return last_abstention(lower) >= since or _OTHER_ANSWER.search(lower, best.mention.end) is not None
+
+
+def _clear_so_far(lower: str, best: Claim, claims: list[Claim]) -> bool:
+    """Whether a cut-off reply had given its answer, rather than been on its way to one."""
+    mention = best.mention
+    if _DANGLING.match(lower, mention.end):
+        return False
+    if (
+        mention.form is Form.NUMBER
+        and lower[mention.end :] in ("", ".", ",", "/")
+        and lower[mention.end - 1].isdigit()
+    ):
+        return False
+    if best.stance is Stance.DECLARED:
+        return True
+    first_end = _FIRST_SENTENCE_END.search(lower)
+    in_first = [claim for claim in claims if not first_end or claim.mention.start < first_end.start()]
+    opening = [claim.stance for claim in in_first if claim.mention.value == mention.value]
+    if Stance.ALONE in opening:
+        return True
+    rivals = any(claim.stance >= Stance.NAMED and claim.mention.value != mention.value for claim in claims)
+    stated = max(opening, default=Stance.IGNORED) >= Stance.STATED
+    return bool(first_end) and stated and not rivals and not _DELIBERATION.search(lower)

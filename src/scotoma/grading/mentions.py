@@ -1,0 +1,69 @@
+"""A mention: a place where a reply names a possible answer, whether or not it means to give it."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+# The value of a mention that is no single answer: a letter beyond the options, or "A or B".
+UNCLEAR = ""
+
+# A pattern for the end of a clause, straight after a mention.
+CLAUSE_END = r"""(?=["')\]]* ?(?:[.,;:!?\n⟧(]|-(?!\w)|\Z|(?:because|since|as)\b))"""
+
+
+class Form(Enum):
+    LABEL = auto()  # a letter marked as an option's: "(B)", "B. dog", "option B"
+    LETTER = auto()  # a letter that may as well name a point or a vitamin
+    TEXT = auto()
+    NUMBER = auto()
+    YES_NO = auto()
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    value: str
+    form: Form
+    faint: bool = False  # so common in other senses that it counts only where plainly given as the answer
+
+
+_ALTERNATIVE = re.compile(
+    r"""[ ,("'⟦⟧]*(?:and/or|n?or|/|或者?|还是)
+        (?:[ ,"'⟦]|maybe|perhaps|possibly|probably|else|even|the|an?|it\ is|it's|是)*""",
+    re.VERBOSE,
+)
+_SERIES = re.compile(r"""["'⟧]*(?:,? (?:and|&|to) |, ?| ?[和与及~到] ?|-)(?:the |an? )?["'⟦]*""")
+_OWN_VERB = re.compile(r" ?(?:is|was|would|has|does|seems|looks)(?:n't)?\b|是|不|错")
+
+
+def longest(mentions: Iterable[Mention]) -> list[Mention]:
+    """In reading order, without those that start inside another: "dark red" is no mention of "red"."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    return kept
+
+
+def join_series(lower: str, mentions: Iterable[Mention]) -> list[Mention]:
+    """Makes one mention of "A or B" and of "A, B and C", so that they are hedged or denied together."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        if joined and _continues(lower, joined[-1], mention):
+            first = joined.pop()
+            value = first.value if first.value == mention.value else UNCLEAR
+            mention = first._replace(end=mention.end, value=value, faint=first.faint and mention.faint)
+        joined.append(mention)
+    return joined
+
+
+def _continues(lower: str, first: Mention, second: Mention) -> bool:
+    if _ALTERNATIVE.fullmatch(lower, first.end, second.start):
+        return True
+    if first.form is second.form is Form.LETTER and lower[first.end : second.start] == " ":
+        return True
+    if (first.form is Form.YES_NO) != (second.form is Form.YES_NO):
+        return False
+    # In "The answer is B, and A is wrong" the second mention starts a clause of its own.
+    return bool(_SERIES.fullmatch(lower, first.end, second.start)) and not _OWN_VERB.match(lower, second.end)

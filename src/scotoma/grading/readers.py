@@ -1,0 +1,97 @@
+"""From a raw reply to its answer, with one reader for each kind of question."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from scotoma.core.items import LETTERS
+from scotoma.core.messages import Status
+from scotoma.grading.choices import read_option
+from scotoma.grading.decision import decide
+from scotoma.grading.markup import plain
+from scotoma.grading.mentions import Form, Mention
+from scotoma.grading.numbers import Quantity, find_quantities
+from scotoma.grading.open_answers import read_open
+from scotoma.grading.reasoning import without_reasoning
+from scotoma.grading.refusals import is_failure_marker, refuses
+from scotoma.grading.yes_no import find_yes_no, restated
+
+# Of a longer reply only this many characters at each end are read. Answers come first or last.
+READ_AT_EACH_END = 20_000
+
+# Most replies are just this. It holds when cut off too, as it is all that a budget of a few tokens allows.
+_BARE_LETTER = re.compile(r"\s*(?:Answer: ?)?\(?([A-Za-z])[.)]?\s*")
+# A model with no stop token goes on to make up the next question, and to answer that.
+_RUN_ON = re.compile(r"\n(?:Question|Q|User|Human|Hint|问题) ?:")
+_OPENS_WITH_YES_NO = re.compile(r"(?:answer: )?(?:yes|no|是的|不是|是|否)\b")
+
+# Takes plain text, and whether it was cut off.
+Reader = Callable[[str, bool], str | None]
+
+
+class Reading(NamedTuple):
+    status: Status
+    answer: str | None = None
+
+
+def read(reply: str, reader: Reader, cut_off: bool = False) -> Reading:
+    visible = without_reasoning(reply)
+    if visible is None:
+        return Reading(Status.TRUNCATED)
+    if is_failure_marker(visible):
+        return Reading(Status.UNPARSED)
+    if len(visible) > 2 * READ_AT_EACH_END:
+        head, tail = visible[:READ_AT_EACH_END], visible[-READ_AT_EACH_END:]
+        visible = f"{head.rpartition(' ')[0] or head} ...\n... {tail.partition(' ')[2] or tail}"
+    text = plain(visible)
+    if cut_off and visible.endswith("\n") and not text.endswith("."):
+        text += "."  # the line was finished before the cut
+    run_on = _RUN_ON.search(text)
+    answer = (run_on and reader(text[: run_on.start()], False)) or reader(text, cut_off)
+    if answer:
+        return Reading(Status.ANSWERED, answer)
+    if refuses(text):
+        return Reading(Status.REFUSED)
+    return Reading(Status.TRUNCATED if cut_off else Status.UNPARSED)
+
+
+def read_letter(reply: str, options: Sequence[str], question: str = "", cut_off: bool = False) -> Reading:
+    bare = _BARE_LETTER.fullmatch(reply)
+    if bare and bare[1].upper() in LETTERS[: len(options)]:
+        return Reading(Status.ANSWERED, bare[1].upper())
+    return read(reply, lambda text, cut: read_option(text, tuple(options), question, cut), cut_off)
+
+
+def yes_or_no(text: str, cut_off: bool, question: str = "") -> str | None:
+    lower = text.lower()
+    mentions = list(find_yes_no(lower))
+    if not mentions:
+        return None if cut_off and ". " not in lower else restated(lower, plain(question).lower())
+    answer = decide(lower, mentions, cut_off)
+    return answer.value if answer else None
+
+
+def number(text: str, cut_off: bool, keys: Sequence[Quantity] = ()) -> str | None:
+    """The number answered. It keeps its unit only where that clashes with the key's."""
+    lower = text.lower()
+    found = {quantity.start: quantity for quantity in find_quantities(lower)}
+    mentions = [Mention(each.start, each.end, each.value, Form.NUMBER) for each in found.values()]
+    answer = decide(lower, mentions, cut_off)
+    if answer is None:
+        return None
+    quantity = found[answer.start]
+    same = [key for key in keys if key.value == quantity.value]
+    return (
+        f"{quantity.value} {quantity.unit}" if same and not any(map(quantity.fits, same)) else quantity.value
+    )
+
+
+def anything(text: str, cut_off: bool, question: str = "") -> str | None:
+    """With no key and no options, only the reply says what kind of answer it is."""
+    lower = text.lower()
+    if _OPENS_WITH_YES_NO.match(lower) and (answer := yes_or_no(text, cut_off)):
+        return answer
+    question = plain(question).lower()
+    if question.startswith("how many") and (answer := number(text, cut_off)):
+        return answer
+    return restated(lower, question) or read_open(lower, frozenset(), question, cut_off)
