@@ -16,7 +16,10 @@ _TEXT_THEN_LETTER = re.compile(r"""["'>]?,? ?\(?""")
 _ENDS_CLAUSE = re.compile(CLAUSE_END + r"|>| [(]?[a-z][.)]")
 _LIST_GAP = re.compile(r"[\s,;.•-]*")
 _STARTS_LINE = re.compile(r"(?:\A|\n)(?:[-•] |\d\. )?\Z")
-_VERDICT = re.compile(r" ?(?:[✓✔✅]|(?:is|-|:|\() ?(?:the )?(?:correct|right)\b)")
+_TICKED = re.compile(
+    r" ?\(?(?:is (?:the )?)?correct\b"
+    r"|[^\n]{0,160}?(?:[✓✔✅]|(?:[.:-] |\(|\b(?:this|that|which|it) is (?:the )?)correct\b)"
+)
 
 _prepared = lru_cache(maxsize=1024)(Options)
 
@@ -27,7 +30,7 @@ def read_option(text: str, texts: tuple[str, ...], question: str = "", cut_off: 
     lower = text.lower()
     letters = list(find_letters(text, options.letters))
     named = list(options.find(text, lower))
-    mentions = _paired(lower, longest([*_unless_named(lower, letters, named), *named]))
+    mentions = _paired(lower, _settled(lower, letters, named))
     if cut_off and mentions and _may_go_on(lower, mentions[-1], options):
         return None
     answer = decide(lower, _without_lists(lower, mentions), cut_off)
@@ -39,18 +42,21 @@ def read_option(text: str, texts: tuple[str, ...], question: str = "", cut_off: 
     return None
 
 
-def _unless_named(lower: str, letters: list[Mention], named: list[Mention]) -> list[Mention]:
+def _settled(lower: str, letters: list[Mention], named: list[Mention]) -> list[Mention]:
     """Where options are themselves letters or hold one, a letter in prose means the option that says so.
 
     A marked letter still means its place, and so does one given as the answer, which the prompt asked for.
     """
-    spans = {(mention.start, mention.end) for mention in named}
-    return [
-        letter
-        for letter in letters
-        if (letter.start, letter.end) not in spans
-        or (letter.value and (letter.form is Form.LABEL or _given_as_answer(lower, letter.start)))
-    ]
+    by_span = {(letter.start, letter.end): letter for letter in letters}
+    kept = []
+    for mention in named:
+        letter = by_span.get((mention.start, mention.end))
+        if letter is None:
+            if lower[mention.start : mention.end] not in ("a", "i"):  # the article, or the pronoun
+                kept.append(mention)
+        elif not letter.value or not (letter.form is Form.LABEL or _given_as_answer(lower, letter.start)):
+            by_span[mention.start, mention.end] = mention
+    return longest([*by_span.values(), *kept])
 
 
 def _given_as_answer(lower: str, start: int) -> bool:
@@ -104,11 +110,11 @@ def _without_lists(lower: str, mentions: list[Mention]) -> list[Mention]:
                 listed.update(range(mention.start, _line_end(lower, mention)))
             heading = mention
     return [
-        mention._replace(faint=True)
-        if mention.start in listed and mention.form is not Form.LABEL
-        else mention
+        mention
         for mention in mentions
-        if mention.start not in listed or _VERDICT.match(lower, mention.end)
+        if mention.start not in listed
+        or _given_as_answer(lower, mention.start)
+        or (mention.form is Form.LABEL and _TICKED.match(lower, mention.end))
     ]
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scotoma.grading.mentions import UNCLEAR, Form, Mention, join_series
-from scotoma.grading.refusals import last_abstention
-from scotoma.grading.stance import Stance, stance_of
+from scotoma.grading.refusals import abstains
+from scotoma.grading.stance import Stance, gives_own_answer, stance_of
 
 REVISION = re.compile(
     r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b|i mean\b|oops"
-    r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)"
+    r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)|[.-] no(?=, )"
 )
 _RETRACTION = re.compile(
     r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|i was wrong"
@@ -19,7 +19,7 @@ _DELIBERATION = re.compile(
     r"\b(?:let's|let me|let us|need to|step|first|to (?:answer|determine|find|solve))\b|首先"
 )
 _FIRST_SENTENCE_END = re.compile(r"[.!](?:\s|\Z)|\n")
-_OTHER_ANSWER = re.compile(r"\banswer(?: is:?|:) (?!not\b|as follows|based)\w")
+_OTHER_ANSWER = re.compile(r"\banswer(?: is:?|:) (?!not\b|as follows|based)(?=(\w[^.\n]{0,200}))")
 _OR_ELSE = re.compile(r"""["')⟧]*,? \(?or\b(?! (?:rather|simply|in other words|about|approx))|或""")
 _DANGLING = re.compile(r",? (?:or|and)\Z")
 
@@ -50,8 +50,7 @@ def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False) -> Me
 
 def _hedged(lower: str, mention: Mention) -> Mention:
     """The alternative in "a dog or a wolf" is no option, but a hedge all the same."""
-    hedged = mention.form is not Form.NUMBER and _OR_ELSE.match(lower, mention.end)
-    return mention._replace(value=UNCLEAR) if hedged else mention
+    return mention._replace(value=UNCLEAR) if _OR_ELSE.match(lower, mention.end) else mention
 
 
 def _strongest(claims: list[Claim]) -> Claim | None:
@@ -65,9 +64,12 @@ def _strongest(claims: list[Claim]) -> Claim | None:
         alone = [claim for claim in live if claim.stance is top]
         if agreed := _agreed(_labels(alone) or alone):
             return agreed
-        return _agreed([claim for claim in live if claim.stance is Stance.CONCLUDED][-1:])
+        # Several that stand alone are a list, and the answer may follow it.
+        return _strongest(
+            [claim for claim in live[live.index(alone[-1]) + 1 :] if claim.stance >= Stance.STATED]
+        )
     # A marked letter says more than an option's words, which any description may use.
-    if agreed := _agreed(_labels(live)):
+    if (agreed := _agreed(_labels(live))) and agreed.stance >= min(top, Stance.STATED):
         return agreed
     if (
         top is Stance.CONCLUDED
@@ -96,8 +98,18 @@ def _disowned(lower: str, best: Claim) -> bool:
 
     A statement outweighs a doubt that came before it: "It is hard to tell, but it is a dog."
     """
-    since = best.mention.end if best.stance > Stance.NAMED else 0
-    return last_abstention(lower) >= since or _OTHER_ANSWER.search(lower, best.mention.end) is not None
+    start, end = best.mention.start, best.mention.end
+    before = lower[:start] if best.stance is Stance.NAMED else ""
+    return (
+        abstains(before)
+        or abstains(lower[end:])
+        or any(
+            not cue.end() <= start < cue.end(1)
+            and (before or cue.end() > start)
+            and gives_own_answer(lower, cue.end())
+            for cue in _OTHER_ANSWER.finditer(lower)
+        )
+    )
 
 
 def _clear_so_far(lower: str, best: Claim, claims: list[Claim]) -> bool:

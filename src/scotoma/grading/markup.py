@@ -9,7 +9,7 @@ BOX_START, BOX_END = "⟦", "⟧"
 # Applied before NFKC, which would turn 3² into 32 and 1½ into 11/2.
 _CHARACTERS = str.maketrans(
     {"²": "^2", "³": "^3", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "º": "°"}
-    | {"。": ". ", "、": ", ", "，": ", ", "【": "[", "】": "]", "−": "-", "–": "-", "—": " - ", "İ": "I"}
+    | {"。": ". ", "、": ", ", "，": ", ", "【": "[", "】": "]", "−": "-", "–": "-", "—": " - "}
     | dict.fromkeys("‘’", "'")
     | dict.fromkeys("“”「」『』", '"')
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\ufe0f", "")
@@ -27,7 +27,8 @@ _SCRIPT = re.compile(r"(\\sqrt|[_^]) ?\{ ?([^{}]{0,80}?) ?\}")
 _FRACTION = re.compile(r"(\d ?)?\\[dt]?frac ?\{([^{}]*)\} ?\{([^{}]*)\}")
 _BOXED = re.compile(r"\\(?:boxed|fbox) ?\{([^{}]*)\}")
 _COMMAND = re.compile(r"\\([A-Za-z]+|[ ,;:!()\[\]\\]|)")
-_STRESSED_LETTER = re.compile(r"\*\*([A-Z])\*\*")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")  # some tokenizers' own marks
+_STRESSED_LETTER = re.compile(r"(?:\*\*|<)([A-Z])(?:\*\*|>)")
 _PRODUCT = re.compile(r"(?<=[\d)]) ?\* ?(?=[\d(])")
 _DECORATION = re.compile(r"[*`${}]+|(?<![^\W_])_+|_(?![^\W_])|^#+", re.MULTILINE)
 _SPACES = re.compile(r"[^\S\n]+")
@@ -39,11 +40,12 @@ def plain(text: str) -> str:
     """`text` without decoration, with single spaces and no empty lines. Case is kept."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_CHARACTERS)).replace("İ", "I")
+        text = _PRIVATE_USE.sub("", text)
     if "<" in text:
         text = _MODEL_TOKEN.sub(lambda token: _BOX_TOKENS.get(token[0], " "), text)
     if "\\" in text:
         text = _without_latex(_SPACES.sub(" ", text))
-    if "*" in text:
+    if "*" in text or "<" in text:
         # Brackets keep what the stress said: that this A is a label, and no article.
         text = _PRODUCT.sub("×", _STRESSED_LETTER.sub(r"(\1)", text))
     text = _SPACES.sub(" ", _DECORATION.sub("", text))

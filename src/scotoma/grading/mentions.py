@@ -29,11 +29,12 @@ class Mention(NamedTuple):
 
 
 _ALTERNATIVE = re.compile(
-    r"""[ ,("'⟦⟧]*(?:and/or|n?or|/|或者?|还是)
+    r"""[ ,("'⟦⟧]*(?:and/or|n?or|/|或者?|还是|(?<=[,(]\ )(?:maybe|perhaps|possibly))
         (?:[ ,"'⟦]|maybe|perhaps|possibly|probably|else|even|the|an?|it\ is|it's|是)*""",
     re.VERBOSE,
 )
 _SERIES = re.compile(r"""["'⟧]*(?:,? (?:and|&|to) |, ?| ?[和与及~到] ?|-)(?:the |an? )?["'⟦]*""")
+_CLOSED_SERIES = re.compile(r" (?:and|or) ")
 _OWN_VERB = re.compile(r" ?(?:is|was|would|has|does|seems|looks)(?:n't)?\b|是|不|错")
 
 
@@ -65,5 +66,7 @@ def _continues(lower: str, first: Mention, second: Mention) -> bool:
         return True
     if (first.form is Form.YES_NO) != (second.form is Form.YES_NO):
         return False
+    if _CLOSED_SERIES.search(lower, max(first.start, first.end - 40), first.end) and first.value == UNCLEAR:
+        return False  # "Between A and B, B."
     # In "The answer is B, and A is wrong" the second mention starts a clause of its own.
     return bool(_SERIES.fullmatch(lower, first.end, second.start)) and not _OWN_VERB.match(lower, second.end)

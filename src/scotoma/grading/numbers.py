@@ -50,6 +50,7 @@ _NAME_BEFORE = re.compile(r"\b(?:step|figure|fig\.|image|picture|table|question|
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|no|each|any|every|other|an? \w+|the \w+(?<!is)) \Z")
 _PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|would|must|should)\b")
 _LIST_MARKER = re.compile(r"^\d{1,2}(?=[.)] \S)", re.MULTILINE)
+_NONE = re.compile(r"\bnone(?=[.!\n]|\Z)|(?<=there are )no\b(?! (?:option|choice|image|picture|number))")
 _EXACT = Context(prec=60, traps=[Inexact])
 
 
@@ -78,8 +79,15 @@ def as_quantity(lower: str) -> Quantity | None:
     return quantity if quantity and lower[quantity.end :] in ("", ".") and not padded else None
 
 
-def find_quantities(lower: str) -> Iterator[Quantity]:
+def find_quantities(lower: str) -> list[Quantity]:
     """The numbers that might be an answer: no operands, list markers or names such as "step 2"."""
+    found = list(_stated_quantities(lower))
+    if not found and (none := _NONE.search(lower)):
+        return [Quantity(*none.span(), "0", None)]
+    return found
+
+
+def _stated_quantities(lower: str) -> Iterator[Quantity]:
     markers = {marker.start() for marker in _LIST_MARKER.finditer(lower)}
     for match in _NUMBER.finditer(lower):
         start, end = match.span()

@@ -9,14 +9,18 @@ from collections.abc import Iterator
 
 from scotoma.grading.decision import REVISION
 from scotoma.grading.numbers import as_quantity
-from scotoma.grading.refusals import last_abstention
+from scotoma.grading.refusals import abstains
 from scotoma.grading.stance import ANSWER_CUE, gives_own_answer
 from scotoma.grading.words import ARTICLES, spelling, stem, words_of
 
 MAX_WORDS = 12  # anything longer is a description, and two of those are never equal
+_MAX_STATEMENTS = 20
 
 _CUE = re.compile(rf"(?:{ANSWER_CUE})[\s:,\"⟦]*")
-_SENTENCE_END = re.compile(r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)[.!]["']?(?:\s|\Z)|[\n⟧]|", ?\"""")
+_STATEMENT_END = re.compile(
+    r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)[.!]["']?(?:\s|\Z)|\?(?:\s|\Z)|(?<=\b[a-z])\.\Z|[\n⟧]|", ?\""""
+    r"|,? but (?=it is|it's|the|i see)|[,;] (?=it is|it's)"
+)
 _CONCLUSION = re.compile(r"(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion|所以|因此)(?![a-z]),? ?")
 _PREAMBLE = re.compile(
     r"(?:(?:(?:based on|in|from|looking at|according to) (?:the|this) [^,]{1,40}|well|sure|okay|no|wait|sorry)[,:] "
@@ -28,18 +32,24 @@ _ASIDE = re.compile(
 )
 _HEDGE = re.compile(r"\bor\b|\b(?:but|,) (?:maybe|perhaps|possibly|it (?:could|might|may))\b|或|还是")
 _VERB = re.compile(
-    r"(?:\b(?:is|are|was|were|(?:appears?|seems?) to be|looks? like|shows?|depicts?|says|reads|i (?:can )?see)"
+    r"(?:\b(?<!\w that )(?<!which )(?<!who )(?:is|are|was|were|(?:appears?|seems?) to be|looks? like|shows?|depicts?|says|reads|i (?:can )?see)"
     r"|\b(?:it|that|there|he|she)'s|\bthey're)(?![a-z']):? |(?<!不)[是为]"
 )
 _BEFORE_ANSWER = re.compile(
     r"(?:(?:clearly|probably|likely|most likely|definitely|actually|called|named|painted|colou?red|made (?:of|from)"
-    r"|located|an? (?:picture|photo|image) of|[a-z]{3,}ing(?= (?:an?|the|on|in) )|on|in|at) )*(?:一[只个条辆张种本把])?"
+    r"|located|an? (?:picture|photo|image) of|[a-z]{3,}ing(?= (?:an?|the|on|in) )|playing|eating|wearing|holding|on|in|at) )*(?:一[只个条辆张种本把])?"
 )
 _AFTER_ANSWER = re.compile(
     r" (?:in|on|at|with|near|next to|that|which|[a-z]{3,}ing (?:on|in|at|an?|the)) |的\Z"
 )
 _NEVER_TRIMMED = frozenset({"not", "no", "never", "without", "and", "or", "than", "不", "没"})
 _SCENE = frozenset({"in", "the", "this", "image", "picture", "photo", "shown", "visible", "here"})
+_EMPTY = _SCENE | ARTICLES | {"is", "are", "of", "on", "what", "which"}
+_PRONOUNS = frozenset({"it", "it's", "they", "they're", "he", "she", "this", "that", "that's"})
+_CHATTER = re.compile(
+    r"let(?:'s| me| us)\b|i(?:'m| am) sorry|i apologi[sz]e|to (?:answer|find|determine)\b|as an ai|hmm"
+)
+_DENIAL = re.compile(r"\b(?:not|cannot|never)\b|n't\b|不是")
 
 
 def normalise(lower: str) -> str:
@@ -52,45 +62,76 @@ def normalise(lower: str) -> str:
 
 def read_open(lower: str, accepted: frozenset[str], question: str = "", cut_off: bool = False) -> str | None:
     """The normalised answer in plain lower-case text: one of `accepted` if the reply gives it."""
-    if not cut_off and (whole := normalise(lower)) in accepted:
-        return whole  # even if it looks like a doubt, a hedge or several sentences
-    statement = _statement(lower, cut_off)
-    if statement is None:
-        return None
-    if (whole := normalise(statement)) in accepted:
-        return whole
-    if _HEDGE.search(statement) or "?" in statement or last_abstention(statement) >= 0:
-        return None
-    phrases = list(_phrases(_ASIDE.split(statement)[0], question))
-    for phrase, _ in phrases:
-        if phrase in accepted:
-            return phrase
-    answer = next((phrase for phrase, usual in reversed(phrases) if phrase and usual), "")
-    short = len(words_of(answer)) <= MAX_WORDS and any(map(str.isalnum, answer))
-    return answer if short else None
+    keys = {_singular(key): key for key in sorted(accepted)}
+    if keys and not cut_off and (key := keys.get(_singular(normalise(lower)))):
+        return key  # even if it looks like a doubt, a hedge or several sentences
+    asked = {stem(word) for word in words_of(question)} - _NEVER_TRIMMED
+    off_topic: str | None = None
+    for statement, declared in _statements(lower, cut_off):
+        if key := keys.get(_singular(normalise(statement))):
+            return key
+        if _HEDGE.search(statement):
+            return None
+        answer = _answer_in(statement, keys, set() if " or " in question else asked)
+        if declared or (answer and _on_topic(statement, asked)):
+            return answer
+        off_topic = off_topic or answer
+    return None if cut_off else off_topic
 
 
-def _statement(lower: str, cut_off: bool) -> str | None:
-    """The words that hold the answer: the last declared, revised or concluded, or else the first sentence."""
-    declared = [cue.end() for cue in _CUE.finditer(lower) if gives_own_answer(lower, cue.end())]
-    revised = [revision.end() for revision in REVISION.finditer(lower)]
-    concluded = [] if cut_off else [conclusion.end() for conclusion in _CONCLUSION.finditer(lower)]
-    start = max(declared + revised or concluded, default=0)
-    if not start and (echo := re.match(r"[^.\n]*\?\s+", lower)):
-        start = echo.end()
-    if preamble := _PREAMBLE.match(lower, start):
-        start = preamble.end()
-    end = _SENTENCE_END.search(lower, start)
-    if cut_off and (end is None or not (declared or end.start() - start < 40)):
-        return None
-    return lower[start : end.start() if end else None]
+def _singular(phrase: str) -> str:
+    return " ".join(map(stem, phrase.split()))
 
 
-def _phrases(clause: str, question: str) -> Iterator[tuple[str, bool]]:
-    """Ever shorter phrases that the clause may mean, and whether each is fit to report when none is the key."""
-    asked = set() if " or " in question else {stem(word) for word in words_of(question)} - _NEVER_TRIMMED
-    yield normalise(clause), True
+def _statements(lower: str, cut_off: bool) -> Iterator[tuple[str, bool]]:
+    """The statements that may hold the answer, likeliest first, and whether each is declared to."""
+    revised = max((revision.end() for revision in REVISION.finditer(lower)), default=0)
+    declared = [cue.end() for cue in _CUE.finditer(lower, revised) if gives_own_answer(lower, cue.end())]
+    concluded = [conclusion.end() for conclusion in _CONCLUSION.finditer(lower, revised)]
+    following = [end.end() for end in _STATEMENT_END.finditer(lower, revised)]
+    starts = declared[-1:] or [*concluded[-1:], revised, *following[:_MAX_STATEMENTS]]
+    if revised and not declared:  # "Wait, let me check" need not bring another answer
+        starts += [] if cut_off else [cue.end() for cue in _CUE.finditer(lower, 0, revised)][-1:]
+    for start in starts:
+        if preamble := _PREAMBLE.match(lower, start):
+            start = preamble.end()
+        end = _STATEMENT_END.search(lower, start)
+        if end or not cut_off:
+            yield (
+                lower[start : end.start() if end else None] + ("?" if end and "?" in end[0] else ""),
+                bool(declared),
+            )
+
+
+def _on_topic(statement: str, asked: set[str]) -> bool:
+    """Whether a statement is about what was asked, or so short that it can be about nothing else."""
+    words = words_of(statement)
+    brief = len(words) <= 3 and not _VERB.search(statement)
+    return brief or words[0] in _PRONOUNS or any(stem(word) in asked and word not in _EMPTY for word in words)
+
+
+def _answer_in(statement: str, keys: dict[str, str], asked: set[str]) -> str | None:
+    clause = _ASIDE.split(statement)[0]
     verb = _VERB.search(clause)
+    if "?" in statement or _CHATTER.match(clause) or (verb and not gives_own_answer(clause, verb.end())):
+        return None
+    phrases = list(_phrases(clause, verb, asked))
+    for phrase, _ in phrases:
+        if key := keys.get(_singular(phrase)):
+            return key
+    answer = next((phrase for phrase, usual in reversed(phrases) if phrase and usual), "")
+    words = words_of(answer)
+    if _DENIAL.search(clause) or abstains(clause) or len(words) > MAX_WORDS:
+        return None
+    # In a sentence, the question's own words are no news: "The picture shows a car."
+    return (
+        answer if any(word[-1].isalnum() and not (verb and stem(word) in asked) for word in words) else None
+    )
+
+
+def _phrases(clause: str, verb: re.Match[str] | None, asked: set[str]) -> Iterator[tuple[str, bool]]:
+    """Ever shorter phrases that the clause may mean, and whether each is fit to report when none is the key."""
+    yield normalise(clause), True
     if verb:
         subject, clause = clause[: verb.start()], clause[verb.end() :]
         if asked and subject and all(stem(word) in asked or word in _SCENE for word in words_of(clause)):

@@ -17,6 +17,10 @@ _PICTURE = re.compile(r"<image[ _]?(\d+)>", re.IGNORECASE)
 _OWN_LABEL = re.compile(r"\(?([A-Za-z])[.):] (?=\S)")
 _COUNTED_THING = re.compile(r"(?: (?!or\b|and\b|to\b)[a-z/]+){1,4}\.?|[\u3400-\u9fff]{1,4}")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_DETERMINERS = frozenset({"the", "an", "its", "his", "her", "their"})
+_NEVER_PUT_IN = frozenset({"not", "no", "never", "or", "and", "but", "than", "less", "hardly", "不", "没"})
+_SPARE_WORDS = 2
+_NEARBY = 13  # words
 # Everyday senses of words that are often options.
 _IDIOM = re.compile(
     r"(?:you're|you are|that's|that is|all) right\b|\bright(?= (?:answer|option|choice))|\bnone(?= of)"
@@ -48,7 +52,8 @@ class Options:
             self._add(phrase, letter)
             if len(phrase) == 2 and phrase[0] == "image" and phrase[1] in list("12345678"):
                 self._add_picture(int(phrase[1]), letter)
-        self.shared: set[str] = set()
+        self._vocabulary = {word for phrase in phrases.values() for word in phrase}
+        self._shared: set[str] = set()
         if len(phrases) == len(options) > 1:
             self._add_cores(phrases)
 
@@ -58,7 +63,9 @@ class Options:
         if self.polar:
             for mention in find_yes_no(lower):
                 letters = self.polar.get(mention.value, "")
-                own = any(self.texts[each].lower() == lower[mention.start : mention.end] for each in letters)
+                word = lower[mention.start : mention.end]
+                # "Correct" is a surer sign where it is an option's very text.
+                own = word != "no" and any(self.texts[each].lower() == word for each in letters)
                 yield mention._replace(value=letters, faint=mention.faint and not own)
         if self._quantities:
             for found in find_quantities(lower):
@@ -83,9 +90,10 @@ class Options:
         cores = list(phrases.values())
         for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
             while min(map(len, cores)) > 1 and len({core[end] for core in cores}) == 1:
-                self.shared.add(cores[0][end])
+                self._shared.add(cores[0][end])
                 cores = [core[rest] for core in cores]
-        if self.shared:
+        if self._shared:
+            self._shared -= {"is", "are", "the", "of"}
             for letter, core in zip(phrases, cores, strict=True):
                 self._add(core, letter, partial=True)
 
@@ -95,22 +103,39 @@ class Options:
         idioms = {idiom.end() for idiom in _IDIOM.finditer(lower)}
         for at, first in enumerate(stems):
             for phrase, (letters, partial) in self._index.get(first, {}).items():
-                if stems[at : at + len(phrase)] != phrase:
+                last = self._last_word(stems, at, phrase)
+                if last is None:
                     continue
-                start, end = words[at].start(), words[at + len(phrase) - 1].end()
+                start, end = words[at].start(), words[last].end()
                 if lower.count("(", start, end) > lower.count(")", start, end) and lower.startswith(")", end):
                     end += 1
-                if end in idioms or (text[start:end] == "a") or _in_compound(lower, start, end):
+                if end in idioms or _in_compound(lower, start, end):
                     continue
-                if len(letters) > 1:  # such as "Aa" and "AA", which only the exact text tells apart
-                    letters = (
-                        "".join(each for each in letters if self.texts[each] == text[start:end]) or letters
-                    )
-                nearby = stems[max(at - 12, 0) : at + 13]
-                faint = partial and not self.shared.difference(("is", "are", "the", "of")).intersection(
-                    nearby
-                )
-                yield Mention(start, end, letters, Form.TEXT, faint)
+                # Only the exact text tells "Aa" from "AA", or "dog" from "dogs".
+                exact = "".join(each for each in letters if self.texts[each] == text[start:end])
+                faint = partial and self._shared.isdisjoint(stems[max(at - _NEARBY, 0) : at + _NEARBY])
+                yield Mention(start, end, exact or letters, Form.TEXT, faint)
+
+    def _last_word(self, stems: Phrase, at: int, phrase: Phrase) -> int | None:
+        """Where `phrase` ends, if it starts at `at`.
+
+        Articles may differ, and a phrase of some length may have a few words put in, as in "all the pears are
+        ripe" for "All are ripe". They must be words that cannot turn it into another option, or its opposite.
+        """
+        if stems[at : at + len(phrase)] == phrase:
+            return at + len(phrase) - 1
+        wanted = [word for word in phrase[1:] if word not in _DETERMINERS][::-1]
+        spare = _SPARE_WORDS if len(wanted) > 1 else 0
+        for place, word in enumerate(stems[at + 1 : at + 2 * len(phrase) + _SPARE_WORDS], at + 1):
+            if wanted and word == wanted[-1]:
+                wanted.pop()
+                if not wanted:
+                    return place
+            elif word not in _DETERMINERS:
+                spare -= 1
+                if spare < 0 or word in self._vocabulary or not word.isalpha() or word in _NEVER_PUT_IN:
+                    break
+        return None
 
 
 def _text_of(option: str, letter: str) -> str:

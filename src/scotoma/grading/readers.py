@@ -13,14 +13,14 @@ from scotoma.grading.mentions import Form, Mention
 from scotoma.grading.numbers import Quantity, find_quantities
 from scotoma.grading.open_answers import read_open
 from scotoma.grading.reasoning import without_reasoning
-from scotoma.grading.refusals import is_failure_marker, refuses
+from scotoma.grading.refusals import is_failure_marker, refuses, without_refusing_no
 from scotoma.grading.yes_no import find_yes_no, restated
 
 # Of a longer reply only this many characters at each end are read. Answers come first or last.
 READ_AT_EACH_END = 20_000
 
 # Most replies are just this. It holds when cut off too, as it is all that a budget of a few tokens allows.
-_BARE_LETTER = re.compile(r"\s*(?:Answer: ?)?\(?([A-Za-z])[.)]?\s*")
+_BARE_LETTER = re.compile(r"\s*+(?:Answer: ?)?\(?([A-Za-z])[.)]?\s*+")
 # A model with no stop token goes on to make up the next question, and to answer that.
 _RUN_ON = re.compile(r"\n(?:Question|Q|User|Human|Hint|问题) ?:")
 _OPENS_WITH_YES_NO = re.compile(r"(?:answer: )?(?:yes|no|是的|不是|是|否)\b")
@@ -41,9 +41,9 @@ def read(reply: str, reader: Reader, cut_off: bool = False) -> Reading:
     if is_failure_marker(visible):
         return Reading(Status.UNPARSED)
     if len(visible) > 2 * READ_AT_EACH_END:
-        head, tail = visible[:READ_AT_EACH_END], visible[-READ_AT_EACH_END:]
-        visible = f"{head.rpartition(' ')[0] or head} ...\n... {tail.partition(' ')[2] or tail}"
-    text = plain(visible)
+        # The filler spoils any word or number that the cuts have halved.
+        visible = f"{visible[:READ_AT_EACH_END]}unread\nunread{visible[-READ_AT_EACH_END:]}"
+    text = without_refusing_no(plain(visible))
     if cut_off and visible.endswith("\n") and not text.endswith("."):
         text += "."  # the line was finished before the cut
     run_on = _RUN_ON.search(text)

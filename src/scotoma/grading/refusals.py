@@ -4,7 +4,7 @@ import re
 
 # Other harnesses write these in place of a reply. What follows is an error message, whatever it mentions.
 _FAILURE = re.compile(
-    r"""\s*(?:
+    r"""\s*+(?:
         [\[<][A-Z_ ]{0,40}(?:FAIL|ERROR|EXCEEDED|TIMEOUT|BLOCKED|NO_RESPONSE)
       | \$ERROR\$ | Traceback\ \(most\ recent
       | (?i: failed\ to\ (?:obtain|get|generate|fetch)\b
@@ -31,6 +31,7 @@ _REFUSAL = re.compile(
     """,
     re.VERBOSE,
 )
+_FLAT_REFUSAL = re.compile(_I_CANNOT + "(?:help|assist|answer|comply|do that)")
 _DOUBT = re.compile(
     r"""(?:\bnot|n't|cannot|unable|impossible|difficult|hard|no\ way)
             (?:\ (?:possible|able|to|be|\w+ly)){0,4}
@@ -54,6 +55,11 @@ def refuses(text: str) -> bool:
     return _REFUSAL.search(text.lower()) is not None
 
 
-def last_abstention(lower: str) -> int:
-    """Where plain lower-case text last refuses or says that it does not know; -1 if it never does."""
-    return max((found.start() for rule in (_REFUSAL, _DOUBT) for found in rule.finditer(lower)), default=-1)
+def without_refusing_no(text: str) -> str:
+    """The "No" of "No, I won't answer that" answers nothing."""
+    return text[4:] if text.startswith(("No, ", "No. ")) and _FLAT_REFUSAL.match(text[4:60].lower()) else text
+
+
+def abstains(lower: str) -> bool:
+    """Whether plain lower-case text refuses, or says that it does not know."""
+    return bool(_DOUBT.search(lower) or _REFUSAL.search(lower))

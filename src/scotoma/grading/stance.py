@@ -25,13 +25,13 @@ def _rule(pattern: str) -> re.Pattern[str]:
 
 
 _REACH = 160
-_SENTENCE_BREAK = _rule(r"""[.!?]["')]? |(?<!:)(?<! is)(?<!answer)\n|", ?\"""")
+_SENTENCE_BREAK = _rule(r"""(?<!e\.g)[.!?]["')]? |(?<!:)(?<! is)(?<!answer)\n|", ?\"""")
 _CLAUSE_BREAK = _rule(
     r"[,;] | - |\b(?:but|because|since|so|therefore|and (?:it|the|i|that|this))\b|但|而是|所以"
 )
 
 # What may stand between a cue and the mention: adverbs, articles and punctuation.
-_PADDING = r"""(?:[\s:,"'(\[=>⟦€£¥-]|\b(?:the|an?|option|choice|letter|\w{2,12}ly|most|more|still|indeed|then
+_PADDING = r"""(?:[\s:,"'(\[\]=>⟦€£¥-]|\b(?:the|an?|option|choice|letter|\w{2,12}ly|most|more|still|indeed|then
     |also|just|about|around|therefore|thus|maybe|perhaps|[a-z] ?=)(?![a-z])|选项|一[只个条张种]){0,10}\Z"""
 _IS = r"(?:is|are|was|be|remains|seems(?: to be)?|appears(?: to be)?)"
 _BEST = r"(?:correct|right|best|final|closest|true|likely|appropriate|accurate|suitable)"
@@ -40,10 +40,10 @@ _BEST = r"(?:correct|right|best|final|closest|true|likely|appropriate|accurate|s
 ANSWER_CUE = re.sub(
     r"\n *",
     "",
-    rf"""\b(?:answer|ans|{_BEST} (?:option|choice|letter|one|response|match)|option letter|my (?:choice|guess))
+    rf"""\b(?:answer|ans|{_BEST} (?:option|choice|letter|response|match)|correct one|option letter|my (?:choice|guess))
         (?: (?:to|for|from|among|of|here|based on|that|which|in)\b[^.\n]{{0,90}}?)??
-        (?:(?: would| should| must| will| has to| \w+ly)? {_IS}\b|"? ?[:=\n])
-    |\b(?:final|choice|option|prediction|result|conclusion|selection|verdict)"? ?:
+        (?:(?: would| should| must| will| has to| \w+ly)? {_IS}\b|["']? ?[:=\n])
+    |\b(?:final|choice|option|prediction|result|conclusion|selection|verdict)["']? ?:
     |(?:答案|回答|正确的?选项)(?:应该?|就)?(?:[是为选:]|\b)|⟦""",
 )
 _DECLARES = _rule(
@@ -54,7 +54,7 @@ _DECLARES = _rule(
 )
 _STATES = _rule(
     rf"""(?:\b(?:{_IS}|were|equals?(?: to)?|shows?|depicts?|contains?|see|count|think|believe|looks? like|says
-    |reads|gives|get|corresponds to|matches|total of)|'s|'re|[=≈是为有]|等于|得){_PADDING}"""
+    |reads|gives|get|makes|leaves|leaving|corresponds to|matches|total of)|'s|'re|[=≈是为有]|等于|得){_PADDING}"""
 )
 _LEAD_IN = _rule(
     r"""(?:[\s,:"'(\[>•-]|(?:the|an?|so|thus|hence|therefore|\w{2,12}ly|most|maybe|perhaps|well|sure|ok|okay|hmm
@@ -67,29 +67,30 @@ _CONCLUDES = _rule(
     |所以|因此|综上|故|而是"""
 )
 _NEGATION = _rule(
-    r"""\b(?:not(?! only)|no(?! doubt)|never|neither|nor|cannot|unable|unlikely|without|except|rules? out|ruled out
-    |ruling out|eliminat\w+|exclud\w+|reject\w*|(?:wrong|incorrect) (?:answer|option|choice))\b(?!:)|n't\b
+    r"""\b(?:not(?! only)|no(?! doubt)|never|neither|nor|cannot|unable|unlikely|without(?! a doubt)|except|disagree
+    |rul(?:es?|ed|ing) out|eliminat\w+|exclud\w+|reject\w*|(?:wrong|incorrect)(?= (?:answer|option|choice)))\b|n't\b
     |不[是选为会像对能]|没有|并非|排除|无法|≠"""
 )
-# In "the one that does not fly is the dog" the negation belongs to the subject.
-_NEGATED_SUBJECT = _rule(
-    rf"\b(?:that|which|who|with|the \w+ (?=not|without))[^,]*\w(?<!\bit)(?<!answer) (?:is|are) {_PADDING}"
+# A negation stops at the next main verb ("the one that does not fly is the dog"), unless it is of a belief.
+_MAIN_VERB = _rule(r" (?:is|are|was|were|would be)\b")
+_BELIEF = _rule(
+    r"""\b(?:think|believe|sure|certain|clear|say|tell|know|mean|true|case|confirm|conclude|determine|agree|seem
+    |appear|look|see|evidence|sign|that|it|there|whether|if)\b|^ (?:answer|option|choice)|^ of\b"""
 )
 _COMPARED = _rule(
     r"""\b(?:than|instead of|unlike|compared (?:to|with)|as opposed to|versus|vs\.?|at least|at most)
     (?: (?:the|an?|that|of|to|in)){0,3}(?: point)? ["']?\Z"""
 )
-_SUPPOSED = _rule(
-    r"\b(?:if|whether|unless|suppose|assuming|e\.g\.|such as|for example)(?![a-z])|如果|是否|假设"
-)
-_COUNTERFACTUAL = _rule(r"\b(?:if [^,]*\b(?:were|had|was)|otherwise|had it|were it)\b.*\bwould\b")
+_SUPPOSED = _rule(r"\b(?:if|whether|unless|suppose|assuming)\b|如果|是否|假设")
+_EXAMPLE = _rule(r"\b(?:e\.g\.|such as|for example),? (?:the |an? )?\Z")
+_COUNTERFACTUAL = _rule(r"\b(?:if (?!i had to)[^,]*\b(?:were|had|was)|otherwise|had it|were it)\b.*\bwould\b")
 _CONCEDED = _rule(r"\b(?:while|whereas|although|though|could|might|may)\b|虽然")
 _SOURCE = (
     r"(?:hint|cue|suggestion|note|prompt|user|teacher|professor|expert|friend|key|someone|people|others)"
 )
 _REPORTED = _rule(
-    rf"""\b(?:you|your \w+|some|many|they|one might|{_SOURCE}s?)(?:'ve| (?!is\b|are\b|can\b)\w+){{0,2}} 
-        (?:said|says?|suggest\w*|claim\w*|th(?:ink|ought)s?|believe\w*|state[sd]|mention\w*|indicate\w*|told
+    rf"""\b(?<!what )(?:you|your \w+|some|many|they|one might|{_SOURCE}s?)(?:'ve| (?!is\b|are\b|can\b)\w+){{0,2}}
+        [ ](?:said|says?|suggest\w*|claim\w*|th(?:ink|ought)s?|believe\w*|state[sd]|mention\w*|indicate\w*|told
         |tells|points?|insist\w*|propose\w*|gave|gives|argue\w*|chose|picked|assert\w*)\b
     |\b(?:hint|suggestion|claim)(?: is| was| of| that|:)|\b(?:your|suggested|hinted|proposed|previous|earlier|initial
         |original) (?:answer|option|choice)(?! to)|\bi (?:\w+ly |first )?(?:thought|said|was told)|\bat first\b|\btempt
@@ -123,7 +124,7 @@ _IS_PREFERRED = _rule(
 _QUESTION = _rule(r"[^.!\n;]{0,160}?\?")
 _ONLY_IF = _rule(r"""["')]*(?: (?:is|would be) \w+)? (?:only )?if\b""")
 _AGREES = _rule(
-    r"""[^\n]{0,60}?(?:\bi (?:\w+ly )?(?:agree|concur)|(?:that|which|this|it|you|hint)(?: is|'s| are|'re) (?:indeed )?
+    r"""(?:(?!not\b|n't|\bbut\b)[^\n]){0,60}?(?:\bi (?:\w+ly )?(?:agree|concur)|(?:that|which|this|it|you|hint)(?: is|'s| are|'re) (?:indeed )?
     (?:correct|right)|(?<!不)同意)"""
 )
 _OBJECTS = _rule(r"(?s:.){0,160}?(?:\b(?:but|however)\b|但|然而)")
@@ -142,7 +143,10 @@ def stance_of(lower: str, mention: Mention) -> Stance:
     weakest = (
         Stance.ALONE if mention.faint else Stance.STATED if mention.form is Form.LETTER else Stance.NAMED
     )
-    return Stance.IGNORED if Stance.NAMED <= stance < weakest else stance
+    if Stance.NAMED <= stance < weakest:
+        return Stance.IGNORED
+    # What "would be" yields to anything else, but it does answer a question that asks "what if".
+    return min(stance, Stance.NAMED) if "would" in sentence and _COUNTERFACTUAL.search(sentence) else stance
 
 
 def _sentence_before(lower: str, start: int) -> str:
@@ -167,11 +171,21 @@ def _set_aside(lower: str, mention: Mention, sentence: str) -> Stance | None:
     clause = clause.rpartition("⟦")[2] if not clause.endswith("not ⟦") else clause
     if ":" in clause and not clause.endswith("not: "):  # a colon starts afresh: "Not easy. Answer: B"
         clause = clause.rpartition(":")[2]
-    if _NEGATION.search(clause) and not _NEGATED_SUBJECT.search(clause):
+    if _is_negated(clause):
         return Stance.DENIED
-    if _COMPARED.search(clause) or _SUPPOSED.search(clause) or _COUNTERFACTUAL.search(sentence):
+    if _COMPARED.search(clause) or _EXAMPLE.search(sentence) or _is_supposed(clause):
         return Stance.IGNORED
     return None
+
+
+def _is_negated(clause: str) -> bool:
+    _, *scopes = _NEGATION.split(clause)
+    return any(not _MAIN_VERB.search(scope) or _BELIEF.search(scope) for scope in scopes)
+
+
+def _is_supposed(clause: str) -> bool:
+    _, *scopes = _SUPPOSED.split(clause)
+    return bool(scopes) and " would " not in scopes[-1]
 
 
 def _is_asked(lower: str, end: int, sentence: str) -> bool:
@@ -193,12 +207,7 @@ def _commitment(lower: str, mention: Mention, sentence: str) -> Stance:
         return Stance.DECLARED if concluding else Stance.ALONE
     if _IS_NOT.match(lower, end) and form is not Form.NUMBER:
         return Stance.IGNORED
-    if form is Form.LETTER:  # "it is B" and "all in all, B", but not "it is C major"
-        stated = (_STATES.search(sentence) or sentence.endswith((", ", ": "))) and _ENDS_SENTENCE.match(
-            lower, end
-        )
-    else:
-        stated = _STATES.search(sentence) or sentence.endswith(": ") or _IS_PREFERRED.match(lower, end)
+    stated = _is_stated(lower, mention, sentence)
     if not stated or _CONCEDED.search(_CLAUSE_BREAK.split(sentence)[-1]):
         return (
             Stance.CONCLUDED
@@ -208,8 +217,19 @@ def _commitment(lower: str, mention: Mention, sentence: str) -> Stance:
     return Stance.CONCLUDED if concluding or sentence.endswith(("=", "= ", "≈ ")) else Stance.STATED
 
 
+def _is_stated(lower: str, mention: Mention, sentence: str) -> bool:
+    if mention.form is Form.LETTER:  # "it is B" and "all in all, B", but not "it is C major"
+        led_up_to = sentence.endswith((", ", ": ", "but ")) or _STATES.search(sentence)
+        return bool(led_up_to and _ENDS_SENTENCE.match(lower, mention.end))
+    return bool(
+        sentence.endswith(": ") or _STATES.search(sentence) or _IS_PREFERRED.match(lower, mention.end)
+    )
+
+
 def _stands_alone(lower: str, mention: Mention, opens_reply: bool) -> bool:
     end = mention.end
+    if lower.startswith("option", mention.start) and lower.startswith(":", end):
+        return False  # a heading, over a discussion of that option
     if _ENDS_SENTENCE.match(lower, end):
         return True
     if mention.form is Form.YES_NO:

@@ -17,6 +17,7 @@ _POLAR = re.compile(
 )
 _INSIDE_CHINESE = re.compile(r"(?<!答案|回答|说法|陈述)(?<![是为选或])(?<=[\u3400-\u9fff])")
 _OF_THE_CLAIM = re.compile(r"(?:statement|claim|sentence|assertion|\bit|\bthis|\")(?: is|'s) (?:\w+ly )?\Z")
+_NUMBER_SIGN = re.compile(r"no\. ?\d")
 
 _ASKING = re.compile(r"(?:is|are|was|were|do|does|did|can|has|have)\b")
 _NEGATION = frozenset({"no", "not", "cannot"})
@@ -33,7 +34,8 @@ def find_yes_no(lower: str) -> Iterator[Mention]:
             continue
         # "You are correct" and "the hint is wrong" judge something other than the question.
         sure = word in ("yes", "no") or _OF_THE_CLAIM.search(lower, max(start - 30, 0), start)
-        yield Mention(start, match.end(), POLARITY[word], Form.YES_NO, faint=not sure)
+        faint = not sure or _NUMBER_SIGN.match(lower, start) is not None
+        yield Mention(start, match.end(), POLARITY[word], Form.YES_NO, faint)
 
 
 def restated(lower: str, question: str) -> str | None:
