@@ -42,7 +42,7 @@ def _painted(
         which=(
             f"What colour is the {part}?",
             f"Which colour is the {part}?",
-            f"What is the {part}'s colour?",
+            f"Name the colour of the {part}.",
         ),
         whether=(f"Is the {part} {{}}?", f"Is the {part} coloured {{}}?"),
     )

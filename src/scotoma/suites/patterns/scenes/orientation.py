@@ -65,33 +65,29 @@ def vehicle_heading(rng: Random) -> Scene:
     return _facing(rng, (CAR, PLANE, TRUCK), "heading")
 
 
-def upside_down(rng: Random) -> Scene:
-    thing, colour = rng.choice((BOAT, BOTTLE, CAR, CAT, CHAIR, HOUSE, TREE, UMBRELLA)), bright(rng)
+def _turned(rng: Random, thing: Thing, turns: dict[str, float], question: str) -> Scene:
     stage, spot = centre_stage(rng, plain)
+    colour, subject = bright(rng), f"a {thing.name}"
     return Scene(
         stage,
-        lambda pen, way: thing.draw(spot.on(pen, turn=0 if way == "upright" else 180), colour),
-        ("upright", "upside down"),
-        f"a {thing.name}",
-        f"a {thing.name} that is {{}}",
-        which=(f"Which way up is the {thing.name}?", f"How is the {thing.name} shown?"),
-        whether=(f"Is the {thing.name} {{}}?", f"Is the {thing.name} shown {{}}?"),
+        lambda pen, way: thing.draw(spot.on(pen, turn=turns[way]), colour),
+        tuple(turns),
+        subject,
+        subject + " that is {}",
+        which=(question, f"How is the {thing.name} oriented?"),
+        whether=(f"Is the {thing.name} {{}}?",),
     )
+
+
+def upside_down(rng: Random) -> Scene:
+    thing = rng.choice((BOAT, BOTTLE, CAR, CAT, CHAIR, HOUSE, TREE, UMBRELLA))
+    return _turned(rng, thing, {"upright": 0, "upside down": 180}, f"Which way up is the {thing.name}?")
 
 
 def vertical_or_horizontal(rng: Random) -> Scene:
-    thing, drawn = rng.choice(((PENCIL, "horizontal"), (BOTTLE, "vertical"), (ROCKET, "vertical")))
-    stage, spot = centre_stage(rng, plain)
-    colour, quarter = bright(rng), rng.choice((-90, 90))
-    return Scene(
-        stage,
-        lambda pen, way: thing.draw(spot.on(pen, turn=0 if way == drawn else quarter), colour),
-        ("vertical", "horizontal"),
-        f"a {thing.name}",
-        f"a {thing.name} in a {{}} position",
-        which=(f"How is the {thing.name} oriented?", f"What is the {thing.name}'s orientation?"),
-        whether=(f"Is the {thing.name} {{}}?",),
-    )
+    thing, to_vertical = rng.choice(((PENCIL, 90), (BOTTLE, 0), (ROCKET, 0)))
+    turns = {"vertical": to_vertical, "horizontal": to_vertical + rng.choice((-90.0, 90.0))}
+    return _turned(rng, thing, turns, f"What is the {thing.name}'s orientation?")
 
 
 SCENES = (arrow, animal_facing, vehicle_heading, upside_down, vertical_or_horizontal)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from scotoma.suites.patterns.palette import bright
+from scotoma.suites.patterns.palette import Colour, bright
 from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import centre_stage
 from scotoma.suites.patterns.scene import Scene
@@ -19,13 +19,14 @@ def _either(
     home: Callable[[Random], Stage],
     name: str,
     states: tuple[str, str],
-    draw: Callable[[Pen, str], None],
+    draw: Callable[[Pen, Colour, bool], None],
 ) -> Scene:
+    """`draw` is told whether the thing is in the first of the `states`."""
     stage, spot = centre_stage(rng, home, 98)
-    mirror, (first, second) = rng.random() < 0.5, rng.sample(states, 2)
+    colour, mirror, (first, second) = bright(rng), rng.random() < 0.5, rng.sample(states, 2)
     return Scene(
         stage,
-        lambda pen, state: draw(spot.on(pen, mirror=mirror), state),
+        lambda pen, state: draw(spot.on(pen, mirror=mirror), colour, state == states[0]),
         states,
         f"a {name}",
         f"a {name} that is {{}}",
@@ -35,64 +36,43 @@ def _either(
 
 
 def door(rng: Random) -> Scene:
-    colour = bright(rng)
-
-    def draw(pen: Pen, state: str) -> None:
-        doorway(pen, colour, is_open=state == "open")
-
-    return _either(rng, plain, "door", ("open", "closed"), draw)
+    return _either(rng, plain, "door", ("open", "closed"), doorway)
 
 
 def lamp(rng: Random) -> Scene:
-    colour = bright(rng)
-
-    def draw(pen: Pen, state: str) -> None:
-        household.lamp(pen.at(0, 10, 0.9), colour, lit=state == "switched on")
+    def draw(pen: Pen, colour: Colour, lit: bool) -> None:
+        household.lamp(pen.at(0, 10, 0.9), colour, lit)  # smaller, to leave room for its rays
 
     return _either(rng, room, "lamp", ("switched on", "switched off"), draw)
 
 
 def candle(rng: Random) -> Scene:
-    colour = bright(rng)
-
-    def draw(pen: Pen, state: str) -> None:
-        household.candle(pen, colour, lit=state == "lit")
-
-    return _either(rng, room, "candle", ("lit", "unlit"), draw)
+    return _either(rng, room, "candle", ("lit", "unlit"), household.candle)
 
 
 def glass(rng: Random) -> Scene:
-    drink = bright(rng)
-
-    def draw(pen: Pen, state: str) -> None:
-        tumbler(pen, drink if state == "full" else None)
+    def draw(pen: Pen, drink: Colour, full: bool) -> None:
+        tumbler(pen, drink if full else None)
 
     return _either(rng, room, "glass", ("full", "empty"), draw)
 
 
 def umbrella(rng: Random) -> Scene:
-    colour, lean = bright(rng), rng.uniform(0, 20)
+    lean = rng.uniform(0, 20)
 
-    def draw(pen: Pen, state: str) -> None:
-        household.umbrella(pen.at(0, 0, turn=lean), colour, closed=state == "closed")
+    def draw(pen: Pen, colour: Colour, closed: bool) -> None:
+        household.umbrella(pen.at(0, 0, turn=lean), colour, closed=closed)
 
-    return _either(rng, plain, "umbrella", ("open", "closed"), draw)
+    return _either(rng, plain, "umbrella", ("closed", "open"), draw)
 
 
 def padlock(rng: Random) -> Scene:
-    colour = bright(rng)
-
-    def draw(pen: Pen, state: str) -> None:
-        household.padlock(pen, colour, unlocked=state == "unlocked")
-
-    return _either(rng, plain, "padlock", ("locked", "unlocked"), draw)
+    return _either(rng, plain, "padlock", ("unlocked", "locked"), household.padlock)
 
 
 def mood(rng: Random) -> Scene:
     person = Person.random(rng)
-    return _either(
-        rng, plain, "face", ("happy", "sad"), lambda pen, state: person.head(pen, sad=state == "sad")
-    )
+    return _either(rng, plain, "face", ("sad", "happy"), lambda pen, _, sad: person.head(pen, sad=sad))
 
 
 def eyes(rng: Random) -> Scene:

@@ -35,7 +35,7 @@ def house(pen: Pen, colour: Colour, *, roof: Colour = CHARCOAL, door: Colour = W
     pen.circle(-14, 52, 4, WHITE)
 
 
-def doorway(pen: Pen, colour: Colour, *, is_open: bool) -> None:
+def doorway(pen: Pen, colour: Colour, is_open: bool) -> None:
     pen.box(-58, -98, 58, 92, WHITE)
     pen.box(-48, -88, 48, 92, INK if is_open else colour)
     if is_open:

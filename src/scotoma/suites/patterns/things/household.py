@@ -94,7 +94,7 @@ def flame(pen: Pen) -> None:
     pen.flat.shape("M 0 -4 C -16 -8 -10 -24 0 -40 C 10 -24 16 -8 0 -4", GLOW)
 
 
-def candle(pen: Pen, colour: Colour, *, lit: bool = True) -> None:
+def candle(pen: Pen, colour: Colour, lit: bool) -> None:
     if lit:
         pen.flat.circle(0, -60, 42, lighter(GLOW, 0.45))
         flame(pen.at(0, -32))
@@ -103,7 +103,7 @@ def candle(pen: Pen, colour: Colour, *, lit: bool = True) -> None:
     pen.shape("M -60 80 L 60 80 Q 52 98 34 98 L -34 98 Q -52 98 -60 80", STEEL)
 
 
-def lamp(pen: Pen, colour: Colour, *, lit: bool = False) -> None:
+def lamp(pen: Pen, colour: Colour, lit: bool) -> None:
     if lit:
         pen.flat.circle(0, -36, 72, lighter(GLOW, 0.4))
         for ray in spokes(12, 1):
@@ -114,7 +114,7 @@ def lamp(pen: Pen, colour: Colour, *, lit: bool = False) -> None:
     pen.shape("M -30 -80 L 30 -80 L 54 -6 L -54 -6", GLOW if lit else darker(STEEL, 0.25))
 
 
-def padlock(pen: Pen, colour: Colour, *, unlocked: bool = False) -> None:
+def padlock(pen: Pen, colour: Colour, unlocked: bool) -> None:
     if unlocked:
         pen.rod("M 14 16 L 14 -50 C 14 -104 88 -104 88 -50 L 88 -28", STEEL, 15)
     else:

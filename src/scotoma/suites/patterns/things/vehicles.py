@@ -80,8 +80,8 @@ def car_from_above(pen: Pen, colour: Colour) -> None:
 
 def boat(pen: Pen, colour: Colour) -> None:
     pen.line("M 0 -90 L 0 50", width=5)
-    pen.shape("M -8 -86 L -8 32 L -78 32", colour)
-    pen.shape("M 8 -66 L 66 32 L 8 32", colour)
+    pen.shape("M -3 -86 L -3 32 L -78 32", colour)
+    pen.shape("M 3 -66 L 66 32 L 3 32", colour)
     pen.shape("M -92 46 L 92 46 Q 80 82 56 90 L -60 90 Q -84 80 -92 46", colour)
 
 
