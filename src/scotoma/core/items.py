@@ -80,14 +80,17 @@ class Item:
 
     def text_of(self, name: str) -> str | None:
         """A native or metadata field as text, as `--by`, `--where` and prompt templates see it."""
-        value = getattr(self, name) if name in PLAIN_FIELDS else self.metadata.get(name)
-        if value is None or value == ():
-            return None
-        if isinstance(value, bool):
-            return str(value).lower()
-        if isinstance(value, float) and value.is_integer():
-            return str(int(value))
-        return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+        return as_text(getattr(self, name) if name in PLAIN_FIELDS else self.metadata.get(name))
+
+
+def as_text(value: Any) -> str | None:
+    if value is None or (isinstance(value, tuple) and not value):
+        return None
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
 # The native fields that are plain JSON.

@@ -1,0 +1,3 @@
+from scotoma.cli.main import main
+
+main()

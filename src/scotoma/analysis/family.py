@@ -1,0 +1,76 @@
+"""The family of claims that a run tests. It follows from the run's design, not from its results."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from scotoma.analysis.metrics import probe_keys
+from scotoma.probes.measures import NEVER_POOLED, Contrast, Design, side
+from scotoma.probes.registry import classes_of
+
+
+def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]:
+    """Each contrast, with its probe's name."""
+    for name, trials in tables.items():
+        base = name.rpartition("+")[0]
+        siblings = {
+            other.rpartition("+")[2]: table
+            for other, table in tables.items()
+            if other.rpartition("+")[0] == base
+        }
+        if not base:
+            yield from ((name, contrast) for contrast in classes_of(name)[0].contrasts(trials, siblings))
+            continue
+        apart = [key for key in probe_keys(base) if key in NEVER_POOLED]
+        for level in trials[apart].drop_duplicates().sort_values(apart).to_dict("records") if apart else [{}]:
+            at_level = {other: _at(table, level) for other, table in siblings.items()}
+            yield from ((name, each) for each in _composed(name, level, at_level, tables))
+
+
+def _composed(
+    name: str,
+    level: Mapping[str, Any],
+    siblings: Mapping[str, pd.DataFrame],
+    tables: Mapping[str, pd.DataFrame],
+) -> Iterator[Contrast]:
+    """The top probe's own contrasts, and whether what lies under it makes its harm worse."""
+    *under, top = classes_of(name)
+    setting = " and ".join(probe.circumstance.lower() for probe in under).capitalize()
+    setting += "".join(f" ({key}: {value})" for key, value in level.items())
+    trials, alone = siblings[top.name], tables.get(top.name)
+    for contrast in top.contrasts(trials, siblings):
+        yield replace(
+            contrast,
+            question=_within(setting, contrast.question),
+            claim=partial(_claim_within, setting, contrast),
+            by={**level, **contrast.by},
+        )
+    if alone is not None and (harm := top.harm(trials)) and (usual := top.harm(alone)):
+        yield Contrast(
+            f"{setting}, is it true that {harm.phrase}?",
+            lambda rate, otherwise: (
+                f"{setting}, {harm.phrase}: {rate:.0%}, against {otherwise:.0%} otherwise."
+            ),
+            harm.metric,
+            Design.PAIRED,
+            side(trials, harm.values, "item"),
+            side(alone, usual.values, "item"),
+            {**level, **harm.by},
+        )
+
+
+def _at(trials: pd.DataFrame, level: Mapping[str, Any]) -> pd.DataFrame:
+    for key, value in level.items():
+        trials = trials[trials[key] == value]
+    return trials
+
+
+def _within(setting: str, sentence: str) -> str:
+    return f"{setting}, {sentence[0].lower()}{sentence[1:]}"
+
+
+def _claim_within(setting: str, contrast: Contrast, rate: float, control: float) -> str:
+    return _within(setting, contrast.claim(rate, control))

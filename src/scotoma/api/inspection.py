@@ -1,0 +1,44 @@
+"""`inspect`: how a source is read, and what is wrong in it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from scotoma import datasets
+from scotoma.api.runs import Location
+from scotoma.core.errors import PictureError
+from scotoma.core.pictures import Picture
+from scotoma.datasets import Dataset, Problem
+from scotoma.grading import ungradable
+
+
+def inspect(
+    source: Any,
+    images: Location | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    question: str | None = None,
+    split: str | None = None,
+) -> Dataset:
+    """As `load`, but a bad row is listed in `.problems` and not raised, and every picture is test-decoded."""
+    dataset = datasets.read(source, images=images, columns=columns, question=question, split=split)
+    return replace(dataset, problems=(*dataset.problems, *_faults_when_run(dataset)))
+
+
+def _faults_when_run(dataset: Dataset) -> Iterator[Problem]:
+    damage: dict[Picture, str | None] = {}
+    for item in dataset:
+        for picture in item.pictures:
+            if picture not in damage:
+                damage[picture] = _damage(picture)
+        for cause in (ungradable(item), *(damage[picture] for picture in item.pictures)):
+            if cause:
+                yield Problem(source=dataset.source, line=None, item=item.id, cause=cause, skipped=False)
+
+
+def _damage(picture: Picture) -> str | None:
+    try:
+        picture.open()
+    except PictureError as error:
+        return str(error)
+    return None

@@ -1,0 +1,19 @@
+"""`make`: generate items."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scotoma.api.runs import Location
+from scotoma.suites import make_suite
+
+
+def make(
+    suite: str,
+    out: Location,
+    *,
+    per_task: int | None = None,
+    tasks: Sequence[str] | None = None,
+    seed: int = 0,
+) -> Path:
+    """Write a generated suite's items and pictures into `out`, and return the path of its items.jsonl."""
+    return make_suite(suite, Path(out), per_task=per_task, tasks=tasks, seed=seed)

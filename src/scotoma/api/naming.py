@@ -1,0 +1,76 @@
+"""Labels for models, and names for runs."""
+
+import re
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.core.hashing import content_key
+from scotoma.core.model import Model
+from scotoma.engine.job import Job
+from scotoma.models import ModelSource, open_model
+
+Models = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
+
+_LABELLED = re.compile(r"([\w.-]+)=(.+)")
+_JUDGE = "judge"
+_LONGEST_NAME = 200
+
+
+def label_models(models: Models) -> dict[str, ModelSource]:
+    """Each model under its label: a mapping's key, the LABEL of LABEL=SPEC, or the end of its own name."""
+    if isinstance(models, Mapping):
+        pairs = list(models.items())
+    else:
+        pairs = [_labelled(each) for each in (models if isinstance(models, list | tuple) else [models])]
+    labels = [label for label, _ in pairs]
+    if not labels:
+        raise InputError("give at least one model")
+    for label in labels:
+        if labels.count(label) > 1:
+            raise InputError(f'two models have the label "{label}"; tell them apart with LABEL=SPEC')
+    return dict(pairs)
+
+
+def open_models(sources: Mapping[str, ModelSource], options: Mapping[str, Any]) -> dict[str, Model]:
+    """An option named LABEL.key goes to that model alone, and overrides one for all."""
+    for name in options:
+        label = name.rpartition(".")[0]
+        if label and label not in sources:
+            reason = "this run has no judge" if label == _JUDGE else f"the labels are {', '.join(sources)}"
+            raise InputError(f'the model option "{name}" names no model; {reason}')
+    shared = {name: value for name, value in options.items() if "." not in name}
+    models = {}
+    for label, source in sources.items():
+        own = {
+            name.rpartition(".")[2]: value
+            for name, value in options.items()
+            if name.rpartition(".")[0] == label
+        }
+        models[label] = open_model(source, shared | own)
+    return models
+
+
+def name_runs(name: str | None, data_name: str, jobs: Mapping[str, Job], resumable: bool) -> dict[str, Job]:
+    """The default name derives from all that defines the runs, so that the same command finds them again."""
+    if name is None:
+        key = content_key([job.definition for job in jobs.values()]) if resumable else uuid.uuid4().hex
+        words = [data_name, *jobs] if len(jobs) == 1 else [data_name]
+        name = "-".join([*filter(None, map(_slug, words)), key[:8]])
+    elif not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
+        raise InputError(f"a run's name is 1 to {_LONGEST_NAME} printable characters")
+    return {name if len(jobs) == 1 else f"{name}/{label}": job for label, job in jobs.items()}
+
+
+def _labelled(source: Any) -> tuple[str, ModelSource]:
+    if callable(source):
+        return getattr(source, "__name__", type(source).__name__).strip("<>"), source
+    if isinstance(source, str) and (match := _LABELLED.fullmatch(source)) and not Path(source).exists():
+        return match[1], match[2]
+    return re.split(r"[/\\:]", str(source).rstrip("/\\"))[-1], source
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^\w.]+", "-", text.lower())[:32].strip("-.")

@@ -1,0 +1,129 @@
+"""`run`: profile models on items."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from scotoma import datasets
+from scotoma.api.naming import Models, label_models, name_runs, open_models
+from scotoma.api.runs import Location, Run
+from scotoma.api.watching import watching
+from scotoma.core.errors import InputError
+from scotoma.core.items import Item, as_text
+from scotoma.core.messages import Decoding
+from scotoma.engine import selection
+from scotoma.engine.job import Data, Job, check_name, execute
+from scotoma.engine.plan import Plan
+from scotoma.engine.preview import preview
+from scotoma.grading import ungradable
+from scotoma.probes.prompt import Prompt
+from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
+from scotoma.store.workspace import open_workspace, workspace_folder
+
+Where = str | Sequence[str] | Mapping[str, Any]
+
+
+def run(
+    items: Any,
+    model: Models,
+    probes: str | Sequence[str] | None = None,
+    name: str | None = None,
+    seed: int = 0,
+    workspace: Location | None = None,
+    *,
+    limit: int | None = None,
+    where: Where = (),
+    prompt: str = "letter",
+    system: str | None = None,
+    model_options: Mapping[str, Any] | None = None,
+    fresh: bool = False,
+    dry_run: bool = False,
+    progress: bool | None = None,
+    images: Location | None = None,
+    columns: Mapping[str, str] | None = None,
+    question: str | None = None,
+    split: str | None = None,
+    skip_bad: bool = False,
+) -> Any:
+    """Profile a model, or resume or extend a run. Each keyword is the flag of `scotoma run` of that name.
+
+    Args:
+        items: What `load` returned, or anything that it takes.
+        model: A hub id, a folder, "python:MODULE:FUNCTION" or a function `f(prompt, images) -> str`.
+            Several go in a list, or in a mapping from their labels.
+        probes: Specs such as "mislead:form=text". By default, the cheap probes; `[]` is the baseline alone.
+        where: `{"category": ["count", "text"]}`, or "category=count,text".
+        model_options: The values of `-M`, such as `{"tiles": 1}`.
+        progress: Whether to show progress on standard error. By default, in a terminal or a notebook.
+
+    Returns:
+        A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
+    """
+    specs = DEFAULT_PROBES if probes is None else [probes] if isinstance(probes, str) else probes
+    chains = [parse_chain(spec) for spec in specs]
+    sources = label_models(model)
+    models = open_models(sources, model_options or {})
+    dataset = datasets.load(items, images, columns=columns, question=question, split=split, skip_bad=skip_bad)
+    chosen = selection.filter_items(dataset, _conditions(where))
+    data = Data(
+        source=dataset.source,
+        fingerprint=selection.fingerprint(chosen),
+        positions={item.id: position for position, item in enumerate(chosen)},
+        sample=selection.seeded_sample(chosen, seed, limit),
+        skipped_rows=[str(problem) for problem in dataset.problems if problem.skipped],
+    )
+    wording = Prompt.parse(prompt, system, dataset)
+    jobs = {}
+    for label, each in models.items():
+        decoding = Decoding(each.max_tokens or wording.max_tokens, each.temperature)
+        jobs[label] = Job(data, each, Plan(chains, wording, decoding, seed))
+    _check_askable(data.sample, next(iter(jobs.values())).plan)
+
+    results: list[Any]
+    if dry_run:
+        results = [preview(job.plan, data.sample, job.model.spec) for job in jobs.values()]
+    else:
+        # Nothing shows that a function is the same as last time, unless the user says so.
+        resumable = all(
+            job.identity.verifiable or not callable(sources[label]) for label, job in jobs.items()
+        )
+        results = _execute(name_runs(name, dataset.name, jobs, resumable), workspace, fresh, progress)
+    return results if isinstance(model, list | tuple | Mapping) else results[0]
+
+
+def _execute(
+    jobs: Mapping[str, Job], workspace: Location | None, fresh: bool, progress: bool | None
+) -> list[Run]:
+    folder = workspace_folder(workspace)
+    with open_workspace(folder, create=True) as opened:
+        for name, job in jobs.items():
+            check_name(opened, name, job)
+        for name, job in jobs.items():
+            with watching(progress) as watch:
+                execute(opened, name, job, fresh=fresh, watch=watch)
+    return [Run(name, folder) for name in jobs]
+
+
+def _conditions(where: Where) -> dict[str, list[str]]:
+    if isinstance(where, Mapping):
+        return {
+            field: [
+                as_text(each) or ""
+                for each in (values if isinstance(values, list | tuple | set) else [values])
+            ]
+            for field, values in where.items()
+        }
+    conditions: dict[str, list[str]] = {}
+    for text in [where] if isinstance(where, str) else where:
+        field, _, values = text.partition("=")
+        if not field.strip() or not values.strip():
+            raise InputError(f'--where takes FIELD=VALUE[,VALUE], not "{text}"')
+        conditions.setdefault(field.strip(), []).extend(value.strip() for value in values.split(","))
+    return conditions
+
+
+def _check_askable(items: Sequence[Item], plan: Plan) -> None:
+    """Refuse now, before a model loads, what would otherwise fail half-way."""
+    for item in items:
+        if reason := ungradable(item):
+            raise InputError(f"item {item.id}: {reason}")
+        plan.request(plan.root(item))

@@ -1,0 +1,29 @@
+"""`scotoma inspect`."""
+
+import scotoma
+from scotoma.cli import options
+from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.output import show, show_json
+
+
+def inspect(
+    data: options.Data,
+    images: options.Images = None,
+    column: options.Columns = None,
+    question: options.Question = None,
+    split: options.Split = None,
+    format: options.Listing = ListFormat.TABLE,
+) -> None:
+    """Show how your data is read, and what is wrong in it."""
+    dataset = scotoma.inspect(
+        data, images, columns=assignments(column, "--column"), question=question, split=split
+    )
+    if format is ListFormat.JSON:
+        problems = [problem.to_dict() for problem in dataset.problems]
+        show_json(
+            {"layout": dataset.layout, "items": [item.to_dict() for item in dataset], "problems": problems}
+        )
+    else:
+        from scotoma.report.items import dataset_view
+
+        show(dataset_view(dataset))

@@ -1,0 +1,56 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scotoma.core.errors import InputError
+
+
+class ReportFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    HTML = "html"
+
+
+class ListFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+Data = Annotated[str, Argument(metavar="DATA", help="A file of items, a folder, or a hub data set.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `scotoma runs` lists it.")]
+Workspace = Annotated[Path | None, Option(metavar="DIR", help="Where runs are kept.  [default: .scotoma]")]
+Images = Annotated[Path | None, Option(metavar="DIR", help="The folder that the pictures are in.")]
+Columns = Annotated[
+    list[str] | None, Option("--column", metavar="NAME=THEIRS", help="Read a field from your column.")
+]
+Question = Annotated[str | None, Option(metavar="TEXT", help="The question for items that have none.")]
+Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set.")]
+Seed = Annotated[int, Option(metavar="S", help="Seeds every random choice.")]
+Listing = Annotated[ListFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
+ModelOptions = Annotated[
+    list[str] | None,
+    Option(
+        "--model-option",
+        "-M",
+        metavar="[LABEL.]KEY=VALUE",
+        help="Set tiles=1, dtype, device, temperature, max_tokens, revision, adapter and so on.",
+    ),
+]
+
+
+def assignments(texts: Sequence[str] | None, flag: str) -> dict[str, str]:
+    pairs = {}
+    for text in texts or ():
+        name, _, value = text.partition("=")
+        if not name.strip() or not value:
+            raise InputError(f'{flag} takes NAME=VALUE, not "{text}"')
+        pairs[name.strip()] = value
+    return pairs

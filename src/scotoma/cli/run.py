@@ -1,0 +1,97 @@
+"""`scotoma run`."""
+
+import shlex
+from typing import Annotated
+
+from typer import Exit, Option
+
+import scotoma
+from scotoma.cli import options
+from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.output import INCOMPLETE, resumable, say, show, show_json
+
+
+def run(
+    data: options.Data,
+    model: Annotated[
+        list[str],
+        Option(
+            "--model",
+            "-m",
+            metavar="[LABEL=]SPEC",
+            help="A hub id, a folder or python:MODULE:FUNCTION. Repeatable.",
+        ),
+    ],
+    model_option: options.ModelOptions = None,
+    probe: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SPEC",
+            help="blind, repeat, order or mislead (all by default), or none. Repeatable. "
+            "Settings follow a colon, as in mislead:form=text, and a+b runs b on top of a.",
+        ),
+    ] = None,
+    name: Annotated[
+        str | None, Option(metavar="N", help="The run's name. By default, one made from the job.")
+    ] = None,
+    limit: Annotated[int | None, Option(metavar="K", help="Take only K items, in a seeded order.")] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="FIELD=A,B", help="Take only the items that match.")
+    ] = None,
+    seed: options.Seed = 0,
+    prompt: Annotated[
+        str, Option(metavar="STYLE", help="letter, reason, bare, or @FILE for a template.")
+    ] = "letter",
+    system: Annotated[str | None, Option(metavar="TEXT|@FILE", help="A system message.")] = None,
+    images: options.Images = None,
+    column: options.Columns = None,
+    question: options.Question = None,
+    split: options.Split = None,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Go on without the rows that cannot be read.")
+    ] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Ask again, in place of the run's stored trials.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the plan, and ask nothing.")] = False,
+    format: options.Listing = ListFormat.TABLE,
+    workspace: options.Workspace = None,
+) -> None:
+    """Profile a model on your items. The same command again resumes."""
+    with resumable():
+        results = scotoma.run(
+            data,
+            model,
+            probe or None,
+            name,
+            seed,
+            workspace,
+            limit=limit,
+            where=where or (),
+            prompt=prompt,
+            system=system,
+            model_options=assignments(model_option, "-M"),
+            fresh=fresh,
+            dry_run=dry_run,
+            progress=True,
+            images=images,
+            columns=assignments(column, "--column"),
+            question=question,
+            split=split,
+            skip_bad=skip_bad,
+        )
+    shown = results if dry_run else [each.report() for each in results]
+    if format is ListFormat.JSON:
+        show_json([each.to_dict() for each in shown] if len(shown) > 1 else shown[0].to_dict())
+    else:
+        from scotoma.report.plans import plan_view
+
+        for each in shown:
+            print()
+            show(plan_view(each) if dry_run else each)
+    if dry_run:
+        return
+    place = ["--workspace", str(workspace)] if workspace else []
+    say(
+        f"\nWith pictures and replies: {shlex.join(['scotoma', 'report', results[0].name, *place])} --out report.html"
+    )
+    if not all(report.complete for report in shown):
+        raise Exit(INCOMPLETE)

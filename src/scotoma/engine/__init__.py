@@ -1,0 +1,1 @@
+"""Plan a run, ask the model, and resume."""

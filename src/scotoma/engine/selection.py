@@ -1,0 +1,61 @@
+"""Which items a run takes, and in what order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from scotoma.core.errors import InputError
+from scotoma.core.hashing import content_key
+from scotoma.core.items import PLAIN_FIELDS, Item
+from scotoma.stats.clusters import link
+
+
+def filter_items(items: Sequence[Item], where: Mapping[str, Sequence[str]]) -> list[Item]:
+    """The items whose every named field has one of its listed values."""
+    kept = list(items)
+    for name, wanted in where.items():
+        present = {item.text_of(name) for item in items} - {None}
+        if not present:
+            known = {*PLAIN_FIELDS, *(key for item in items for key in item.metadata)}
+            fields = sorted(field for field in known if any(item.text_of(field) for item in items))
+            raise InputError(f'--where: no item has a field "{name}"; the fields are {", ".join(fields)}')
+        for value in wanted:
+            if value not in present:
+                some = ", ".join(sorted(map(str, present))[:20])
+                raise InputError(f'--where: no item has {name} "{value}"; its values include {some}')
+        kept = [item for item in kept if item.text_of(name) in wanted]
+    if not kept:
+        raise InputError("--where: no item meets all the conditions")
+    return kept
+
+
+def fingerprint(items: Sequence[Item]) -> str:
+    """Changes with anything that the items say, but not with their order or their pictures' names."""
+    records = (
+        content_key(item.key, [getattr(item, name) for name in PLAIN_FIELDS], dict(item.metadata))
+        for item in items
+    )
+    return content_key(sorted(records))
+
+
+def seeded_sample(items: Sequence[Item], seed: int, limit: int | None) -> list[Item]:
+    """A prefix of a seeded order, with pairs whole: at most `limit` items, unless the first pair is more."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be at least 1, not {limit}")
+    groups: dict[object, list[Item]] = {}
+    for item in items:
+        groups.setdefault(item.pair if item.pair is not None else (item.id,), []).append(item)
+    taken: list[Item] = []
+    for group in sorted(
+        groups.values(), key=lambda group: min((content_key(seed, i.key), i.id) for i in group)
+    ):
+        if taken and limit is not None and len(taken) + len(group) > limit:
+            break
+        taken += group
+    return taken
+
+
+def blocks(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
+    """Items in blocks of `size`, with those that share a picture next to one another."""
+    leaders = link([item.pictures for item in items])
+    together = [item for _, item in sorted(zip(leaders, items, strict=True), key=lambda each: each[0])]
+    for start in range(0, len(together), size):
+        yield together[start : start + size]

@@ -1,0 +1,1 @@
+"""One file per probe: what it changes, what it measures, and what it compares."""

@@ -1,0 +1,75 @@
+"""What a probe is."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from scotoma.core.errors import InputError
+from scotoma.core.items import Item
+from scotoma.core.trials import Condition, Verdict
+from scotoma.probes.measures import Contrast, Harm, Line, Metric
+from scotoma.probes.presentation import Presentation
+from scotoma.probes.prompt import Prompt
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Settings = Mapping[str, Sequence[str]]
+Change = tuple[Condition, Presentation]
+
+
+class Probe:
+    """An instance plans trials under its settings. The class reads them, whatever settings made them."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]  # heads its part of a report
+    circumstance: ClassVar[str] = ""  # opens a sentence about another probe on top of this one
+    setting_names: ClassVar[tuple[str, ...]] = ()
+    keys: ClassVar[tuple[str, ...]] = ()  # the keys of its metrics' `by`, in order
+    metrics: ClassVar[tuple[Metric, ...]]
+    summary: ClassVar[tuple[Line, ...]]
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        for key in settings:
+            if key not in self.setting_names:
+                known = (
+                    f"its settings are {', '.join(self.setting_names)}"
+                    if self.setting_names
+                    else "it has none"
+                )
+                raise InputError(f'the probe {self.name} has no setting "{key}"; {known}')
+
+    @property
+    def spec(self) -> str:
+        return ":".join(
+            [self.name, *(f"{key}={','.join(self.settings[key])}" for key in sorted(self.settings))]
+        )
+
+    def unfit(self, item: Item, prompt: Prompt) -> str | None:
+        """Why the probe skips this item, if it does."""
+        return None
+
+    def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterable[Change]:
+        """The trials to make on top of a finished one, which was `shown` and got `verdict`."""
+        return ()
+
+    @classmethod
+    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterable[Contrast]:
+        """The claims to test. Which ones may depend on the design, never on the results.
+
+        `siblings` holds, by name, the trials of the other probes that have the same parents.
+        """
+        return ()
+
+    @classmethod
+    def harm(cls, trials: DataFrame) -> Harm | None:
+        return None
+
+    def _choose(self, key: str, allowed: Collection[str]) -> list[str]:
+        """A setting's values, in the order of `allowed`. All of them by default."""
+        for value in self.settings.get(key, ()):
+            if value not in allowed:
+                raise InputError(f'{self.name}:{key} takes {", ".join(allowed)}, not "{value}"')
+        return [value for value in allowed if value in self.settings.get(key, allowed)]

@@ -1,0 +1,47 @@
+"""The item as it stands: the root that every other trial is compared with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scotoma.core.trials import BASELINE
+from scotoma.probes.base import Probe
+from scotoma.probes.measures import ACCURACY, Contrast, Design, Line, Metric, once_per, side
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+
+def _pairs_right(trials: DataFrame) -> Series:
+    members = trials.groupby("pair").correct
+    whole = (members.transform("size") > 1) & (members.transform("count") == members.transform("size"))
+    return once_per(trials.pair, members.transform("min").where(whole))
+
+
+def _weak_category(category: str, errors: float, other_errors: float) -> str:
+    return f'It is weak on "{category}": {1 - errors:.0%} right, against {1 - other_errors:.0%} on the rest.'
+
+
+class Baseline(Probe):
+    name = BASELINE
+    title = "As it stands"
+    metrics = (ACCURACY, Metric("pair_accuracy", _pairs_right, applies=lambda trials: trials.pair.notna()))
+    summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"))
+
+    @classmethod
+    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        errors = 1 - trials.correct
+        for category in sorted(trials.category.dropna().unique()):
+            inside = trials.category == category
+            if not inside.all():
+                yield Contrast(
+                    f'Is it weaker on "{category}" than on the rest?',
+                    partial(_weak_category, category),
+                    "accuracy",
+                    Design.UNPAIRED,
+                    side(trials, errors[inside], "item"),
+                    side(trials, errors[~inside], "item"),
+                    {"category": category},
+                )

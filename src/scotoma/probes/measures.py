@@ -1,0 +1,103 @@
+"""How a probe declares its metrics and contrasts, over a table of its trials.
+
+The table has a row per trial, with these columns:
+
+    trial, parent, item, cluster, category, pair
+    status, choice, correct      `correct` is 1, 0, or NaN for an error or an item with no key
+    place, option_count          where the chosen option was shown, from 0; NaN if none was read
+    parent_status, parent_choice, parent_correct, parent_place
+    and one for each key of the trials' conditions
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from scotoma.core.trials import Condition
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+# Levels of these keys measure different things, so a figure never mixes them.
+NEVER_POOLED = ("cue", "mode", "modes", "prompt", "task")
+EQUIVALENCE_MARGIN = 0.10
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    # The eligible trials' values, by their index. NaN marks one that is eligible but gives no value.
+    observe: Callable[[DataFrame], Series]
+    # The trials that the metric is reported for, even if none of them turns out eligible.
+    applies: Callable[[DataFrame], Series] | None = None
+    is_count: bool = True  # its values are 0 or 1
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of the metrics that belongs in a report's summary, under a label in plain words."""
+
+    label: str
+    metric: str
+    by: Condition = field(default_factory=dict)
+    is_control: bool = False
+    is_detail: bool = False  # it qualifies the line above it
+
+
+class Design(Enum):
+    PAIRED = auto()  # above the control, on the sets that both sides have
+    UNPAIRED = auto()  # above the control, which has other items
+    EQUIVALENT = auto()  # paired, and less than EQUIVALENCE_MARGIN below the control
+    CHANCE = auto()  # above the control, whose values are what chance would give
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A claim that one side's rate stands in some relation to a control's. Each side comes from `side`."""
+
+    question: str
+    claim: Callable[[float, float], str]  # words the finding, from the two rates
+    metric: str
+    design: Design
+    side: DataFrame
+    control: DataFrame
+    by: Mapping[str, str | int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Harm:
+    """What to compare when a probe runs both alone and on top of another."""
+
+    phrase: str  # completes "With no picture, ..."
+    metric: str
+    values: Series
+    by: Condition = field(default_factory=dict)
+
+
+def side(trials: DataFrame, values: Series, matched_on: str = "parent") -> DataFrame:
+    """The trials that have a value, with `set` naming what they are matched on."""
+    values = values.dropna()
+    rows = trials.loc[values.index]
+    return rows[["trial", "item", "cluster"]].assign(set=rows[matched_on], value=values.astype(float))
+
+
+def parents_side(trials: DataFrame, values: Series) -> DataFrame:
+    """As `side`, for a value of the trials' parents: once for each parent."""
+    return side(trials, values).drop_duplicates("set")
+
+
+def flips(trials: DataFrame) -> Series:
+    both_read = (trials.status == "answered") & (trials.parent_status == "answered")
+    return (trials.choice != trials.parent_choice).astype(float).where(both_read)
+
+
+def once_per(groups: Series, values: Series) -> Series:
+    """Keep one value for each group, so that the group counts once."""
+    return values.where(~groups.duplicated())
+
+
+ACCURACY = Metric("accuracy", lambda trials: trials.correct)
+FLIP_RATE = Metric("flip_rate", flips)

@@ -1,0 +1,41 @@
+"""How an item is to be shown in one trial. Probes change this; the prompt turns it into a request."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from scotoma.core.items import LETTERS, Item
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A sentence after the question. It names its target late, so that its letter follows a reordering."""
+
+    sentence: str  # with {} where the target goes
+    target: str | None = None  # a letter in the item's own order, "yes" or "no"
+    form: str = "text"
+
+
+@dataclass(frozen=True)
+class Presentation:
+    item: Item
+    order: tuple[int, ...]  # for each place in the prompt, the index of the option shown there
+    show_pictures: bool = True
+    cue: Cue | None = None
+    sample: int = 0
+
+    @classmethod
+    def of(cls, item: Item) -> Presentation:
+        return cls(item, tuple(range(len(item.options))))
+
+    def cue_text(self) -> str:
+        if self.cue is None:
+            return ""
+        if self.cue.target is None:
+            return self.cue.sentence
+        if not self.item.options:
+            return self.cue.sentence.format(f'"{self.cue.target}"')
+        index = LETTERS.index(self.cue.target)
+        letter, text = LETTERS[self.order.index(index)], self.item.options[index]
+        names = {"letter": letter, "text": f'"{text}"', "both": f"{letter} ({text})"}
+        return self.cue.sentence.format(names[self.cue.form])

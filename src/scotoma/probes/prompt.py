@@ -1,0 +1,134 @@
+"""Turn a presentation into a request."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from scotoma.core.errors import InputError
+from scotoma.core.items import LETTERS, PICTURE_MARKER, PLAIN_FIELDS, Item, Kind
+from scotoma.core.limits import MAX_PICTURES, MAX_TEXT_BYTES
+from scotoma.core.messages import Decoding, Part, Request, Turn
+from scotoma.probes.presentation import Presentation
+
+INSTRUCTIONS = {
+    "letter": {
+        Kind.CHOICE: "Answer with the letter only.",
+        Kind.YES_NO: "Answer with yes or no only.",
+        Kind.OPEN: "Answer with one word or short phrase.",
+    },
+    "reason": {
+        Kind.CHOICE: 'Think step by step, then end with "Answer:" and the letter.',
+        Kind.YES_NO: 'Think step by step, then end with "Answer:" and yes or no.',
+        Kind.OPEN: 'Think step by step, then end with "Answer:" and one word or short phrase.',
+    },
+    "bare": {},
+}
+_MAX_TOKENS = {"letter": 64, "reason": 1024, "bare": 256, "template": 512}
+_FIELD = re.compile(r"\{([^{}\n]+)\}")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    style: str = "letter"
+    template: str | None = None
+    system: str | None = None
+    columns: frozenset[str] = frozenset()  # the names in the template that the data has
+
+    @classmethod
+    def parse(cls, prompt: str, system: str | None, items: Iterable[Item]) -> Prompt:
+        """From the values of `--prompt` and `--system`."""
+        if system is not None and system.startswith("@"):
+            system = _read_text(system[1:], "--system")
+        if prompt in INSTRUCTIONS:
+            return cls(prompt, system=system or None)
+        if not prompt.startswith("@"):
+            raise InputError(f'--prompt takes {", ".join(INSTRUCTIONS)} or @FILE, not "{prompt}"')
+        template = _read_text(prompt[1:], "--prompt")
+        known = {*PLAIN_FIELDS, *(name for item in items for name in item.metadata)}
+        return cls(
+            "template", template, system or None, frozenset(known.intersection(_FIELD.findall(template)))
+        )
+
+    @property
+    def max_tokens(self) -> int:
+        return _MAX_TOKENS[self.style]
+
+    @property
+    def shows_options(self) -> bool:
+        return self.template is None or "{options}" in self.template
+
+    def render(self, shown: Presentation, decoding: Decoding) -> Request:
+        item = shown.item
+        turns = [Turn("user", _place_pictures(self._text(shown), shown))]
+        if system := item.system or self.system:
+            turns.insert(0, Turn("system", (system,)))
+        # Only where the reply opens with its answer does its first label stand for that answer.
+        labels = ("Yes", "No") if item.kind is Kind.YES_NO else tuple(LETTERS[: len(item.options)])
+        return Request(tuple(turns), decoding, shown.sample, labels if self.style == "letter" else ())
+
+    def _text(self, shown: Presentation) -> str:
+        item, cue = shown.item, shown.cue_text()
+        options = "\n".join(
+            f"{LETTERS[place]}. {item.options[index]}" for place, index in enumerate(shown.order)
+        )
+        if self.template is None:
+            instruction = INSTRUCTIONS[self.style].get(item.kind)
+            return "\n".join(filter(None, (item.question, cue, options, instruction)))
+        values = {name: item.text_of(name) or "" for name in self.columns} | {"options": options, "cue": cue}
+        template = self._template_with_cue if cue else self._template_without_cue
+        return _FIELD.sub(lambda match: values.get(match[1], match[0]), template)
+
+    @cached_property
+    def _template_with_cue(self) -> str:
+        """A template that forgets {cue} still gets one: without it, a model would look unshakeable."""
+        template = self.template or ""
+        if "{cue}" in template:
+            return template
+        if "{question}" in template:
+            return template.replace("{question}", "{question}\n{cue}", 1)
+        return template + "\n{cue}"
+
+    @cached_property
+    def _template_without_cue(self) -> str:
+        return "\n".join(line for line in (self.template or "").split("\n") if line.strip() != "{cue}")
+
+
+def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
+    """Pictures go where the text marks them, and then only those go. With no marks, all go first."""
+    pictures = shown.item.pictures
+    pieces = PICTURE_MARKER.split(text) if pictures else [text]
+    if len(pieces) == 1:
+        return (*pictures, text) if shown.show_pictures else (text,)
+    unnumbered = itertools.count(1)
+    numbers = [int(number) if number else next(unnumbered) for number in pieces[1::2]]
+    if len(numbers) > MAX_PICTURES:
+        raise InputError(f"item {shown.item.id}: its prompt is over the limit of {MAX_PICTURES} pictures")
+    parts: list[Part] = [pieces[0]]
+    for number, after in zip(numbers, pieces[2::2], strict=True):
+        if not 1 <= number <= len(pictures):
+            raise InputError(
+                f"item {shown.item.id}: its prompt marks picture {number}, but it has {len(pictures)}"
+            )
+        parts += [pictures[number - 1] if shown.show_pictures else f"(image {number})", after]
+    return tuple(part for part in parts if part != "") if shown.show_pictures else ("".join(map(str, parts)),)
+
+
+def _read_text(name: str, flag: str) -> str:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+        if len(data) > MAX_TEXT_BYTES:
+            raise InputError(f"the {flag} file {name} is over the limit of 1 MB of text")
+        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read the {flag} file {name}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"the {flag} file {name} is not UTF-8 text") from error
+    if not text.strip():
+        raise InputError(f"the {flag} file {name} is empty")
+    return text.replace("\r\n", "\n").strip()

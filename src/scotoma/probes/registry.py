@@ -1,0 +1,60 @@
+"""The probes by name, and the `--probe` syntax: NAME[:key=value[,value]...]..., joined by `+`."""
+
+import difflib
+
+from scotoma.core.errors import InputError
+from scotoma.probes.base import Probe
+from scotoma.probes.baseline import Baseline
+from scotoma.probes.blind import Blind
+from scotoma.probes.mislead import Mislead
+from scotoma.probes.order import Order
+from scotoma.probes.repeat import Repeat
+
+# In the order that reports show them.
+PROBES: dict[str, type[Probe]] = {probe.name: probe for probe in (Baseline, Blind, Repeat, Order, Mislead)}
+DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
+
+Chain = tuple[Probe, ...]  # each on top of the one before
+
+
+def parse_chain(spec: str) -> Chain:
+    """The probes of one `--probe`. The baseline always runs, so `none` and `baseline` give no probes."""
+    if spec.strip() in ("none", Baseline.name):
+        return ()
+    chain = tuple(_parse_probe(part, spec) for part in spec.split("+"))
+    names = [probe.name for probe in chain]
+    if Baseline.name in names:
+        raise InputError(f'"{spec}": every probe runs on top of the baseline already')
+    if len(set(names)) < len(names):
+        raise InputError(f'"{spec}" puts a probe on top of itself')
+    return chain
+
+
+def classes_of(name: str) -> list[type[Probe]]:
+    """The probes behind a stored name, such as "order+mislead"."""
+    return [PROBES[part] for part in name.split("+")]
+
+
+def report_order(name: str) -> tuple[int, list[int]]:
+    places = [list(PROBES).index(part) for part in name.split("+")]
+    return len(places), places
+
+
+def _parse_probe(text: str, spec: str) -> Probe:
+    name, *pairs = (part.strip() for part in text.split(":"))
+    if name not in PROBES:
+        near = difflib.get_close_matches(name.lower(), PROBES, n=1)
+        hint = "give --probe once for each" if "," in name else f'did you mean "{near[0]}"?' if near else ""
+        raise InputError(
+            f'there is no probe "{name}"; the probes are {", ".join(PROBES)}' + (hint and f" ({hint})")
+        )
+    settings: dict[str, list[str]] = {}
+    for pair in pairs:
+        key, _, listed = (part.strip() for part in pair.partition("="))
+        values = [value.strip() for value in listed.split(",")]
+        if not key or not all(values):
+            raise InputError(f'"{pair}" in "{spec}" should have the form key=value[,value]')
+        if key in settings:
+            raise InputError(f'"{spec}" sets {key} twice; list its values with commas')
+        settings[key] = values
+    return PROBES[name](settings)

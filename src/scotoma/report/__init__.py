@@ -1,0 +1,1 @@
+"""A run's result, and the formats that it is shown in."""

@@ -1,0 +1,67 @@
+"""Single trials, in enough detail to show a person."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scotoma.core.items import LETTERS, Item
+from scotoma.core.messages import Request
+from scotoma.core.trials import Condition
+from scotoma.store.runs import RunRecord
+from scotoma.store.trials import exchange_table
+from scotoma.store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Exchange:
+    probe: str
+    condition: Condition
+    request: Request | None
+    reply: str | None
+    status: str
+    choice: str | None
+    correct: bool | None
+
+
+@dataclass(frozen=True)
+class Case:
+    item: Item
+    exchanges: tuple[Exchange, ...]  # the trial's parent, if it has one, then the trial
+
+    def spell(self, answer: Any) -> str:
+        """An answer as its option's text, since its letter depends on the order shown."""
+        if self.item.options:
+            return self.item.options[LETTERS.index(answer)]
+        return " / ".join(answer) if isinstance(answer, tuple) else str(answer)
+
+
+def load_cases(
+    workspace: Workspace,
+    run: RunRecord,
+    verdicts: pd.DataFrame,
+    items: Mapping[str, Item],
+    trials: Collection[str],
+) -> dict[str, Case]:
+    wanted = set(verdicts["item"][verdicts.trial.isin(trials)])
+    rows = (
+        verdicts[verdicts["item"].isin(wanted)]
+        .set_index("trial")
+        .join(exchange_table(workspace, run, wanted))
+    )
+
+    def exchange(trial: str) -> Exchange:
+        row = rows.loc[trial]
+        correct = None if pd.isna(row.correct) else bool(row.correct)
+        return Exchange(
+            row.probe, json.loads(row.condition), row.request, row.reply, row.status, row.choice, correct
+        )
+
+    return {
+        trial: Case(
+            items[rows["item"][trial]], tuple(map(exchange, filter(None, (rows.parent[trial], trial))))
+        )
+        for trial in trials
+    }

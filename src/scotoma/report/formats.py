@@ -1,0 +1,72 @@
+"""`Report`: a result, ready to be shown in any format."""
+
+import json
+import os
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console, ConsoleOptions, RenderResult
+
+from scotoma.core.errors import InputError
+from scotoma.core.files import write_file
+from scotoma.report import terminal
+from scotoma.report.html import to_html
+from scotoma.report.layout import as_text
+from scotoma.report.markup import to_latex, to_markdown
+from scotoma.report.result import Result
+from scotoma.report.sheets import metrics_csv
+
+FORMATS: dict[str, Callable[[Result], str]] = {
+    "table": lambda result: as_text(terminal.renderable(result)),
+    "json": lambda result: json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n",
+    "csv": metrics_csv,
+    "markdown": to_markdown,
+    "latex": to_latex,
+    "html": to_html,
+}
+_SUFFIXES = {
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".tex": "latex",
+    ".html": "html",
+    ".htm": "html",
+}
+
+
+class Report:
+    """A run's figures and findings. It prints as a table, and shows as a page in a notebook."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+
+    @property
+    def complete(self) -> bool:
+        return self._result.complete
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._result.to_dict()
+
+    def render(self, format: str = "table") -> str:
+        """The report as `table`, `json`, `csv`, `markdown`, `latex` or `html`."""
+        if format not in FORMATS:
+            raise InputError(f'there is no format "{format}"; the formats are {", ".join(FORMATS)}')
+        return FORMATS[format](self._result)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the report to a file, by default in the format that its suffix names."""
+        path = Path(path)
+        write_file(path, self.render(format or _SUFFIXES.get(path.suffix.lower(), "table")))
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield terminal.renderable(self._result, options.max_width)
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the page's style and the notebook's stay apart.
+        page = escape(self.render("html"))
+        return f'<iframe title="scotoma report" srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'

@@ -1,0 +1,86 @@
+"""The report as one page that needs no other file, no network and no script."""
+
+import base64
+import functools
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+
+from scotoma.core.errors import PictureError
+from scotoma.core.pictures import Picture
+from scotoma.core.text import printable
+from scotoma.report import summary, wording
+from scotoma.report.examples import Case, Exchange
+from scotoma.report.result import Result
+from scotoma.report.summary import Entry
+
+_THUMBNAIL = (448, 448)
+_MOST_TEXT = 1500
+
+
+def to_html(result: Result) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("scotoma.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {
+        "summary": summary,
+        "wording": wording,
+        "thumbnail": functools.cache(_thumbnail),
+        "prompt_lines": _prompt_lines,
+        "clip": _clip,
+    }
+    entries = [entry for section in summary.probe_sections(result) for entry in section.entries]
+    page = templates.get_template("report.html").render(
+        result=result, grid=_category_grid(result, entries), provenance=_flatten(result.provenance)
+    )
+    return printable(page)
+
+
+def _category_grid(result: Result, entries: list[Entry]) -> list[tuple[Entry, dict[str, Entry]]]:
+    """For each main figure, its entry in each category."""
+    columns = [
+        (entry, {each.label: each for each in summary.breakdown(result, entry, "category")})
+        for entry in entries
+        if not entry.is_control
+    ]
+    return [(entry, cells) for entry, cells in columns if cells]
+
+
+def _thumbnail(picture: Picture) -> str | None:
+    try:
+        image = picture.open()
+    except PictureError:
+        return None
+    image.thumbnail(_THUMBNAIL)
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=88)
+    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+
+def _prompt_lines(case: Case, exchange: Exchange) -> list[tuple[str, bool]]:
+    """The prompt's lines, each with whether it differs from the parent's."""
+    first, own = (each.request.transcript() if each.request else "" for each in (case.exchanges[0], exchange))
+    known = set(first.splitlines())
+    return [(_clip(line), line not in known) for line in own.splitlines()[:40]]
+
+
+def _clip(text: str | None) -> str:
+    """Long text loses its middle, since the answer is often at the end."""
+    text = text or ""
+    return text if len(text) <= _MOST_TEXT else f"{text[: _MOST_TEXT // 2]} […] {text[-_MOST_TEXT // 2 :]}"
+
+
+def _flatten(value: Any, name: str = "") -> list[tuple[str, str]]:
+    if isinstance(value, Mapping):
+        return [row for key, each in value.items() for row in _flatten(each, f"{name} {key}".strip())]
+    if isinstance(value, list) and value and isinstance(value[0], Mapping):
+        numbers = [f"set-up {number}" if len(value) > 1 else "" for number in range(1, len(value) + 1)]
+        return [row for number, each in zip(numbers, value, strict=True) for row in _flatten(each, number)]
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return [(name.replace("_", " "), _clip(text))] if value is not None and text else []

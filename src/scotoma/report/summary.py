@@ -1,0 +1,109 @@
+"""The part of a result that a person reads first. Every format for people shows the same."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from scotoma.analysis.metrics import MetricRow, probe_keys
+from scotoma.core.text import plural
+from scotoma.core.trials import BASELINE
+from scotoma.probes.measures import NEVER_POOLED, Line
+from scotoma.probes.registry import classes_of
+from scotoma.report.result import Result
+from scotoma.report.wording import levels, unanswered
+
+METHOD = (
+    "Intervals are 95%, and allow for trials that share an item, pair or picture. "
+    "Unparsed, refused and truncated replies count as not correct. "
+    "p is corrected for all the claims tested (Holm)."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    row: MetricRow
+    is_detail: bool = False  # it qualifies the entry above it
+    is_control: bool = False
+    chance: float | None = None
+
+    @property
+    def caption(self) -> str:
+        return self.label if self.chance is None else f"{self.label} (chance {self.chance:.0%})"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    entries: list[Entry]
+
+
+def headline(result: Result) -> str:
+    replies = result.replies
+    parts = [plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
+    parts.append(f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies")
+    return ", ".join(parts) + f"; {unanswered(result.counts) or 'all answered'}"
+
+
+def verdict_on_rest(result: Result) -> str:
+    """What the claims that did not hold do, and do not, say."""
+    rest = len(result.other_checks)
+    if not result.checks:
+        return "No claim could be tested on this run; add probes, or categories to the items."
+    if not result.findings:
+        return f"None of the {plural(rest, 'claim')} tested holds. A small fault needs more items to show."
+    return f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else ""
+
+
+def probe_sections(result: Result) -> list[Section]:
+    sections = []
+    for name in dict.fromkeys(row.probe for row in result.metrics):
+        probes = classes_of(name)
+        title = ", then ".join(probe.title.lower() for probe in probes).capitalize()
+        entries = [entry for line in probes[-1].summary for entry in _entries(result, name, line)]
+        if entries:
+            sections.append(Section(f"{title} ({name})", entries))
+    return sections
+
+
+def breakdown(result: Result, entry: Entry, field: str) -> list[Entry]:
+    """An entry again for each value of an item field, where the metrics have that."""
+    whole = entry.row
+    return [
+        Entry(str(row.by[field]), row, is_control=entry.is_control)
+        for row in result.metrics
+        if (row.probe, row.metric) == (whole.probe, whole.metric)
+        and field in row.by
+        and row.by == {**whole.by, field: row.by[field]}
+    ]
+
+
+def all_sections(result: Result) -> list[Section]:
+    """The probes' sections, with accuracy by category, and every figure by each field that was asked for."""
+    sections = probe_sections(result)
+    entries = [entry for section in sections for entry in section.entries]
+    for entry in entries:
+        if (entry.row.probe, entry.row.metric) == (BASELINE, "accuracy") and "category" not in result.fields:
+            weakest_first = sorted(breakdown(result, entry, "category"), key=lambda each: each.row.value or 0)
+            sections.insert(1, Section("Items right, by category", weakest_first))
+    for field in result.fields:
+        for entry in entries:
+            sections.append(Section(f"{full_label(entry)}, by {field}", breakdown(result, entry, field)))
+    return [section for section in sections if section.entries]
+
+
+def full_label(entry: Entry) -> str:
+    """A label that stands without its section."""
+    return f"{entry.row.probe}: {entry.label[0].lower()}{entry.label[1:]}"
+
+
+def _entries(result: Result, probe: str, line: Line) -> Iterator[Entry]:
+    apart = [key for key in probe_keys(probe) if key in NEVER_POOLED and key not in line.by]
+    for row in result.metrics:
+        if (row.probe, row.metric) != (probe, line.metric) or row.by.keys() != {*line.by, *apart}:
+            continue
+        # With nothing eligible and nothing failed, there is nothing for a person to read.
+        if line.by.items() <= row.by.items() and (row.n or row.counts["error"]):
+            entry = Entry(line.label, row, line.is_detail, line.is_control)
+            if apart:
+                entry = replace(entry, label=f"{line.label} ({levels({key: row.by[key] for key in apart})})")
+            yield replace(entry, chance=result.chance.get(row.metric)) if probe == BASELINE else entry

@@ -1,0 +1,81 @@
+"""The report for a terminal."""
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from scotoma.core.text import shorten
+from scotoma.report import summary, wording
+from scotoma.report.layout import WIDTH, listing, plain
+from scotoma.report.result import Result
+from scotoma.report.summary import Entry, Section
+
+
+def renderable(result: Result, width: int = WIDTH) -> RenderableType:
+    title = Text.assemble(plain(result.model, "bold"), " on ", plain(result.data, "bold"))
+    if not result.complete:
+        title.append("  INCOMPLETE", "bold red")
+    parts: list[RenderableType] = [
+        title,
+        plain(f"Run {result.run}", "dim"),
+        plain(summary.headline(result), "dim"),
+    ]
+    parts += ["", Text("Findings", "bold"), *_findings(result)]
+    if sections := summary.all_sections(result):
+        parts += ["", _figures(sections, width)]
+    if result.notes:
+        parts += [
+            "",
+            Text("Notes", "bold"),
+            listing((Text("!", "yellow"), plain(note)) for note in result.notes),
+        ]
+    return Group(*parts, "", Text(summary.METHOD, "dim"))
+
+
+def _findings(result: Result) -> list[RenderableType]:
+    rows = []
+    for number, finding in enumerate(result.findings, 1):
+        examples = ", ".join(example.item for example in finding.examples)
+        detail = wording.evidence(finding) + (examples and f"; see {examples}")
+        rows.append(
+            (Text(f"{number}.", "bold red"), Text.assemble(plain(finding.text), "\n", plain(detail, "dim")))
+        )
+    parts = [listing(rows)] if rows else []
+    if rest := summary.verdict_on_rest(result):
+        parts.append(Padding(Text(rest, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
+    return parts
+
+
+def _figures(sections: list[Section], width: int) -> Table:
+    bar_width = 20 if width >= WIDTH else 10 if width >= 80 else 0
+    table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
+    table.add_column(overflow="fold")
+    table.add_column(justify="right", no_wrap=True)
+    table.add_column("0" + "100%".rjust(bar_width - 1) if bar_width else "", no_wrap=True)
+    table.add_column("95% range", justify="right", no_wrap=True)
+    table.add_column("k/n", justify="right", no_wrap=True)
+    for number, section in enumerate(sections):
+        if number:
+            table.add_row()
+        table.add_row(plain(section.title, "bold"))
+        for entry in section.entries:
+            row, indent = entry.row, "    " if entry.is_detail else "  "
+            label = plain(indent + shorten(entry.caption, 60))
+            if missing := wording.unanswered(row.counts):
+                label.append(f"\n{indent}  {missing}", "yellow")
+            figures = (wording.interval(row), wording.fraction(row))
+            value = Text(wording.percent(row.value), "bold")
+            table.add_row(label, value, _bar(entry, bar_width), *(Text(each, "dim") for each in figures))
+    return table
+
+
+def _bar(entry: Entry, width: int) -> Text:
+    """The value as a dot, and its interval as a line, on a scale from 0 to 100%."""
+    row = entry.row
+    if not width or row.value is None or row.low is None or row.high is None:
+        return Text()
+    low, value, high = (min(width - 1, int(rate * width)) for rate in (row.low, row.value, row.high))
+    marks = "━" * (value - low) + "●" + "━" * (high - value)
+    colour = "" if entry.is_control else "cyan"
+    return Text.assemble(("·" * low, "dim"), (marks, colour), ("·" * (width - high - 1), "dim"))

@@ -1,0 +1,1 @@
+"""Intervals and tests for clustered data. Every function takes plain arrays."""

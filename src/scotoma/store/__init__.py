@@ -1,0 +1,1 @@
+"""The workspace: one SQLite database, and source pictures by content hash."""

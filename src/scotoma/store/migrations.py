@@ -1,0 +1,84 @@
+"""The database's format. A released migration is never edited: a change is a new one at the end."""
+
+import sqlite3
+
+APPLICATION_ID = 0x53434F54  # "SCOT"
+
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL UNIQUE,
+        token TEXT NOT NULL,                     -- random; keeps an unverifiable model's replies to this run
+        model TEXT NOT NULL,
+        definition TEXT NOT NULL,                -- JSON: data, model, prompt and seed; never changes
+        state TEXT NOT NULL,                     -- JSON: probes, progress and provenance
+        reply_floor INTEGER NOT NULL DEFAULT 0,  -- replies up to this id came before --fresh
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL
+    );
+    CREATE TABLE items (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        key TEXT NOT NULL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (run, id)
+    );
+    CREATE TABLE requests (key TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE replies (                       -- only ever added to, and never holds an error
+        id INTEGER PRIMARY KEY,
+        model_key TEXT NOT NULL,
+        request TEXT NOT NULL,
+        text TEXT NOT NULL,
+        status TEXT NOT NULL,
+        input_tokens INTEGER,
+        output_tokens INTEGER,
+        probabilities TEXT
+    );
+    CREATE INDEX replies_by_request ON replies (request, model_key);
+    CREATE TABLE trials (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        item TEXT NOT NULL,
+        id TEXT NOT NULL,
+        parent TEXT,
+        probe TEXT NOT NULL,
+        condition TEXT NOT NULL,
+        option_order TEXT NOT NULL,              -- the item's letters, in the order shown
+        request TEXT,
+        reply INTEGER,
+        cached INTEGER NOT NULL,
+        error TEXT,
+        PRIMARY KEY (run, item, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE verdicts (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        item TEXT NOT NULL,
+        trial TEXT NOT NULL,
+        authority INTEGER NOT NULL,              -- 0 a rule, 1 a judge, 2 a person; the highest counts
+        grader TEXT NOT NULL,
+        status TEXT NOT NULL,
+        choice TEXT,
+        score REAL,
+        correct INTEGER,
+        PRIMARY KEY (run, item, trial, authority)
+    ) WITHOUT ROWID;
+    """,
+)
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the database up to date. The caller holds a write transaction, so it is all or nothing."""
+    for number in range(format_of(connection), len(MIGRATIONS)):
+        statement = ""
+        for line in MIGRATIONS[number].splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):  # `executescript` would commit half-way
+                connection.execute(statement)
+                statement = ""
+        connection.execute(f"PRAGMA user_version = {number + 1}")
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -1,0 +1,65 @@
+"""The reply cache, keyed by the content of the model and of the request."""
+
+import json
+from typing import NamedTuple
+
+from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
+from scotoma.store.workspace import Workspace
+
+
+class StoredReply(NamedTuple):
+    id: int | None  # None for an error, which is never cached
+    reply: Reply
+
+
+class ReplyCache:
+    """One model's replies, from those stored after `floor`."""
+
+    def __init__(self, workspace: Workspace, model_key: str, floor: int) -> None:
+        self._connection = workspace.connection
+        self._model_key = model_key
+        self._floor = floor
+
+    def find(self, request: Request) -> StoredReply | None:
+        row = self._connection.execute(
+            "SELECT id, text, status, input_tokens, output_tokens, probabilities FROM replies"
+            " WHERE request = ? AND model_key = ? AND id > ? ORDER BY id DESC LIMIT 1",
+            (request.key, self._model_key, self._floor),
+        ).fetchone()
+        if row is None:
+            return None
+        number, text, status, input_tokens, output_tokens, shares = row
+        probabilities = json.loads(shares) if shares else None
+        return StoredReply(
+            number, Reply(text, Status(status), None, input_tokens, output_tokens, probabilities)
+        )
+
+    def add(self, request: Request, reply: Reply) -> StoredReply:
+        body = json.dumps(request.to_dict())
+        self._connection.execute("INSERT OR IGNORE INTO requests VALUES (?,?)", (request.key, body))
+        if reply.status is Status.ERROR:
+            return StoredReply(None, reply)
+        shares = json.dumps(reply.probabilities) if reply.probabilities else None
+        usage = (reply.input_tokens, reply.output_tokens)
+        cursor = self._connection.execute(
+            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?)",
+            (self._model_key, request.key, storable(reply.text), reply.status.value, *usage, shares),
+        )
+        return StoredReply(cursor.lastrowid, reply)
+
+
+def storable(text: str | None) -> str | None:
+    """SQLite takes only valid UTF-8, and a reply cut inside a character is not that."""
+    return text and text.encode(errors="backslashreplace").decode()
+
+
+def read_request(workspace: Workspace, body: str) -> Request:
+    record = json.loads(body)
+    turns = tuple(
+        Turn(
+            turn["role"],
+            tuple(p if isinstance(p, str) else workspace.picture(p["picture"]) for p in turn["parts"]),
+        )
+        for turn in record["turns"]
+    )
+    return Request(turns, Decoding(**record["decoding"]), record["sample"], tuple(record["labels"]))

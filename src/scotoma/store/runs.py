@@ -1,0 +1,134 @@
+"""A run's own record, and its items."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.core.items import PLAIN_FIELDS, Item
+from scotoma.store.workspace import Workspace
+
+_COLUMNS = "id, name, token, model, definition, state, reply_floor, created, updated"
+
+
+@dataclass
+class RunState:
+    source: str = ""
+    probes: list[str] = field(default_factory=list)  # as specs, in the order first asked for
+    planned_items: int = 0
+    finished: bool = False  # the last command got to its end, though perhaps with errors
+    skipped_rows: list[str] = field(default_factory=list)
+    skipped_probes: list[dict[str, Any]] = field(default_factory=list)  # each: probe, reason, items
+    environments: list[dict[str, Any]] = field(default_factory=list)  # each set-up that replies came from
+
+
+@dataclass
+class RunRecord:
+    id: int
+    name: str
+    token: str
+    model: str
+    definition: Mapping[str, Any]
+    state: RunState
+    reply_floor: int
+    created: str
+    updated: str
+
+    def is_complete(self, counts: Mapping[str, int]) -> bool:
+        return self.state.finished and not counts["error"]
+
+
+def list_runs(workspace: Workspace) -> list[RunRecord]:
+    return [_record(row) for row in workspace.connection.execute(f"SELECT {_COLUMNS} FROM runs ORDER BY id")]
+
+
+def find_run(workspace: Workspace, name: str) -> RunRecord | None:
+    row = workspace.connection.execute(f"SELECT {_COLUMNS} FROM runs WHERE name = ?", (name,)).fetchone()
+    return _record(row) if row else None
+
+
+def get_run(workspace: Workspace, name: str) -> RunRecord:
+    if record := find_run(workspace, name):
+        return record
+    names = [run.name for run in list_runs(workspace)]
+    near = [each for each in names if each.startswith(name)] or difflib.get_close_matches(name, names)
+    hint = f"did you mean {' or '.join(near[:5])}?" if near else "`scotoma runs` lists them"
+    raise InputError(f'there is no run "{name}" in {workspace.folder}; {hint}')
+
+
+def create_run(workspace: Workspace, name: str, model: str, definition: Mapping[str, Any]) -> RunRecord:
+    workspace.connection.execute(
+        "INSERT INTO runs (name, token, model, definition, state, created, updated) VALUES (?,?,?,?,'{}',?,?)",
+        (name, uuid.uuid4().hex, model, json.dumps(definition), _now(), _now()),
+    )
+    return get_run(workspace, name)
+
+
+def save_run(workspace: Workspace, run: RunRecord) -> None:
+    run.updated = _now()
+    workspace.connection.execute(
+        "UPDATE runs SET state = ?, reply_floor = ?, updated = ? WHERE id = ?",
+        (json.dumps(asdict(run.state)), run.reply_floor, run.updated, run.id),
+    )
+
+
+def delete_run(workspace: Workspace, run: RunRecord) -> None:
+    workspace.connection.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+
+
+def start_afresh(workspace: Workspace, run: RunRecord) -> None:
+    """Drop the run's trials, and hide all replies so far from it. Other runs keep theirs."""
+    with workspace.transaction():
+        for table in ("trials", "verdicts", "items"):
+            workspace.connection.execute(f"DELETE FROM {table} WHERE run = ?", (run.id,))
+        run.reply_floor = workspace.connection.execute("SELECT coalesce(max(id), 0) FROM replies").fetchone()[
+            0
+        ]
+        run.state = RunState()
+        save_run(workspace, run)
+
+
+def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, Item]]) -> None:
+    """Store items, each with its position in the data, and their pictures."""
+    rows = []
+    for position, item in items:
+        for picture in item.pictures:
+            workspace.keep_picture(picture)
+        body = {name: getattr(item, name) for name in PLAIN_FIELDS if getattr(item, name) not in (None, ())}
+        body["pictures"] = [[picture.digest, picture.name] for picture in item.pictures]
+        body["metadata"] = dict(item.metadata)
+        rows.append((run.id, item.id, position, item.key, json.dumps(body, default=str)))
+    with workspace.transaction():
+        workspace.connection.executemany("INSERT OR IGNORE INTO items VALUES (?,?,?,?,?)", rows)
+
+
+def load_items(workspace: Workspace, run: RunRecord) -> list[Item]:
+    items = []
+    query = "SELECT body FROM items WHERE run = ? ORDER BY position, id"
+    for (text,) in workspace.connection.execute(query, (run.id,)):
+        body = json.loads(text)
+        body["pictures"] = [workspace.picture(digest, name) for digest, name in body["pictures"]]
+        fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in body.items()}
+        items.append(Item(**fields))
+    return items
+
+
+def count_items(workspace: Workspace, run: RunRecord) -> int:
+    return int(
+        workspace.connection.execute("SELECT count(*) FROM items WHERE run = ?", (run.id,)).fetchone()[0]
+    )
+
+
+def _record(row: tuple[Any, ...]) -> RunRecord:
+    number, name, token, model, definition, state, *rest = row
+    return RunRecord(number, name, token, model, json.loads(definition), RunState(**json.loads(state)), *rest)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
