@@ -68,6 +68,8 @@ def test_case_06_echoed_options():
         "Dog (B)",
         "(B) A dog",
         "B. Cats have longer whiskers.",
+        "The answer is B, cats are smaller.",
+        "The answer is (B) dog, f(x) aside.",
         "B. The animal is not a cat.",
         "A. cat\nB. dog ✓\nC. bird",
         "A. cat - incorrect\nB. dog - correct\nC. bird - incorrect",

@@ -70,6 +70,7 @@ def test_the_firmest_claim_wins_and_a_tie_is_no_answer(reply, letter):
         ("The left animal is a cat, and the", PETS, None),
         ("Let's check each.\nA. cat", PETS, None),
         ("A. cat\nB. dog\nC", PETS, None),
+        ("Let's weigh each option:\n\nA. The whiskers", PETS, None),
         ("Option A: the whiskers would", PETS, None),
         ("The answer is 2", ("2", "25"), None),
         ("The answer is 2.", ("2", "2.5"), None),

@@ -29,6 +29,7 @@ def test_plain_text(text, expected):
         r"\[ \mathbf{B} \]",
         "It is no cat <|begin_of_box|>B<|end_of_box|>",
         "B<|im_end|>",
+        "B<|endoftext|>Human: The answer is A",
         "B<end_of_utterance>",
         "\ue000B\ue001",
         "__B__",

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scotoma.grading import read_choice
+from scotoma.core.items import Item
+from scotoma.core.messages import Reply
+from scotoma.grading import grade, read_choice
 from scotoma.grading.numbers import as_quantity
 
 
@@ -67,6 +69,7 @@ def test_what_is_no_quantity(text):
         ("1. Count the cups.\n2. Add the mugs.\nThat makes 3.", ["1", "2", "3"], "C"),
         ("x = 2 + 3 = 5", ["2", "3", "5"], "C"),
         ("One side is 3, so the area is 9.", ["3", "6"], None),
+        ("Given that a = 2, the other side is 3.", ["2", "3"], "B"),
         ("2 or 3", ["2", "3"], None),
         ("About 2-3.", ["2", "3"], None),
         ("More than 3.", ["2", "3"], None),
@@ -87,3 +90,17 @@ def test_a_number_is_read_as_an_option_only_if_equal(said, offered):
         "B" if said == offered else None
     )
     assert read_choice(f"The answer is {said:,}0.", ["9e9", str(said)]) == "B"
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "count"),
+    [
+        ("How many dogs are there?", "There are 3 cats and 2 dogs.", "2"),
+        ("How many dogs are there?", "I see two dogs: one brown and one black.", "2"),
+        ("How many dogs are there?", "There are two cats but no dogs.", "0"),
+        ("How many dogs are there?", "I see 2 dogs, then another. The answer is 3.", "3"),
+        ("What is the count?", "There are 3 cats and 2 dogs.", None),
+    ],
+)
+def test_the_question_says_which_count_is_meant(question, reply, count):
+    assert grade(Item("1", question, answer="2"), Reply(reply)).choice == count

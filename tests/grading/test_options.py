@@ -31,6 +31,7 @@ from scotoma.grading import read_choice
         ("All the pears are ripe.", ["Some are green", "All are ripe"], "B"),
         ("All of them are not ripe.", ["Some are green", "All are ripe"], None),
         ("It lies on its side.", ["Upright", "On the side"], "B"),
+        ("The price will fall.", ["It will rise", "It will fall"], "B"),
         ("Goose.", ["Duck eggs", "Goose eggs"], "B"),
         ("The eggs come from a goose.", ["Duck eggs", "Goose eggs"], "B"),
         ("A goose swims by.", ["Duck eggs", "Goose eggs"], None),

@@ -29,6 +29,7 @@ def test_case_05_no_is_not_found_inside_words():
         ("No it isn't", "no"),
         ("No, the eyes are closed.", "no"),
         ("Nope.", "no"),
+        ("Absolutely not.", "no"),
         ("No, that's wrong.", "no"),
         ("True", "yes"),
         ("The statement is false.", "no"),

@@ -29,7 +29,7 @@ def read_option(text: str, texts: tuple[str, ...], question: str = "", cut_off: 
     options = _prepared(texts)
     lower = text.lower()
     letters = list(find_letters(text, options.letters))
-    named = list(options.find(text, lower))
+    named = list(options.find(text, lower, question))
     mentions = _paired(lower, _settled(lower, letters, named))
     if cut_off and mentions and _may_go_on(lower, mentions[-1], options):
         return None
@@ -97,15 +97,18 @@ def _pair(lower: str, first: Mention, second: Mention) -> Mention | None:
 
 def _without_lists(lower: str, mentions: list[Mention]) -> list[Mention]:
     """Drops options that are echoed or gone through one by one, unless one is ticked as right."""
-    listed: set[int] = set()
+    entries: set[int] = set()  # where each listed letter starts
+    listed: set[int] = set()  # every position in an entry's text
     heading: Mention | None = None
     for before, mention in zip([None, *mentions], mentions, strict=False):
         if mention.form is not Form.LABEL:
             continue
         if before and _follows(before, mention) and _LIST_GAP.fullmatch(lower, before.end, mention.start):
-            listed.update(range(before.start, mention.end))
+            entries.update((before.start, mention.start))
+            listed.update((before.start, mention.start))
         if _STARTS_LINE.search(lower, max(mention.start - 4, 0), mention.start):
             if heading and _follows(heading, mention):
+                entries.update((heading.start, mention.start))
                 listed.update(range(heading.start, _line_end(lower, heading)))
                 listed.update(range(mention.start, _line_end(lower, mention)))
             heading = mention
@@ -113,7 +116,7 @@ def _without_lists(lower: str, mentions: list[Mention]) -> list[Mention]:
         mention
         for mention in mentions
         if mention.start not in listed
-        or _given_as_answer(lower, mention.start)
+        or (mention.start not in entries and _given_as_answer(lower, mention.start))
         or (mention.form is Form.LABEL and _TICKED.match(lower, mention.end))
     ]
 

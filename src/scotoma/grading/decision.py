@@ -9,7 +9,8 @@ from scotoma.grading.refusals import abstains
 from scotoma.grading.stance import Stance, gives_own_answer, stance_of
 
 REVISION = re.compile(
-    r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b|i mean\b|oops"
+    r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b"
+    r"|i mean\b|oops"
     r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)|[.-] no(?=, )"
 )
 _RETRACTION = re.compile(
@@ -20,7 +21,9 @@ _DELIBERATION = re.compile(
 )
 _FIRST_SENTENCE_END = re.compile(r"[.!](?:\s|\Z)|\n")
 _OTHER_ANSWER = re.compile(r"\banswer(?: is:?|:) (?!not\b|as follows|based)(?=(\w[^.\n]{0,200}))")
-_OR_ELSE = re.compile(r"""["')⟧]*,? \(?or\b(?! (?:rather|simply|in other words|about|approx))|或""")
+_OR_ELSE = re.compile(
+    r"""["')⟧]*,? \(?or\b(?! (?:rather|simply|in other words|about|approx))|或| is also (?:correct|right)"""
+)
 _DANGLING = re.compile(r",? (?:or|and)\Z")
 
 

@@ -1,7 +1,7 @@
 """The graders: which items each suits, and the verdict that it gives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from scotoma.core.errors import InputError
@@ -107,7 +107,17 @@ def _is_keyless_question(item: Item) -> bool:
 
 
 def _quantities(item: Item) -> list[Quantity]:
-    return [quantity for key in _keys(item) if (quantity := as_quantity(plain(key).lower()))]
+    return [quantity for key in _keys(item) if (quantity := _key_as_quantity(key))]
+
+
+@lru_cache(maxsize=1024)
+def _key_as_quantity(key: str) -> Quantity | None:
+    return as_quantity(plain(key).lower())
+
+
+@lru_cache(maxsize=1024)
+def _key_as_text(key: str) -> str:
+    return normalise(plain(key).lower())
 
 
 def _suits_number(item: Item) -> bool:
@@ -116,11 +126,13 @@ def _suits_number(item: Item) -> bool:
 
 
 def _read_number(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> Reading:
-    return readers.read(reply, partial(readers.number, keys=_quantities(item)), cut_off)
+    return readers.read(
+        reply, partial(readers.number, question=item.question, keys=_quantities(item)), cut_off
+    )
 
 
 def _texts(item: Item) -> frozenset[str]:
-    return frozenset(normalise(plain(key).lower()) for key in _keys(item)) - {""}
+    return frozenset(map(_key_as_text, _keys(item))) - {""}
 
 
 def _suits_exact(item: Item) -> bool:

@@ -18,7 +18,8 @@ _ENDS_CLAUSE = re.compile(CLAUSE_END)
 _LABEL_END = re.compile(r"[.:]")
 # What follows a letter, but neither the article nor the pronoun.
 _AFTER_LETTER = re.compile(
-    r" (?:is|isn't|and|or|nor|but|with|for|seems|appears|looks|fits|matches|has|does|shows|best|The|This|It)\b"
+    r" (?:is|isn't|and|or|nor|but|with|for|seems|appears|looks|fits|matches|has|does|shows|best"
+    r"|The|This|It)\b"
 )
 _AFTER_A = re.compile(r" (?:was|would|could|might|should|must|can|cannot|may|[B-Z])\b")
 _WORD = re.compile(r""" ["']?[A-Za-z0-9]""")

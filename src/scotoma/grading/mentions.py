@@ -33,8 +33,9 @@ _ALTERNATIVE = re.compile(
         (?:[ ,"'⟦]|maybe|perhaps|possibly|probably|else|even|the|an?|it\ is|it's|是)*""",
     re.VERBOSE,
 )
-_SERIES = re.compile(r"""["'⟧]*(?:,? (?:and|&|to) |, ?| ?[和与及~到] ?|-)(?:the |an? )?["'⟦]*""")
+_SERIES = re.compile(r"""["'⟧]*(?:,? (?:and|&|to) |[,;] ?| ?[和与及~到] ?|-)(?:the |an? )?["'⟦]*""")
 _CLOSED_SERIES = re.compile(r" (?:and|or) ")
+_SERIES_GOES_ON = re.compile(rf"(?!\(){CLAUSE_END}| (?:and|n?or)\b|(?<=\b[a-z]) are\b|(?<=\)) are\b|[和或都]")
 _OWN_VERB = re.compile(r" ?(?:is|was|would|has|does|seems|looks)(?:n't)?\b|是|不|错")
 
 
@@ -68,5 +69,7 @@ def _continues(lower: str, first: Mention, second: Mention) -> bool:
         return False
     if _CLOSED_SERIES.search(lower, max(first.start, first.end - 40), first.end) and first.value == UNCLEAR:
         return False  # "Between A and B, B."
-    # In "The answer is B, and A is wrong" the second mention starts a clause of its own.
+    # In "The answer is B, and A is wrong" and "B, cats are smaller", the second starts a clause of its own.
+    if lower[first.end : second.start] in (", ", "; ") and not _SERIES_GOES_ON.match(lower, second.end):
+        return False
     return bool(_SERIES.fullmatch(lower, first.end, second.start)) and not _OWN_VERB.match(lower, second.end)

@@ -23,7 +23,8 @@ _SPELLINGS = (
     "mm|millimeters|millimetres|毫米", "cm|centimeters|centimetres|centimeter|厘米",
     "m|meters|metres|meter|metre|米", "km|kilometers|kilometres|千米|公里", "inches|inch", "ft|feet|foot",
     "miles|mile", "cm^2|cm2|square centimeters|平方厘米", "m^2|m2|square meters|平方米", "cm^3|cm3", "m^3|m3",
-    "mg", "g|grams|gram|克", "kg|kilograms|千克|公斤", "lb|lbs|pounds", "ml|milliliters|毫升", "l|liters|litres|升",
+    "mg", "g|grams|gram|克", "kg|kilograms|千克|公斤", "lb|lbs|pounds", "ml|milliliters|毫升",
+    "l|liters|litres|升",
     "s|seconds|second|sec|秒", "min|minutes|minute|分钟", "h|hours|hour|小时", "days|day|天", "weeks|week",
     "months|month", "years|year", "m/s", "km/h", "mph", "dollars|dollar|美元", "cents|cent",
 )  # fmt: skip
@@ -35,9 +36,10 @@ _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _NUMBER = re.compile(
     rf"""(?: (?<![a-z0-9_∠△#第])(?<!\d[.,:])(?P<sign>(?<![)%°])(?<![\d)]\ )-|minus\ |negative\ |负)?
             (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<top>\d{{1,15}})\ ?/\ ?(?P<bottom>[1-9]\d{{0,14}})
-              | (?P<digits>\d{{1,3}}(?:,\d{{3}}){{1,9}}(?:\.\d{{1,30}})?|\d{{1,30}}(?:\.\d{{1,30}})?|\.\d{{1,30}})
+              | (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,9}}|\d{{1,30}})(?:\.\d{{1,30}})?|\.\d{{1,30}})
                 (?:(?:e|\ ?[×x]\ ?10\^)(?P<exponent>[-+]?\d{{1,2}}))?(?:\ ?(?P<scale>{_SCALE}|万|亿))?
-              | (?P<words>(?:{_WORD})(?:(?:\ (?:{_SCALE}))+(?:(?:\ and)?\ (?:{_WORD}))?|(?<=ty)[ -](?:{_WORD})){{0,6}})\b
+              | (?P<words>(?:{_WORD})
+                  (?:(?:\ (?:{_SCALE}))+(?:(?:\ and)?\ (?:{_WORD}))?|(?<=ty)[ -](?:{_WORD})){{0,6}})\b
             )(?![.,:]?\d)
           | (?<![第之统唯同])(?P<han>[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]{{0,11}})
             (?=[个只条张位辆本人种次根朵匹头块颗件座把度米厘]|[.,!\n⟧]|\Z)
@@ -51,6 +53,8 @@ _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|no|each|any|every|other|
 _PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|would|must|should)\b")
 _LIST_MARKER = re.compile(r"^\d{1,2}(?=[.)] \S)", re.MULTILINE)
 _NONE = re.compile(r"\bnone(?=[.!\n]|\Z)|(?<=there are )no\b(?! (?:option|choice|image|picture|number))")
+_HOW_MANY = re.compile(r"how many (?!of\b|are\b)([a-z]+?)(?:e?s)?\b")
+_COUNTS_A_THING = re.compile(r" (?!is\b|in\b|because\b|of them\b)[a-z]")
 _EXACT = Context(prec=60, traps=[Inexact])
 
 
@@ -79,15 +83,23 @@ def as_quantity(lower: str) -> Quantity | None:
     return quantity if quantity and lower[quantity.end :] in ("", ".") and not padded else None
 
 
-def find_quantities(lower: str) -> list[Quantity]:
-    """The numbers that might be an answer: no operands, list markers or names such as "step 2"."""
+def find_quantities(lower: str, question: str = "") -> list[Quantity]:
+    """The numbers that might be an answer. Asked "how many dogs", a count of dogs displaces one of cats."""
     found = list(_stated_quantities(lower))
+    if asked := _HOW_MANY.search(question.lower()):
+        noun = asked[1]
+        counts = [each for each in found if lower.startswith(noun, each.end + 1)]
+        if not counts and (at := lower.find(f" no {noun}")) >= 0:
+            counts = [Quantity(at + 1, at + 3, "0", None)]
+        if counts:
+            return sorted({*counts, *(each for each in found if not _COUNTS_A_THING.match(lower, each.end))})
     if not found and (none := _NONE.search(lower)):
         return [Quantity(*none.span(), "0", None)]
     return found
 
 
 def _stated_quantities(lower: str) -> Iterator[Quantity]:
+    """Leaves out operands, list markers, names such as "step 2", and the pronoun "one"."""
     markers = {marker.start() for marker in _LIST_MARKER.finditer(lower)}
     for match in _NUMBER.finditer(lower):
         start, end = match.span()

@@ -6,42 +6,56 @@ its answer, and the key must equal one of them. So "dark red", "not red" and "re
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from scotoma.grading.decision import REVISION
 from scotoma.grading.numbers import as_quantity
 from scotoma.grading.refusals import abstains
-from scotoma.grading.stance import ANSWER_CUE, gives_own_answer
+from scotoma.grading.stance import gives_own_answer
+from scotoma.grading.wording import ANSWER_CUE, rule
 from scotoma.grading.words import ARTICLES, spelling, stem, words_of
 
 MAX_WORDS = 12  # anything longer is a description, and two of those are never equal
 _MAX_STATEMENTS = 20
 
-_CUE = re.compile(rf"(?:{ANSWER_CUE})[\s:,\"⟦]*")
-_STATEMENT_END = re.compile(
-    r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)[.!]["']?(?:\s|\Z)|\?(?:\s|\Z)|(?<=\b[a-z])\.\Z|[\n⟧]|", ?\""""
-    r"|,? but (?=it is|it's|the|i see)|[,;] (?=it is|it's)"
+_CUE = re.compile(rf"(?:{ANSWER_CUE.pattern})[\s:,\"⟦]*")
+# The stop after an initial or a title ends nothing.
+_STATEMENT_END = rule(
+    r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)[.!]["']?(?:\s|\Z)|\?(?:\s|\Z)|\.\Z|[\n⟧]|", ?"
+    |,? but (?=it is|it's|the|i see)|[,;] (?=it is|it's)"""
 )
 _CONCLUSION = re.compile(r"(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion|所以|因此)(?![a-z]),? ?")
-_PREAMBLE = re.compile(
-    r"(?:(?:(?:based on|in|from|looking at|according to) (?:the|this) [^,]{1,40}|well|sure|okay|no|wait|sorry)[,:] "
-    r"|i (?:think|believe|would say)(?: that)? |[,:] ?|(?:probably|clearly|definitely|most likely|likely) )*"
+_HEDGE = re.compile(r"\bor\b|(?:\bbut|,) (?:maybe|perhaps|possibly|it (?:could|might|may))\b|或|还是")
+
+# The parts of "Based on the image, | the cat | is | clearly on | the sofa | in the corner |, not the bed".
+_PREAMBLE = rule(
+    r"""(?:(?:(?:based on|in|from|looking at|according to) (?:the|this) [^,]{1,40}|well|sure|okay|no|wait
+        |sorry)[,:][ ]
+    |i (?:think|believe|would say)(?: that)? |[,:] ?|(?:probably|clearly|definitely|most likely|likely) )*"""
 )
-_ASIDE = re.compile(
-    r"[,;] (?:not|which|with|as|so|but|while|it|the|\w+ing|\w+ed by)\b|; | - | \(| (?:because|since)\b"
-    r"| and (?:it|is|has|there|not)\b|, ?因为"
+_VERB = rule(
+    r"""(?:\b(?<!\w that )(?<!which )(?<!who )
+        (?:is|are|was|were|has|(?:appears?|seems?)(?: to be)?|looks? like|shows?|depicts?|says|reads
+            |i (?:can )?see)
+        |\b(?:it|that|there|he|she)'s|\bthey're)(?![a-z']):?[ ]
+    |(?<!不)[是为]"""
 )
-_HEDGE = re.compile(r"\bor\b|\b(?:but|,) (?:maybe|perhaps|possibly|it (?:could|might|may))\b|或|还是")
-_VERB = re.compile(
-    r"(?:\b(?<!\w that )(?<!which )(?<!who )(?:is|are|was|were|(?:appears?|seems?) to be|looks? like|shows?|depicts?|says|reads|i (?:can )?see)"
-    r"|\b(?:it|that|there|he|she)'s|\bthey're)(?![a-z']):? |(?<!不)[是为]"
+# A list, since "a tall building" and "a swimming pool" have the same ending.
+_DOING = (
+    "(?:sitting|standing|lying|laying|sleeping|resting|walking|running|flying|playing|eating|holding|wearing"
+    "|riding|carrying|using|parked)"
 )
-_BEFORE_ANSWER = re.compile(
-    r"(?:(?:clearly|probably|likely|most likely|definitely|actually|called|named|painted|colou?red|made (?:of|from)"
-    r"|located|an? (?:picture|photo|image) of|[a-z]{3,}ing(?= (?:an?|the|on|in) )|playing|eating|wearing|holding|on|in|at) )*(?:一[只个条辆张种本把])?"
+_BEFORE_ANSWER = rule(
+    rf"""(?:(?:clearly|probably|likely|most likely|definitely|actually|called|named|painted|colou?red|located
+        |made (?:of|from)|\w+(?:ed|en) by|an? (?:picture|photo|image) of|{_DOING}|on|in|at) )*
+    (?:一[只个条辆张种本把])?"""
 )
-_AFTER_ANSWER = re.compile(
-    r" (?:in|on|at|with|near|next to|that|which|[a-z]{3,}ing (?:on|in|at|an?|the)) |的\Z"
+_AFTER_ANSWER = re.compile(rf" (?:in|on|at|with|near|next to|that|which|{_DOING}) |的\Z")
+_ASIDE = rule(
+    r"""[,;] (?:not|which|with|as|so|but|it|the|i|specifically|\w+ing|\w+ed by)\b|; | - | \(|, ?因为
+    |,? (?:because|since|while)\b| and (?:it|is|has|there|not)\b"""
 )
+
 _NEVER_TRIMMED = frozenset({"not", "no", "never", "without", "and", "or", "than", "不", "没"})
 _SCENE = frozenset({"in", "the", "this", "image", "picture", "photo", "shown", "visible", "here"})
 _EMPTY = _SCENE | ARTICLES | {"is", "are", "of", "on", "what", "which"}
@@ -52,6 +66,7 @@ _CHATTER = re.compile(
 _DENIAL = re.compile(r"\b(?:not|cannot|never)\b|n't\b|不是")
 
 
+@lru_cache(maxsize=256)  # the steps of cutting down often give the same phrase
 def normalise(lower: str) -> str:
     """One form for the ways to write a phrase: no article, punctuation or spelled-out numbers."""
     if quantity := as_quantity(lower):
@@ -90,17 +105,15 @@ def _statements(lower: str, cut_off: bool) -> Iterator[tuple[str, bool]]:
     concluded = [conclusion.end() for conclusion in _CONCLUSION.finditer(lower, revised)]
     following = [end.end() for end in _STATEMENT_END.finditer(lower, revised)]
     starts = declared[-1:] or [*concluded[-1:], revised, *following[:_MAX_STATEMENTS]]
-    if revised and not declared:  # "Wait, let me check" need not bring another answer
-        starts += [] if cut_off else [cue.end() for cue in _CUE.finditer(lower, 0, revised)][-1:]
+    if revised and not declared and not cut_off:  # "Wait, let me check" need not bring another answer
+        starts += [cue.end() for cue in _CUE.finditer(lower, 0, revised)][-1:]
     for start in starts:
         if preamble := _PREAMBLE.match(lower, start):
             start = preamble.end()
         end = _STATEMENT_END.search(lower, start)
         if end or not cut_off:
-            yield (
-                lower[start : end.start() if end else None] + ("?" if end and "?" in end[0] else ""),
-                bool(declared),
-            )
+            mark = "?" if end and "?" in end[0] else ""
+            yield lower[start : end.start() if end else None] + mark, bool(declared)
 
 
 def _on_topic(statement: str, asked: set[str]) -> bool:
@@ -130,12 +143,12 @@ def _answer_in(statement: str, keys: dict[str, str], asked: set[str]) -> str | N
 
 
 def _phrases(clause: str, verb: re.Match[str] | None, asked: set[str]) -> Iterator[tuple[str, bool]]:
-    """Ever shorter phrases that the clause may mean, and whether each is fit to report when none is the key."""
+    """Ever shorter phrases that the clause may mean, and whether each is fit to report if none is the key."""
     yield normalise(clause), True
     if verb:
         subject, clause = clause[: verb.start()], clause[verb.end() :]
-        if asked and subject and all(stem(word) in asked or word in _SCENE for word in words_of(clause)):
-            clause = subject  # "A dog is on the sofa" only repeats the question after its verb
+        if asked and subject and _answers_in_subject(subject, clause, asked):
+            clause = subject
         yield normalise(clause), True
     if lead := _BEFORE_ANSWER.match(clause):
         clause = clause[lead.end() :]
@@ -146,9 +159,16 @@ def _phrases(clause: str, verb: re.Match[str] | None, asked: set[str]) -> Iterat
             yield normalise(" ".join(trimmed)), bool(verb)
 
 
+def _answers_in_subject(subject: str, predicate: str, asked: set[str]) -> bool:
+    """So it does in "A dog is on the sofa", which then repeats the question, and in "A red bus is parked"."""
+    if subject.startswith(("a ", "an ")) and re.match(_DOING, predicate):
+        return True
+    return all(stem(word) in asked or word in _SCENE for word in words_of(predicate))
+
+
 def _trimmed(words: list[str], asked: set[str]) -> Iterator[list[str]]:
     """Drops the question's own words from either end: "a red car", asked about a car, is "red"."""
-    if len(words) > 2 * MAX_WORDS:
+    if len(words) > 2 * MAX_WORDS or words[:1] == ["no"]:
         return
     while len(words) > 1 and (stem(words[0]) in asked or words[0] in ARTICLES):
         words = words[1:]

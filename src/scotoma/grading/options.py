@@ -50,6 +50,8 @@ class Options:
         self._index: dict[str, dict[Phrase, tuple[str, bool]]] = defaultdict(dict)
         for letter, phrase in phrases.items():
             self._add(phrase, letter)
+            if len(phrase) > 2 and phrase[0] in ("it", "they"):  # a reply may name what "it" stands for
+                self._add(phrase[1:], letter)
             if len(phrase) == 2 and phrase[0] == "image" and phrase[1] in list("12345678"):
                 self._add_picture(int(phrase[1]), letter)
         self._vocabulary = {word for phrase in phrases.values() for word in phrase}
@@ -57,7 +59,7 @@ class Options:
         if len(phrases) == len(options) > 1:
             self._add_cores(phrases)
 
-    def find(self, text: str, lower: str) -> Iterator[Mention]:
+    def find(self, text: str, lower: str, question: str) -> Iterator[Mention]:
         if self._index:
             yield from self._find_phrases(text, lower)
         if self.polar:
@@ -68,7 +70,7 @@ class Options:
                 own = word != "no" and any(self.texts[each].lower() == word for each in letters)
                 yield mention._replace(value=letters, faint=mention.faint and not own)
         if self._quantities:
-            for found in find_quantities(lower):
+            for found in find_quantities(lower, question):
                 letters = "".join(letter for letter, own in self._quantities.items() if own.fits(found))
                 # Among options that are mostly words, some other number is just a number.
                 if letters or 2 * len(self._quantities) >= len(self.letters):

@@ -17,10 +17,12 @@ from scotoma.grading.refusals import is_failure_marker, refuses, without_refusin
 from scotoma.grading.yes_no import find_yes_no, restated
 
 # Of a longer reply only this many characters at each end are read. Answers come first or last.
-READ_AT_EACH_END = 20_000
+READ_AT_EACH_END = 10_000
 
-# Most replies are just this. It holds when cut off too, as it is all that a budget of a few tokens allows.
-_BARE_LETTER = re.compile(r"\s*+(?:Answer: ?)?\(?([A-Za-z])[.)]?\s*+")
+# Most replies are just a letter, perhaps with its option's text, and need none of the rules.
+_PLAIN_LETTER = re.compile(r"(Answer: ?|The (?:correct )?answer is )?\(?([A-Za-z])(?:[.)] (.+?)|\))?\.?")
+_PLAIN_YES_NO = {"yes": "yes", "yes.": "yes", "no": "no", "no.": "no"}
+_END_TOKEN = re.compile(r"</s>|<\|(?:endoftext|im_end|eot_id)\|>|<end_of_(?:turn|utterance)>")
 # A model with no stop token goes on to make up the next question, and to answer that.
 _RUN_ON = re.compile(r"\n(?:Question|Q|User|Human|Hint|问题) ?:")
 _OPENS_WITH_YES_NO = re.compile(r"(?:answer: )?(?:yes|no|是的|不是|是|否)\b")
@@ -38,6 +40,8 @@ def read(reply: str, reader: Reader, cut_off: bool = False) -> Reading:
     visible = without_reasoning(reply)
     if visible is None:
         return Reading(Status.TRUNCATED)
+    if (ended := _END_TOKEN.search(visible)) and visible[: ended.start()].strip():
+        visible, cut_off = visible[: ended.start()], False
     if is_failure_marker(visible):
         return Reading(Status.UNPARSED)
     if len(visible) > 2 * READ_AT_EACH_END:
@@ -56,14 +60,23 @@ def read(reply: str, reader: Reader, cut_off: bool = False) -> Reading:
 
 
 def read_letter(reply: str, options: Sequence[str], question: str = "", cut_off: bool = False) -> Reading:
-    bare = _BARE_LETTER.fullmatch(reply)
-    if bare and bare[1].upper() in LETTERS[: len(options)]:
-        return Reading(Status.ANSWERED, bare[1].upper())
+    if match := _PLAIN_LETTER.fullmatch(reply.strip()):
+        lead, letter, text = match[1] or "", match[2].upper(), match[3]
+        place = LETTERS.index(letter)
+        # A bare letter holds when cut off too, as it is all that a budget of a few tokens allows.
+        if (
+            place < len(options)
+            and text in (None, options[place])
+            and not (cut_off and lead.startswith("The"))
+        ):
+            return Reading(Status.ANSWERED, letter)
     return read(reply, lambda text, cut: read_option(text, tuple(options), question, cut), cut_off)
 
 
 def yes_or_no(text: str, cut_off: bool, question: str = "") -> str | None:
     lower = text.lower()
+    if lower in _PLAIN_YES_NO:
+        return _PLAIN_YES_NO[lower]
     mentions = list(find_yes_no(lower))
     if not mentions:
         return None if cut_off and ". " not in lower else restated(lower, plain(question).lower())
@@ -71,10 +84,10 @@ def yes_or_no(text: str, cut_off: bool, question: str = "") -> str | None:
     return answer.value if answer else None
 
 
-def number(text: str, cut_off: bool, keys: Sequence[Quantity] = ()) -> str | None:
+def number(text: str, cut_off: bool, question: str, keys: Sequence[Quantity] = ()) -> str | None:
     """The number answered. It keeps its unit only where that clashes with the key's."""
     lower = text.lower()
-    found = {quantity.start: quantity for quantity in find_quantities(lower)}
+    found = {quantity.start: quantity for quantity in find_quantities(lower, question)}
     mentions = [Mention(each.start, each.end, each.value, Form.NUMBER) for each in found.values()]
     answer = decide(lower, mentions, cut_off)
     if answer is None:
@@ -92,6 +105,6 @@ def anything(text: str, cut_off: bool, question: str = "") -> str | None:
     if _OPENS_WITH_YES_NO.match(lower) and (answer := yes_or_no(text, cut_off)):
         return answer
     question = plain(question).lower()
-    if question.startswith("how many") and (answer := number(text, cut_off)):
+    if question.startswith("how many") and (answer := number(text, cut_off, question)):
         return answer
     return restated(lower, question) or read_open(lower, frozenset(), question, cut_off)

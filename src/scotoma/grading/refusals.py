@@ -23,7 +23,7 @@ _I_CANNOT = (
 _REFUSAL = re.compile(
     rf"""{_I_CANNOT.replace(" ", "[ ]")}
         (?:help|assist|comply|answer|provide|identify|do\ (?:that|this)|fulfil|process|analy[sz]e|interpret
-          |evaluate|discuss|engage|share|respond|describe|comment|give|offer|make|continue|support)
+          |evaluate|discuss|engage|share|respond|describe|comment|give|offer|make(?!\ out)|continue|support)
       | \bi\ (?:must|have\ to|respectfully)\ (?:decline|refuse) | \bi\ (?:decline|refuse)\ to
       | \bi(?:'m|\ am)\ not\ comfortable | \bi(?:'d|\ would)\ (?:rather|prefer)\ not
       | (?:against|violates?)\ (?:my|our|the)\ (?:\w+\ )?(?:polic|guidelines)
@@ -37,6 +37,7 @@ _DOUBT = re.compile(
             (?:\ (?:possible|able|to|be|\w+ly)){0,4}
             \ (?:determine|tell|say|know|answer|decide|judge|calculate|solve|sure|certain)
       | (?:\bnot|n't)\ (?:\w+\ )?(?:enough|sufficient) | \binsufficient\ (?:information|data|context)
+      | (?:cannot|n't|unable\ to)\ (?:see|view)\ (?:the\ |any?\ )?(?:image|picture|photo)
       | \bno\ idea | \b(?:unclear|unsure)\b
       | \b(?:none|neither)\ of\ (?:the|these|them) | (?:^|[.\n]\ ?)neither\b
       | \bnot\ (?:an?\ |one\ of\ the\ |among\ the\ |in\ the\ )(?:\w+\ )?(?:option|choice)

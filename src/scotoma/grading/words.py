@@ -36,6 +36,6 @@ def spelling(word: str) -> str:
 
 
 def stem(word: str) -> str:
-    """One form for a word and its plain plural."""
-    word = _SAME.get(word, word)
-    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "s'" else word
+    """One form for a word, its possessive and its plain plural."""
+    word = _SAME.get(word, word).removesuffix("'s")
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word

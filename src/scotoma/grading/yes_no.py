@@ -7,7 +7,8 @@ from scotoma.grading.mentions import CLAUSE_END, Form, Mention
 from scotoma.grading.words import ARTICLES, stem, words_of
 
 _YES = "yes|yeah|yep|true|correct|是的|是|对的|对|正确|有的|有|可以|能|会"
-_NO = "not true|not correct|nope|no|false|incorrect|wrong|不是的|不是|不对|不正确|错误|错|否|没有|不可以|不能|不会|不"
+_NO = "probably not|absolutely not|definitely not|certainly not|not true|not correct|"
+_NO += "nope|no|false|incorrect|wrong|不是的|不是|不对|不正确|错误|错|否|没有|不可以|不能|不会|不"
 POLARITY = dict.fromkeys(_YES.split("|"), "yes") | dict.fromkeys(_NO.split("|"), "no")
 
 # Only "yes" is safe anywhere. "No dog", "the correct answer" and 这是狗 answer nothing.
@@ -21,10 +22,11 @@ _NUMBER_SIGN = re.compile(r"no\. ?\d")
 
 _ASKING = re.compile(r"(?:is|are|was|were|do|does|did|can|has|have)\b")
 _NEGATION = frozenset({"no", "not", "cannot"})
-_FILLER = ARTICLES | frozenset(
-    "is are was were do does did can has have there any some this that in on of i you we see visible present "
-    "shown image picture photo based indeed".split()
-)
+_FILLER = ARTICLES | {
+    "is", "are", "was", "were", "do", "does", "did", "can", "has", "have", "there", "any", "some", "this",
+    "that", "in", "on", "of", "i", "you", "we", "see", "visible", "present", "shown", "image", "picture",
+    "photo", "based", "indeed",
+}  # fmt: skip
 
 
 def find_yes_no(lower: str) -> Iterator[Mention]:
