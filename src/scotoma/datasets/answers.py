@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -40,7 +41,8 @@ def _open_answer(value: Any) -> Answer:
         spellings = {text.lower() for text in texts}
         return spellings.pop() if spellings in ({"yes"}, {"no"}) else texts or None
     text = to_text(value, "the answer")
-    return text.lower() if text.lower() in ("yes", "no") else text
+    word = text.lower().removesuffix(".")
+    return word if word in ("yes", "no") else text
 
 
 def _position(value: Any, slots: list[str]) -> int:
@@ -49,7 +51,7 @@ def _position(value: Any, slots: list[str]) -> int:
             raise BadRow(f"the answer lists {len(value)} values, but an item with options has one key")
         value = value[0]
     text = to_text(value, "the answer")
-    letter = LETTER.fullmatch(text)
+    letter = LETTER.fullmatch(unicodedata.normalize("NFKC", text))
     lettered = LETTERS.index(letter[1].upper()) if letter else None
     if lettered is not None and lettered < len(slots) and slots[lettered]:
         return lettered

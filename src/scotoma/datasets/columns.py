@@ -128,7 +128,7 @@ def _option_columns(free: Mapping[str, Spellings]) -> dict[int, Spellings]:
     for position in sorted(lettered):
         if position <= max(run, default=-1) + 2:
             run[position] = lettered[position]
-    return run if len(run) > 1 else {}
+    return run if len(run) > 1 and 0 in run else {}
 
 
 def _stands_in(first_option: Spellings, options: Spellings, table: Table) -> bool:

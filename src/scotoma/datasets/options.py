@@ -83,10 +83,15 @@ def _split_at_markers(text: str) -> list[str]:
         return []
     one_a_line = re.search(rf"\n[ \t]*+{re.escape(markers[1])}", text) is not None
     before = r"\n[ \t]*+" if one_a_line else r"(?<=[\s,;|])"
+    # Where "A. " has a space, so has each marker, and "300 B.C." is none.
+    after = r"(?!\S)" if text.startswith(("A. ", "a. ")) else ""
+    # Of "same as (b) (b) other", the second is the marker.
+    patterns = [
+        re.compile(rf"{before}{each}{after}(?![ \t]*+{each}{after})") for each in map(re.escape, markers)
+    ]
     options, start = [], len(markers[0])
-    for marker in map(re.escape, markers[1:]):
-        # Of "same as (b) (b) other", the second is the marker.
-        found = re.compile(rf"{before}{marker}(?![ \t]*+{marker})").search(text, start)
+    for pattern in patterns[1:]:
+        found = pattern.search(text, start)
         option = text[start : found.start()].strip() if found else ""
         if not found or (found.end() == len(text) and option and not one_a_line):
             break
@@ -95,4 +100,8 @@ def _split_at_markers(text: str) -> list[str]:
     for separator in ",;|":
         if options and all(option.endswith(separator) for option in options):
             options = [option[:-1].strip() for option in options]
-    return [*options, text[start:].strip()] if options else []
+    options.append(text[start:].strip())
+    for marker, pattern, option in list(zip(markers, patterns, options, strict=False))[1:]:
+        if (again := pattern.search(option)) and again.end() < len(option):
+            raise BadRow(f"the options have the marker {marker} twice, so they are ambiguous: write a list")
+    return options if len(options) > 1 else []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import binascii
 import os
 import re
 import unicodedata
@@ -17,17 +16,16 @@ from urllib.parse import unquote
 from PIL import Image
 
 from scotoma.core.errors import PictureError
-from scotoma.core.limits import MAX_BASE64_BYTES
+from scotoma.core.limits import MAX_BASE64_BYTES, MAX_PICTURES
 from scotoma.core.pictures import Picture
 from scotoma.datasets.problems import BadRow, listing, quote
-from scotoma.datasets.values import clean, is_blank, is_list, scalar_text, unpack, without_decimals
+from scotoma.datasets.values import clean, is_blank, is_list, parse_literal, scalar_text, without_decimals
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".jp2", ".ppm")
 
 _URL = re.compile(r"[a-z][a-z0-9+]{1,15}://", re.IGNORECASE)
 _DATA_URI = re.compile(r"data:[^,]{0,200};base64,", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\-\r\n]{32,}+={0,2}")
-_QUOTED = re.compile(r"""["']([^"']*+)["']""")
 _LONGEST_PATH = 4096
 _LONGEST_NAME = 255
 
@@ -47,13 +45,11 @@ def looks_like_picture(value: object) -> bool:
 
 def picture_list(value: Any) -> list[Any]:
     """The pictures in one cell."""
-    if isinstance(value, str) and len(value) > _LONGEST_PATH and value.startswith("["):
-        if value.count(",") > _LONGEST_PATH:
-            return value.split(",")  # far over the limit of pictures, so it is only counted
-        return [each.replace("\\/", "/") for each in _QUOTED.findall(value)] or [
-            value
-        ]  # too long for `unpack`
-    value = unpack(value, "the list of pictures")
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        _check_base64_size(value)
+        if value.count(",") > _LONGEST_PATH:  # too many to be worth parsing
+            raise BadRow(f"the list of pictures is over the limit of {MAX_PICTURES} an item")
+        value = parse_literal(value)
     return list(value) if is_list(value) else [value]
 
 
@@ -145,15 +141,17 @@ class PictureFinder:
         return found if found.name == name else replace(found, name=name)
 
     def _from_base64(self, text: str) -> Picture:
-        if len(text) > MAX_BASE64_BYTES:
-            raise BadRow(
-                f"the picture is over the limit of {MAX_BASE64_BYTES >> 20} MB of base64 in one field"
-            )
+        _check_base64_size(text)
         if text not in self._decoded:
             bare = "".join(text.split()).rstrip("=")
             try:
                 data = base64.b64decode(bare + "=" * (-len(bare) % 4), altchars=b"-_", validate=True)
-            except (binascii.Error, ValueError):
+            except ValueError:
                 raise BadRow(f"the picture {quote(text)} is neither a file nor valid base64") from None
             self._decoded[text] = Picture.from_bytes(data)
         return self._decoded[text]
+
+
+def _check_base64_size(text: str) -> None:
+    if len(text) > MAX_BASE64_BYTES:
+        raise BadRow(f"the picture is over the limit of {MAX_BASE64_BYTES >> 20} MB of base64 in one field")

@@ -96,12 +96,26 @@ def read(
         for number, item in enumerate(source, 1):
             found.add(number, item if item.question or not question else replace(item, question=question))
         return Dataset(found.items, source=found.source, problems=found.problems())
-    folder = None if images is None else Path(os.path.expanduser(images))  # noqa: PTH111, which never raises
-    if folder and not os.path.isdir(folder):  # noqa: PTH112
-        raise InputError(f"--images: no such folder: {images}")
-    columns = dict(columns or {})
-    table = open_table(source, Wanted(header_names(columns.values()), split, bool(question)))
-    return _read_table(table, folder, columns, question)
+    folder = None if images is None else _existing_folder(images)
+    chosen = {str(name): str(theirs) for name, theirs in (columns or {}).items()}
+    table = open_table(source, Wanted(header_names(chosen.values()), split, bool(question)))
+    if split is not None and not table.has_splits:
+        note = (
+            f"--split is ignored, as there are no splits here; --where split={split} picks rows by a column"
+        )
+        table = replace(table, notes=(*table.notes, note))
+    dataset = _read_table(table, folder, chosen, question)
+    return replace(dataset, source=os.fspath(source)) if isinstance(source, str | os.PathLike) else dataset
+
+
+def _existing_folder(images: Folder) -> Path:
+    try:
+        if (folder := Path(images).expanduser()).is_dir():
+            next(folder.iterdir(), None)
+            return folder
+    except (OSError, RuntimeError) as error:  # RuntimeError: ~ names no user
+        raise InputError(f"--images: cannot read {images}: {error}") from error
+    raise InputError(f"--images: no such folder: {images}")
 
 
 def _read_table(table: Table, images: Path | None, chosen: Mapping[str, str], question: str) -> Dataset:

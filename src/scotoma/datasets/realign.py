@@ -9,16 +9,17 @@ from __future__ import annotations
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from scotoma.datasets.answers import read_answer
 from scotoma.datasets.columns import Columns
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.names import normalise
 from scotoma.datasets.options import read_options
-from scotoma.datasets.problems import BadRow
+from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, scalar_text
 
@@ -28,18 +29,19 @@ _STOP_FOR_COMMA = re.compile(r"(?<=[a-z])\.(?=[A-Za-z]{2,} )")
 
 
 def realign(table: Table, columns: Columns, layout: Layout) -> list[Record]:
-    if not table.positional:
+    if table.separator is None or not table.columns:
         return table.records
     header = table.columns
-    if normalise(header[-1]) == layout.spare_column and not _mostly_filled(header[-1], table):
+    if normalise(header[-1]) == layout.spare_column:
         header = header[:-1]
-    rows = _Rows(header, columns)
-    keys = [column for column in columns.fields.get("answer", ()) if _mostly_filled(column, table)]
+    fitting = [record for record in table.records if len(_fields(record, len(header))) <= len(header)]
+    filled = Counter(name for record in fitting for name, cell in record.cells.items() if not is_blank(cell))
+    usual = frozenset(column for column in header if 2 * filled[column] >= len(fitting))
+    rows = _Rows(header, columns, table.separator, usual)
+    keys = usual.intersection(columns.fields.get("answer", ()))
     records = []
     for record in table.records:
-        fields = [*record.cells.values(), *record.extra]
-        if not record.extra and len(fields) > len(header) and is_blank(fields[-1]):
-            fields.pop()  # the spare column
+        fields = _fields(record, len(header))
         if record.fault:
             records.append(record)
         elif len(fields) > len(header):
@@ -53,36 +55,54 @@ def realign(table: Table, columns: Columns, layout: Layout) -> list[Record]:
     return records
 
 
-def _mostly_filled(column: str, table: Table) -> bool:
-    return 2 * sum(not is_blank(record.cells.get(column)) for record in table.records) >= len(table.records)
+def _fields(record: Record, width: int) -> list[Any]:
+    fields = [*record.cells.values(), *record.extra]
+    has_empty_spare = not record.extra and len(fields) > width and is_blank(fields[-1])
+    return fields[:-1] if has_empty_spare else fields
+
+
+class _Reading(NamedTuple):
+    cells: dict[str, Any]
+    rejoined: list[str]  # the columns whose text was cut at a separator
+    after_empty: list[str]  # the columns that had a stray empty field before them
 
 
 class _Rows:
-    def __init__(self, header: Sequence[str], columns: Columns) -> None:
+    def __init__(
+        self, header: Sequence[str], columns: Columns, separator: str, usual: frozenset[str]
+    ) -> None:
         self.header = header
         self.columns = columns
+        self.separator = separator
+        self.usual = usual  # the columns that most rows fill
         self.prompts = [column for field in _PROMPTS for column in columns.fields.get(field, ())]
 
     def count(self, fields: Sequence[Any]) -> str:
         return f"the row has {len(fields)} fields where {len(self.header)} are expected"
 
     def fit_long(self, record: Record, fields: list[Any]) -> Record:
-        readings = [(cells, repairs) for cells, repairs in self._readings(fields) if self._is_sound(cells)]
+        readings = [reading for reading in self._readings(fields) if self._is_sound(reading.cells)]
         only_trailing = all(map(is_blank, fields[len(self.header) :]))
-        if only_trailing and not any(repairs for _, repairs in readings):
+        if only_trailing and not any(reading.rejoined for reading in readings):
             return record
         if readings:
-            cells, repairs = readings[0]
-            doubtful = {
+            first = readings[0]
+            # An empty field is no proof of a stray separator in a column that is often empty.
+            doubtful = set(first.after_empty) - self.usual
+            doubtful |= {
                 column
                 for column in self.header
-                if len({scalar_text(other[column]) for other, _ in readings}) > 1
+                if len({scalar_text(reading.cells[column]) for reading in readings}) > 1
             }
             if not doubtful:
-                note = f"{self.count(fields)}; repaired by {' and '.join(repairs)}"
-                return Record(record.line, cells, notes=(*record.notes, note))
+                repairs = [
+                    f"rejoining {each} at an unquoted {quote(self.separator)}" for each in first.rejoined
+                ]
+                repairs += [f"leaving out an empty field before {each}" for each in first.after_empty]
+                note = f"{self.count(fields)}; repaired by {' and '.join(dict.fromkeys(repairs))}"
+                return Record(record.line, first.cells, notes=(*record.notes, note))
             if doubtful <= set(self.prompts):
-                return self._without_prompts(replace(record, cells=cells), self.count(fields))
+                return self._without_prompts(replace(record, cells=first.cells), self.count(fields))
         elif self._prompts_come_last():
             # Whatever went wrong among the prompts, the fields before them may still be sound.
             cells = dict(zip(self.header, fields, strict=False))
@@ -118,7 +138,7 @@ class _Rows:
         note = f"{cause}; the prompts cannot be told apart, so the question is kept without them"
         return Record(record.line, cells, notes=(*record.notes, note))
 
-    def _readings(self, fields: list[Any]) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    def _readings(self, fields: list[Any]) -> Iterator[_Reading]:
         """Each way to lose the surplus: by leaving out empty fields, and by rejoining text at `, `."""
         width = len(self.header)
         first_droppable = width if all(map(is_blank, fields[width:])) else 0
@@ -138,9 +158,9 @@ class _Rows:
             if reading := self._reading(fields, lost):
                 yield reading
 
-    def _reading(self, fields: list[Any], lost: Sequence[int]) -> tuple[dict[str, Any], list[str]] | None:
+    def _reading(self, fields: list[Any], lost: Sequence[int]) -> _Reading | None:
         values: list[Any] = []
-        repairs = []
+        rejoined, after_empty = [], []
         for place, field in enumerate(fields):
             if place not in lost:
                 values.append(field)
@@ -148,11 +168,11 @@ class _Rows:
                 column = self.header[len(values) - 1]
                 if column in self.prompts and field.lstrip()[0].isupper():
                     return None  # the start of the next prompt, after a stray space
-                values[-1] += f",{field}"
-                repairs.append(f"joining the text at an unquoted comma in {column}")
+                values[-1] += self.separator + field
+                rejoined.append(column)
             elif len(values) < len(self.header):
-                repairs.append(f"leaving out an empty field before {self.header[len(values)]}")
-        return dict(zip(self.header, values, strict=True)), list(dict.fromkeys(repairs))
+                after_empty.append(self.header[len(values)])
+        return _Reading(dict(zip(self.header, values, strict=True)), rejoined, after_empty)
 
     def _is_sound(self, cells: dict[str, Any]) -> bool:
         try:

@@ -31,14 +31,16 @@ class Table:
     records: list[Record]
     unit: str = "record"
     notes: tuple[str, ...] = ()  # warnings about the source as a whole
-    positional: bool = False  # cells are told apart by their place, so a stray separator shifts them
+    # Set where cells are told apart by their place, so that a stray separator shifts them.
+    separator: str | None = None
+    has_splits: bool = False  # whether the source is one in which `--split` can choose
     source: str = "items"
     name: str = "items"
     folder: Path = Path()  # where relative picture paths start
 
     @classmethod
-    def of(cls, records: Iterable[Record], unit: str = "record", notes: tuple[str, ...] = ()) -> Table:
+    def of(cls, records: Iterable[Record], unit: str = "record") -> Table:
         """The table of records that each name their own fields."""
         kept = [record for record in records if record.cells or record.fault]
         columns = dict.fromkeys(name for record in kept for name in record.cells)
-        return cls(tuple(columns), kept, unit, notes)
+        return cls(tuple(columns), kept, unit)

@@ -14,6 +14,7 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from scotoma.core.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
 from scotoma.datasets.problems import BadRow
@@ -22,6 +23,7 @@ TOO_DEEP = f"the JSON is nested over the limit of {MAX_JSON_DEPTH} levels"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+_SCIENTIFIC = re.compile(r"\d\.(\d{1,15})[eE]\+(\d\d)")
 
 
 class WrittenFloat(float):
@@ -54,7 +56,7 @@ def clean(text: str) -> str:
 
 
 def scalar_text(value: object) -> str | None:
-    """A single value as trimmed text, empty if it is blank. None for a list, an object or bytes."""
+    """A single value as trimmed text, empty if it is blank. None for a list, object, picture or bytes."""
     if is_blank(value):
         return ""
     if isinstance(value, str):
@@ -65,7 +67,7 @@ def scalar_text(value: object) -> str | None:
         return str(value).removesuffix(".0")  # a column of integers with a gap arrives as floats
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat().removesuffix("T00:00:00")
-    if isinstance(value, Mapping | bytes | bytearray | set) or is_list(value):
+    if isinstance(value, Mapping | bytes | bytearray | set | Image.Image) or is_list(value):
         return None
     return clean(str(value))
 
@@ -85,19 +87,23 @@ def to_texts(value: object, what: str) -> tuple[str, ...]:
 
 
 def without_decimals(text: str) -> str:
-    """Undoes a spreadsheet's `1.0` for `1`."""
+    """Undoes a spreadsheet's `1.0` or `1.00E+00` for `1`, unless digits were lost."""
+    if (match := _SCIENTIFIC.fullmatch(text)) and len(match[1]) >= int(match[2]):
+        number = decimal.Decimal(text)
+        return str(int(number)) if number == int(number) else text
     match = _WHOLE_NUMBER.fullmatch(text)
     return match[1] if match else text
 
 
 def unpack(value: Any, what: str) -> Any:
     """The list or object that a text spells in JSON or Python. Any other value comes back as it is."""
-    if not isinstance(value, str):
-        return value
+    return parse_literal(_within_limit(value, what)) if isinstance(value, str) else value
+
+
+def parse_literal(value: str) -> Any:
     text = value.strip()
     if text[:1] + text[-1:] not in ("[]", "{}"):
         return value
-    _within_limit(text, what)
     try:
         return json.loads(text, parse_float=WrittenFloat, strict=False)
     except RecursionError:
@@ -148,4 +154,6 @@ def _within_limit(text: str, what: str) -> str:
 def _kind(value: object) -> str:
     if isinstance(value, Mapping):
         return "an object"
+    if isinstance(value, Image.Image):
+        return "a picture"
     return "bytes" if isinstance(value, bytes | bytearray) else "a list"

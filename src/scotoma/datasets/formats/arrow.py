@@ -33,12 +33,13 @@ def read_parquet(paths: Sequence[Path]) -> Table:
 def read_hugging_face(data: Any, wanted: Wanted) -> Table:
     """A Dataset or DatasetDict, streamed or not."""
     notes: tuple[str, ...] = ()
-    if isinstance(data, Mapping):
+    if has_splits := isinstance(data, Mapping):
         splits = {str(name): split for name, split in data.items()}
         name, notes = wanted.choose(list(splits))
         data = splits[name]
     features = data.features.to_dict() if data.features else {}
-    return replace(_table(_rows(data.with_format("arrow").iter(_BATCH_ROWS), features)), notes=notes)
+    rows = _rows(data.with_format("arrow").iter(_BATCH_ROWS), features)
+    return replace(_table(rows), notes=notes, has_splits=has_splits)
 
 
 def _rows(batches: Iterable[Any], features: Mapping[str, Any]) -> list[dict[str, Any]]:

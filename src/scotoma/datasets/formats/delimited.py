@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scotoma.datasets.formats.grid import HEADER_SEARCH_ROWS, Row, find_header, table_of
 from scotoma.datasets.formats.text import BAD_BYTES, has_bad_bytes
@@ -16,6 +17,7 @@ from scotoma.datasets.table import Table
 
 _SEPARATORS = ",\t;|"
 _DECLARATION = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)  # as Excel reads it
+_QUOTED_WORDS = re.compile(r'[^"]++(?<![\s(])"(?![\w"])[^"]*+(?<=\s)"')
 _SAMPLE = 2**18
 
 
@@ -30,7 +32,7 @@ def read_delimited(text: str, names: frozenset[str], usual_separator: str) -> Ta
             return header.known, header.filled
 
         separator = max(usual_separator + _SEPARATORS, key=fit)
-    return table_of(list(_Splitter(text, separator).rows()), names, "line")
+    return replace(table_of(list(_Splitter(text, separator).rows()), names, "line"), separator=separator)
 
 
 class _Splitter:
@@ -93,6 +95,7 @@ class _Splitter:
             inner += self.text.count('"', counted, closing.start())
             counted = closing.start()
             if inner % 2 == 0:
-                return closing
+                # In `"Stop" or "Go"` the outer quotes belong to the words, and wrap no field.
+                return None if _QUOTED_WORDS.match(self.text, start, closing.start()) else closing
             first = first or closing
         return first

@@ -25,9 +25,10 @@ def read_folder(folder: Path, wanted: Wanted) -> Table:
         table = _read_saved(folder, wanted)
     elif shards := _shards(folder):
         split, notes = wanted.choose(list(shards))
-        table = replace(read_parquet(shards[split]), notes=notes)
+        table = replace(read_parquet(shards[split]), notes=notes, has_splits=True)
     elif file := _data_file(folder, wanted):
-        return replace(read_file(file, wanted), name=name)
+        table = read_file(file, wanted)
+        return replace(table, name=name, has_splits=table.has_splits or file.stem == wanted.split)
     else:
         table = _read_pictures(folder, wanted)
     return replace(table, source=str(folder), name=name, folder=folder)

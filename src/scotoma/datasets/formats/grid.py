@@ -65,7 +65,7 @@ def table_below(header: Row, rows: Sequence[Row], names: frozenset[str], unit: s
             extra.pop()
         cells = dict(zip(columns, row.fields, strict=False))
         records.append(Record(row.line, cells, tuple(extra), row.fault, row.notes))
-    return Table(columns, records, unit, positional=bool(columns))
+    return Table(columns, records, unit, separator=",")
 
 
 def table_of(rows: Sequence[Row], names: frozenset[str], unit: str) -> Table:

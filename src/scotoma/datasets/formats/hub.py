@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 
 from scotoma.core.errors import InputError
@@ -32,8 +34,14 @@ def read_hub(source: str, wanted: Wanted) -> Table:
     import huggingface_hub
 
     repository, _, config = source.partition(":")
+    fetch = partial(datasets.load_dataset, repository, config or None, split=wanted.split)
     try:
-        data = datasets.load_dataset(repository, config or None, split=wanted.split)
+        data = fetch()
+        part = next(iter(data.values())) if isinstance(data, Mapping) else data
+        if part.info.builder_name == "csv":
+            # Left to itself, `datasets` reads the option None as missing and 007 as 7.
+            texts = datasets.Features(dict.fromkeys(part.column_names, datasets.Value("string")))
+            data = fetch(features=texts, keep_default_na=False)
         table = read_hugging_face(data, wanted)
         if not wanted.question_given and set(map(normalise, table.columns)) <= {"image", "label"}:
             # Where the questions are in a file beside the pictures, `datasets` sees the pictures alone.
@@ -45,4 +53,4 @@ def read_hub(source: str, wanted: Wanted) -> Table:
         reason = " ".join(str(error).split()) or type(error).__name__
         raise InputError(f"no such file: {source}. Nor can it be loaded from the hub: {reason}") from error
     name = repository.partition("/")[2]
-    return replace(table, source=source, name=f"{name}-{config}" if config else name)
+    return replace(table, source=source, name=f"{name}-{config}" if config else name, has_splits=True)

@@ -17,6 +17,7 @@ from scotoma.datasets.problems import quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import TOO_DEEP, WrittenFloat
 
+_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//).*", re.MULTILINE)
 _GAP = re.compile(r"[\s,:\ufeff]*+")
 
 
@@ -44,28 +45,21 @@ class _Span(NamedTuple):
 
 
 def read_json(text: str, wanted: Wanted) -> Table:
+    text = _COMMENT_LINE.sub("", text)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    # In JSON Lines each record begins at the margin and ends on its line. A few may be broken.
-    whole = sum(line[0] in "{\ufeff" and line.rstrip(" \t,").endswith("}") for _, line in lines)
-    is_array = text.lstrip().startswith("[") and text.rstrip().endswith("]")
-    by_line = not is_array and len(lines) > 1 and 2 * whole >= len(lines)
+    if len(lines) > 1 and not any(record.fault for record in _read_lines(lines[:1]).records):
+        return _read_lines(lines)
     try:
-        return (
-            _read_documents(text, wanted)
-            if not by_line or _opens_document(lines[0][1])
-            else _read_lines(lines)
-        )
+        return _read_documents(text, wanted)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
-        if by_line or (not is_array and lines[0][1].rstrip().endswith("}")):
+        # It is still JSON Lines, with a broken first line, if the others are objects at the margin.
+        objects = sum(line[0] == "{" and line.rstrip().endswith("}") for _, line in lines[1:])
+        if objects and 2 * objects >= len(lines) - 1 and not lines[0][1].startswith("["):
             return _read_lines(lines)
         place = f"line {error.lineno}: " if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(place + _cause(error)) from None
-
-
-def _opens_document(line: str) -> bool:
-    return line.rstrip().endswith(("[", "{"))
 
 
 def _read_lines(lines: list[tuple[int, str]]) -> Table:
@@ -82,6 +76,7 @@ def _read_documents(text: str, wanted: Wanted) -> Table:
     """An array, an object that wraps one, an object of records by id, or objects one after another."""
     spans = list(_spans(text, 0))
     notes: tuple[str, ...] = ()
+    lists: list[str] = []
     if len(spans) == 1 and isinstance(spans[0].value, list):
         spans = list(_spans(text, spans[0].start + 1, "]"))
     elif len(spans) == 1 and isinstance(spans[0].value, dict) and not _is_record(spans[0].value):
@@ -100,7 +95,9 @@ def _read_documents(text: str, wanted: Wanted) -> Table:
         line += text.count("\n", counted, span.start)
         counted = span.start
         records.append(_record(number if on_one_line else line, span, text))
-    return Table.of(records, "record" if on_one_line else "line", notes)
+    return replace(
+        Table.of(records, "record" if on_one_line else "line"), notes=notes, has_splits=bool(lists)
+    )
 
 
 def _is_record(value: dict[str, Any]) -> bool:
@@ -135,5 +132,8 @@ def _cause(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return TOO_DEEP
     if isinstance(error, json.JSONDecodeError):
+        before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip(", \n")
+        if after.startswith(("]", "}")) and (before.endswith(",") or error.doc[error.pos] == ","):
+            return f"not valid JSON: a comma before the closing {after[0]} at column {error.colno}"
         return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
     return "not valid JSON: a number is too long"

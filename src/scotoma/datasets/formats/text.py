@@ -17,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+_FENCE = re.compile(r"```\w* *(?=\n)")
 _SAMPLE = 2**16
 
 
@@ -28,14 +29,18 @@ def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
             text = data.decode(encoding)
         except UnicodeDecodeError as error:
             raise InputError(f"the file is not valid {encoding.upper()}: {error.reason}") from None
-    elif b"\0" in data[:_SAMPLE]:
+    elif b"\0" in data[:16] or data.count(0, 0, _SAMPLE) * 4 > min(len(data), _SAMPLE):
         raise InputError("the file is not text")
     else:
         text = data.decode("utf-8", "surrogateescape")
         if has_bad_bytes(text) and not _is_damaged_utf8(text):
             text = _decode_windows(data)
             notes = ("the file is not UTF-8, and is read as Windows-1252",)
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), notes
+    # Fixed-width exports pad with NUL.
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if fence := _FENCE.match(text):  # as a chat assistant hands a file over
+        text = text[fence.end() :].rstrip().removesuffix("```")
+    return text, notes
 
 
 def has_bad_bytes(text: str) -> bool:

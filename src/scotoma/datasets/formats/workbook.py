@@ -27,7 +27,7 @@ def read_workbook(path: Path, wanted: Wanted) -> Table:
     known = {name: find_header(rows, wanted.names).known for name, rows in sheets.items()}
     likely = [name for name in sheets if known[name] >= min(max(known.values()), 2) and sheets[name]]
     name, notes = wanted.choose(likely if likely and wanted.split is None else list(sheets), "sheet")
-    return replace(table_of(sheets[name], wanted.names, "row"), notes=notes)
+    return replace(table_of(sheets[name], wanted.names, "row"), notes=notes, has_splits=True)
 
 
 def _sheets(path: Path, chosen: str | None) -> dict[str, list[Row]]:

@@ -1,0 +1,98 @@
+import base64
+import io
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from scotoma.core.pictures import Picture
+from scotoma.datasets import load, pictures, read
+
+
+def test_every_form_gives_the_same_bytes(item_of, write, png):
+    data = png()
+    encoded = base64.b64encode(data).decode()
+    path = write("sub/a.png", data)
+    forms = [
+        "sub/a.png",
+        "sub\\a.png",
+        path.absolute(),
+        path.absolute().as_uri(),
+        data,
+        encoded,
+        base64.encodebytes(data).decode(),
+        f"data:image/png;base64,{encoded}",
+        {"bytes": data, "path": "gone.png"},
+        {"bytes": None, "path": "sub/a.png"},
+        json.dumps([encoded]),
+        "['sub/a.png']",
+    ]
+    assert [item_of(image=form).pictures[0].read() for form in forms] == [data] * len(forms)
+    assert item_of(image=Image.open(io.BytesIO(data))).pictures[0].open().getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_paths_start_at_the_file_or_at_images(write, png):
+    write("set/a.png", png("red"))
+    write("other/a.png", png("blue"))
+    file = write("set/items.csv", "image,question\na.png,Red?\n")
+    assert load(file)[0].pictures[0].read() == png("red")
+    (picture,) = load(file, "other")[0].pictures
+    assert (picture.read(), picture.name) == (png("blue"), "a.png")
+    assert load([{"image": "other/a.png", "question": "Red?"}], "other")[0].pictures == (picture,)
+
+
+def test_a_picture_missing_from_images_is_not_taken_from_elsewhere(write, png):
+    write("a.png", png())
+    write("other/b.png", png())
+    dataset = read(write("items.csv", "image,question\na.png,Red?\n"), images="other")
+    assert 'no picture file "a.png"' in dataset.problems[0].cause
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("gone.png", 'there is no picture file "gone.png"'),
+        ("a/long/path/that/is/also/valid/base64/text", "there is no picture file"),
+        ("notes.png", "notes.png is not a picture"),
+        ("https://example.org/a.png", "is a URL, which is not fetched"),
+        ("data:image/png;base64,%%%", "valid base64"),
+        ("QUJD" * 2000, "is not a picture"),
+        ("nul\0.png", "there is no picture file"),
+        (7, "not int"),
+        (["gone.png"] * 65, "65 pictures, over the limit of 64"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_unreadable_pictures(cause_of, write, written, cause):
+    write("notes.png", "just text")
+    assert cause in cause_of(image=written)
+
+
+def test_the_base64_limit(cause_of, monkeypatch):
+    monkeypatch.setattr(pictures, "MAX_BASE64_BYTES", 2**20)
+    assert "over the limit of 1 MB of base64" in cause_of(image="A" * (2**20 + 4))
+
+
+def test_a_truncated_picture_is_left_for_its_own_trial(item_of, write, png):
+    assert item_of(image=write("cut.png", png()[:45])).pictures[0].name == "cut.png"
+
+
+def test_each_file_is_hashed_once(write, png, monkeypatch):
+    write("a.png", png())
+    hashed = []
+    from_path = Picture.from_path
+    monkeypatch.setattr(Picture, "from_path", lambda path, name: hashed.append(path) or from_path(path, name))
+    dataset = load([{"image": name} for name in ("a.png", "./a.png", "a.png")], question="Red?")
+    assert hashed == [Path("a.png")]
+    assert [item.pictures[0].name for item in dataset] == ["a.png", "./a.png", "a.png"]
+
+
+def test_pictures_are_found_by_id(write, png):
+    for name, colour in {"7.PNG": "red", "8.png": "red", "8.jpg": "blue"}.items():
+        write(f"pictures/{name}", png(colour))
+    dataset = read([{"id": id} for id in (7.0, 8, "../9")], images="pictures", question="Red?")
+    assert [item.pictures[0].name for item in dataset] == ["7.PNG"]
+    several, missing = dataset.problems
+    assert "several pictures" in several.cause
+    assert 'no picture named "../9"' in missing.cause
