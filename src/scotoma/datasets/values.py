@@ -23,7 +23,7 @@ TOO_DEEP = f"the JSON is nested over the limit of {MAX_JSON_DEPTH} levels"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
-_SCIENTIFIC = re.compile(r"\d\.(\d{1,15})[eE]\+(\d\d)")
+_SCIENTIFIC = re.compile(r"\d(?:\.|(?=[eE]))(\d{0,15})[eE]\+(\d\d)")
 
 
 class WrittenFloat(float):
