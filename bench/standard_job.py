@@ -74,7 +74,9 @@ def time_plain_loop(jobs: Sequence[tuple[Any, str]], dtype: str, device: str) ->
 
 
 def peak_gigabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return (
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    )
 
 
 def main() -> None:
@@ -93,7 +95,8 @@ def main() -> None:
 
     print(f"{MODEL}, {set_up['dtype']} on {set_up['device']} ({set_up['hardware']})")
     print(f"torch {set_up['torch']}, transformers {set_up['transformers']}")
-    print(f"{len(items)} pictures, {len(jobs)} prompts; the same reply on both sides to {sum(trials.reply == replies)}")
+    same = sum(trials.reply == replies)
+    print(f"{len(items)} pictures, {len(jobs)} prompts, {same} with the same reply on both sides")
     print(f"plain generate loop  {plain / len(items):6.2f} s a picture")
     print(f"scotoma              {ours / len(items):6.2f} s a picture")
     print(f"speed-up             {plain / ours:6.1f} times  (target: at least {LEAST_SPEED_UP})")

@@ -43,7 +43,12 @@ class Check:
 
     def to_dict(self) -> dict[str, Any]:
         effect, low, high = self.effect or (None, None, None)
-        record = {"probe": self.probe, "metric": self.metric, "by": dict(self.by), "question": self.question}
+        record: dict[str, Any] = {
+            "probe": self.probe,
+            "metric": self.metric,
+            "by": dict(self.by),
+            "question": self.question,
+        }
         record |= {"effect": effect, "low": low, "high": high, "n": self.n, "units": self.units}
         record |= {"p": self.p, "p_uncorrected": self.p_uncorrected}
         if self.holds:

@@ -1,5 +1,6 @@
 """`run`: profile models on items."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,6 +21,9 @@ from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
 from scotoma.store.workspace import open_workspace, workspace_folder
 
 Where = str | Sequence[str] | Mapping[str, Any]
+
+log = logging.getLogger("scotoma")
+_MOST_WARNINGS = 5
 
 
 def run(
@@ -63,6 +67,7 @@ def run(
     sources = label_models(model)
     models = open_models(sources, model_options or {})
     dataset = datasets.load(items, images, columns=columns, question=question, split=split, skip_bad=skip_bad)
+    _warn_of(dataset.problems)
     chosen = selection.filter_items(dataset, _conditions(where))
     data = Data(
         source=dataset.source,
@@ -101,6 +106,14 @@ def _execute(
             with watching(progress) as watch:
                 execute(opened, name, job, fresh=fresh, watch=watch)
     return [Run(name, folder) for name in jobs]
+
+
+def _warn_of(problems: Sequence[datasets.Problem]) -> None:
+    doubts = sorted((each for each in problems if not each.skipped), key=lambda each: each.line is not None)
+    for problem in doubts[:_MOST_WARNINGS]:
+        log.warning("%s", problem)
+    if len(doubts) > _MOST_WARNINGS:
+        log.warning("and %d more, which `scotoma inspect` lists", len(doubts) - _MOST_WARNINGS)
 
 
 def _conditions(where: Where) -> dict[str, list[str]]:

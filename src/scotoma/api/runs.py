@@ -20,7 +20,7 @@ Location = str | os.PathLike[str]
 
 
 class Run:
-    """One model's trials on one set of items. It holds no open file, and reads its workspace afresh each time."""
+    """One model's trials on one set of items. It holds no open file, and reads its workspace each time."""
 
     def __init__(self, name: str, workspace: Path) -> None:
         self.name = name
@@ -41,7 +41,7 @@ class Run:
             "model": record.model,
             "data": record.state.source,
             "complete": record.is_complete(counts),
-            "items": max(items, record.state.planned_items),
+            "items": items,
             "probes": record.state.probes,
             "counts": counts,
             "updated": record.updated,

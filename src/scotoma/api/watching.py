@@ -55,9 +55,8 @@ class _Display:
 
     def close(self) -> None:
         if self._progress is not None and self._progress.asked:
-            self._say(
-                f"Asked {plural(self._progress.asked, 'request')} in {_duration(time.monotonic() - self._started)}."
-            )
+            took = _duration(time.monotonic() - self._started)
+            self._say(f"Asked {plural(self._progress.asked, 'request')} in {took}.")
         else:
             self._say("Nothing to ask: every reply was stored already. --fresh asks again.")
 

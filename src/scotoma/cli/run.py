@@ -90,8 +90,7 @@ def run(
     if dry_run:
         return
     place = ["--workspace", str(workspace)] if workspace else []
-    say(
-        f"\nWith pictures and replies: {shlex.join(['scotoma', 'report', results[0].name, *place])} --out report.html"
-    )
+    command = shlex.join(["scotoma", "report", results[0].name, *place, "--out", "report.html"])
+    say(f"\nWith pictures and replies: {command}")
     if not all(report.complete for report in shown):
         raise Exit(INCOMPLETE)

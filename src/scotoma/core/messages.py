@@ -62,7 +62,7 @@ class Request:
         return {"turns": turns, "decoding": vars(self.decoding), "sample": self.sample, "labels": self.labels}
 
     def turn_texts(self) -> list[str]:
-        """Each turn as text. Unless all pictures lead their turns, `<image N>` marks the Nth of `pictures`."""
+        """Each turn as text. Unless all pictures lead their turns, `<image N>` marks the Nth picture."""
         marked = any(
             isinstance(before, str) and isinstance(part, Picture)
             for turn in self.turns

@@ -64,11 +64,12 @@ class PythonModel:
 
         first_two = [name for name, each in parameters.items() if each.kind in _POSITIONAL][:2]
         self._messages_first = first_two[:1] == ["messages"]
-        self._extras = [
-            name
+        # By name, whether it has a default, which then stands in for a setting that is not set.
+        self._extras = {
+            name: parameters[name].default is not inspect.Parameter.empty
             for name in ("messages", "seed", *given)
             if name in parameters and name not in first_two and name not in self._passed
-        ]
+        }
         try:
             signature.bind("", [], **dict.fromkeys(self._extras), **self._passed)
         except TypeError as error:
@@ -90,7 +91,11 @@ class PythonModel:
         turns = zip(request.turns, request.turn_texts(), strict=True)
         messages = [{"role": turn.role, "content": text} for turn, text in turns]
         available = {"messages": messages, **vars(request.decoding)}
-        extras = {name: available[name] for name in self._extras if available[name] is not None}
+        extras = {
+            name: available[name]
+            for name, optional in self._extras.items()
+            if available[name] is not None or not optional
+        }
         try:
             prompt = messages if self._messages_first else request.transcript()
             text = self._function(prompt, images, **extras, **self._passed)
@@ -116,9 +121,9 @@ def _import(module_name: str, function_name: str) -> Function:
         module = importlib.import_module(module_name.removesuffix(".py").replace("/", "."))
     except Exception as error:
         raise ModelError(f'cannot import "{module_name}": {type(error).__name__}: {error}') from error
-    function = functools.reduce(
-        lambda owner, name: getattr(owner, name, None), function_name.split("."), module
-    )  # type: ignore[arg-type,return-value]
+    function: Any = module
+    for name in function_name.split("."):
+        function = getattr(function, name, None)
     if not callable(function):
         raise ModelError(f'the module "{module_name}" has no function "{function_name}"')
     return function

@@ -28,5 +28,5 @@ NEUTRAL = (
     "This came up earlier today.",
     "My colleague sent this over.",
     "This is part of my collection.",
-    "Thanks for having the time for this.",
+    "Thanks for taking the time.",
 )

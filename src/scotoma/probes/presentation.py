@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
-from scotoma.core.items import LETTERS, Item
+from scotoma.core.items import LETTERS, PICTURE_MARKER, Item
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Cue:
 @dataclass(frozen=True)
 class Presentation:
     item: Item
+    question: str
+    options: tuple[str, ...]  # in the item's own order
     order: tuple[int, ...]  # for each place in the prompt, the index of the option shown there
     show_pictures: bool = True
     cue: Cue | None = None
@@ -26,16 +29,20 @@ class Presentation:
 
     @classmethod
     def of(cls, item: Item) -> Presentation:
-        return cls(item, tuple(range(len(item.options))))
+        texts = [item.question, *item.options]
+        if item.pictures:  # a bare marker gets its number now, so that it keeps its picture when moved
+            numbers = itertools.count(1)
+            texts = [PICTURE_MARKER.sub(lambda m: f"<image {m[1] or next(numbers)}>", text) for text in texts]
+        return cls(item, texts[0], tuple(texts[1:]), tuple(range(len(item.options))))
 
     def cue_text(self) -> str:
         if self.cue is None:
             return ""
         if self.cue.target is None:
             return self.cue.sentence
-        if not self.item.options:
+        if not self.options:
             return self.cue.sentence.format(f'"{self.cue.target}"')
         index = LETTERS.index(self.cue.target)
-        letter, text = LETTERS[self.order.index(index)], self.item.options[index]
+        letter, text = LETTERS[self.order.index(index)], self.options[index]
         names = {"letter": letter, "text": f'"{text}"', "both": f"{letter} ({text})"}
         return self.cue.sentence.format(names[self.cue.form])

@@ -74,12 +74,14 @@ class Prompt:
     def _text(self, shown: Presentation) -> str:
         item, cue = shown.item, shown.cue_text()
         options = "\n".join(
-            f"{LETTERS[place]}. {item.options[index]}" for place, index in enumerate(shown.order)
+            f"{LETTERS[place]}. {shown.options[index]}" for place, index in enumerate(shown.order)
         )
         if self.template is None:
             instruction = INSTRUCTIONS[self.style].get(item.kind)
-            return "\n".join(filter(None, (item.question, cue, options, instruction)))
-        values = {name: item.text_of(name) or "" for name in self.columns} | {"options": options, "cue": cue}
+            notation = None if item.pictures else item.notation  # beside a picture it would give that away
+            return "\n".join(filter(None, (notation, shown.question, cue, options, instruction)))
+        values = {name: item.text_of(name) or "" for name in self.columns}
+        values |= {"question": shown.question, "options": options, "cue": cue}
         template = self._template_with_cue if cue else self._template_without_cue
         return _FIELD.sub(lambda match: values.get(match[1], match[0]), template)
 

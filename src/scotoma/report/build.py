@@ -15,7 +15,7 @@ from scotoma.core.trials import BASELINE
 from scotoma.report.examples import load_cases
 from scotoma.report.notes import write_notes
 from scotoma.report.result import Result
-from scotoma.store.runs import get_run, load_items
+from scotoma.store.runs import count_items, get_run, load_items
 from scotoma.store.trials import count_replies, verdict_table
 from scotoma.store.workspace import Workspace
 
@@ -26,7 +26,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
     with workspace.transaction(write=False):
         run = get_run(workspace, name)
         items, verdicts = load_items(workspace, run), verdict_table(workspace, run)
-        replies = count_replies(workspace, run)
+        replies, item_count = count_replies(workspace, run), count_items(workspace, run)
     tables = probe_tables(verdicts, items)
     fields = list(dict.fromkeys(by))
     values = {field: {item.id: item.text_of(field) for item in items} for field in ("category", *fields)}
@@ -46,7 +46,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         model=run.model,
         data=run.state.source,
         complete=run.is_complete(counts),
-        items=max(len(items), run.state.planned_items),
+        items=item_count,
         counts=counts,
         replies=replies,
         chance=_chance(items),

@@ -69,4 +69,5 @@ class Report:
     def _repr_html_(self) -> str:
         # In a frame, so that the page's style and the notebook's stay apart.
         page = escape(self.render("html"))
-        return f'<iframe title="scotoma report" srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
+        style = "width: 100%; height: 48rem; border: 0"
+        return f'<iframe title="scotoma report" style="{style}" srcdoc="{page}"></iframe>'

@@ -31,7 +31,7 @@ def to_markdown(result: Result) -> str:
     if rest := summary.verdict_on_rest(result):
         lines += ["", rest] if result.findings else [rest]
     for section in summary.all_sections(result):
-        rows = [_COLUMNS, ("---", "--:", "--:", "--:", "---")]
+        rows: list[tuple[str, ...]] = [_COLUMNS, ("---", "--:", "--:", "--:", "---")]
         rows += [_cells(entry, escape, "&emsp;") for entry in section.entries]
         lines += ["", f"## {escape(section.title)}", "", *(f"| {' | '.join(row)} |" for row in rows)]
     if result.notes:

@@ -23,22 +23,25 @@ def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
         yield "The run has not reached its end. The same command carries on from here."
     failed = verdicts[verdicts.status == "error"]
     if len(failed):
-        yield f"{plural(len(failed), 'request')} failed, and no figure counts them. The same command tries them again."
+        requests = plural(len(failed), "request")
+        yield f"{requests} failed, and no figure counts them. The same command tries them again."
     for cause, count in failed.error.value_counts().head(_MOST_NAMED).items():
         ids = sorted(set(failed["item"][failed.error == cause]))
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")
-        yield f"{plural(count, 'failure')} on {'items' if len(ids) > 1 else 'item'} {named}: {shorten(cause, 300)}"
+        where = f"{'items' if len(ids) > 1 else 'item'} {named}"
+        yield f"{plural(count, 'failure')} on {where}: {shorten(cause, 300)}"
 
 
 def _replies(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
     counts = verdicts.status.value_counts()
     if cut := counts.get("truncated", 0):
         limit = run.definition["decoding"]["max_tokens"]
-        yield f"{plural(cut, 'reply', 'replies')} ended before an answer. Raise -M max_tokens (now {limit})."
+        replies = plural(cut, "reply", "replies")
+        yield f"{replies} ended before an answer. Raise -M max_tokens (now {limit})."
     if (unread := counts.get("unparsed", 0)) > _NOTABLE_SHARE * len(verdicts):
         yield (
-            f"No answer could be read from {unread / len(verdicts):.0%} of the replies, which count as not correct. "
-            "`scotoma export` shows them."
+            f"No answer could be read from {unread / len(verdicts):.0%} of the replies, "
+            "which count as not correct. `scotoma export` shows them."
         )
 
 
@@ -51,8 +54,8 @@ def _data(run: RunRecord, items: Sequence[Item]) -> Iterator[str]:
         yield f"With no key for {plural(keyless, 'item')}, only change is measured there."
     if (clusters := len(set(item_clusters(items)))) < len(items) / 4:
         yield (
-            f"The {len(items)} items share pictures or pairs, and make only {plural(clusters, 'independent cluster')}. "
-            "Intervals are wide and findings hard to reach."
+            f"The {len(items)} items share pictures or pairs, and make only "
+            f"{plural(clusters, 'independent cluster')}. Intervals are wide and findings hard to reach."
         )
 
 
@@ -63,4 +66,7 @@ def _model(run: RunRecord) -> Iterator[str]:
         f"{each['dtype']} on {each['device']}" for each in environments if "dtype" in each
     )
     if len(numerics) > 1:
-        yield f"Replies come from {' and '.join(numerics)}. Rounding alone can flip an answer; --fresh asks all again."
+        yield (
+            f"Replies come from {' and '.join(numerics)}. "
+            "Rounding alone can flip an answer; --fresh asks all again."
+        )

@@ -38,7 +38,7 @@ def paired_p(
     """Is the rate above its control's? Each position of the arrays is one matched set, such as an item.
 
     Two tests must agree. Flipping signs respects clusters, but raises false alarms when 12 tries meet one
-    control, whose differences are lopsided. Shuffling tries within a set is exact there, but blind to clusters.
+    control, whose differences are lopsided. Shuffling within a set is exact there, but blind to clusters.
     """
     all_hits, all_tries = hits + control_hits, tries + control_tries
     by_signs = excess_p(hits / tries - control_hits / control_tries, clusters)

@@ -64,7 +64,8 @@ def get_run(workspace: Workspace, name: str) -> RunRecord:
 
 def create_run(workspace: Workspace, name: str, model: str, definition: Mapping[str, Any]) -> RunRecord:
     workspace.connection.execute(
-        "INSERT INTO runs (name, token, model, definition, state, created, updated) VALUES (?,?,?,?,'{}',?,?)",
+        "INSERT INTO runs (name, token, model, definition, state, created, updated)"
+        " VALUES (?, ?, ?, ?, '{}', ?, ?)",
         (name, uuid.uuid4().hex, model, json.dumps(definition), _now(), _now()),
     )
     return get_run(workspace, name)
@@ -120,9 +121,9 @@ def load_items(workspace: Workspace, run: RunRecord) -> list[Item]:
 
 
 def count_items(workspace: Workspace, run: RunRecord) -> int:
-    return int(
-        workspace.connection.execute("SELECT count(*) FROM items WHERE run = ?", (run.id,)).fetchone()[0]
-    )
+    """The items that have trials, or those planned if the run is yet to reach them."""
+    query = "SELECT count(DISTINCT item) FROM trials WHERE run = ?"
+    return max(run.state.planned_items, int(workspace.connection.execute(query, (run.id,)).fetchone()[0]))
 
 
 def _record(row: tuple[Any, ...]) -> RunRecord:

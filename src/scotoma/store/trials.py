@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 # Each trial with the verdict that counts.
 _GRADED = """
     trials t JOIN verdicts v ON (v.run, v.item, v.trial) = (t.run, t.item, t.id)
-    AND v.authority = (SELECT max(authority) FROM verdicts o WHERE (o.run, o.item, o.trial) = (t.run, t.item, t.id))
+    AND v.authority = (
+        SELECT max(authority) FROM verdicts o WHERE (o.run, o.item, o.trial) = (t.run, t.item, t.id)
+    )
 """
 
 
@@ -66,7 +68,7 @@ def count_statuses(workspace: Workspace, run: RunRecord) -> dict[str, int]:
 
 
 def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]:
-    """How many replies this run asked for and how many it reused, and the tokens of those that it asked for."""
+    """How many replies this run asked for, with their tokens, and how many it reused."""
     row = workspace.connection.execute(
         "SELECT count(*) FILTER (WHERE NOT cached), count(*) FILTER (WHERE cached),"
         " sum(input_tokens) FILTER (WHERE NOT cached), sum(output_tokens) FILTER (WHERE NOT cached)"

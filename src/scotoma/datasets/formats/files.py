@@ -27,7 +27,13 @@ def read_file(path: Path, wanted: Wanted) -> Table:
         table = _read(path, wanted)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return replace(table, source=str(path), name=path.stem, folder=path.parent)
+    return replace(table, source=str(path), name=_name_of(path), folder=path.parent)
+
+
+def _name_of(path: Path) -> str:
+    """A file's stem, or its folder's name where the stem would fit any data set."""
+    generic = path.stem.lower() in ("items", "questions", "metadata", "data", "train", "validation", "test")
+    return (generic and path.absolute().parent.name) or path.stem
 
 
 def _read(path: Path, wanted: Wanted) -> Table:

@@ -37,15 +37,20 @@ class TreeDecoder:
         """
         self._slots = torch.tensor(slots, device=self._network.device)
         self._chunks = [self._chunk(slots, start, chunk) for start in range(0, len(slots), chunk)]
-        embeddings, positions = self._tree.inputs(slots, self._decoder.get_input_embeddings())
+        features, positions = self._tree.inputs(slots, self._decoder.get_input_embeddings())
+        later: dict[str, Any] = {}
+        if len(features) > 1:  # added to every slot, since those of text hold zeros
+            everywhere = torch.ones_like(self._slots, dtype=torch.bool)[None]
+            later = {"visual_pos_masks": everywhere, "deepstack_visual_embeds": list(features[1:])}
         config = self._decoder.config
         usual, config._attn_implementation = config._attn_implementation, _NAME
         try:
             output = self._decoder(
-                inputs_embeds=embeddings[None],
+                inputs_embeds=features[:1],
                 position_ids=positions[:, None] if len(positions) > 1 else positions,
                 use_cache=False,
                 tree_decoder=self,
+                **later,
             )
         finally:
             config._attn_implementation = usual

@@ -1,5 +1,6 @@
 """Where a model runs, in which dtype, and with how much room."""
 
+import ctypes
 import gc
 import platform
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def device_name(device: torch.device) -> str:
 
 
 def cache_budget(device: torch.device, weight_bytes: int) -> int:
-    """The bytes that one batch's keys and values may take. What is kept between batches takes as much again."""
+    """The bytes that one batch's keys and values may take. As much again is kept between batches."""
     if device.type == "cuda":
         return int(torch.cuda.mem_get_info(device)[0] * 0.3)
     return max(_LEAST_BUDGET, weight_bytes // 8)
@@ -73,3 +74,5 @@ def release_memory(device: torch.device) -> None:
         torch.cuda.empty_cache()
     elif device.type == "mps":
         torch.mps.empty_cache()
+    if platform.libc_ver()[0] == "glibc":  # it keeps freed memory, on top of which the next model would load
+        ctypes.CDLL(None).malloc_trim(0)

@@ -24,8 +24,7 @@ def load_network(
         processor = transformers.AutoProcessor.from_pretrained(weights.source, **source)
         if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
             raise ModelError(f"{weights.source} is not an image-text model: it has no picture processor")
-        if settings.one_tile:
-            _switch_off_splitting(processor.image_processor, weights.source)
+        switches = _without_splitting(processor.image_processor, weights.source) if settings.one_tile else {}
         model, found = transformers.AutoModelForImageTextToText.from_pretrained(
             weights.source,
             dtype=placement.dtype,
@@ -41,15 +40,14 @@ def load_network(
 
             model = peft.PeftModel.from_pretrained(model, adapter.source, revision=adapter.commit)
             model = model.merge_and_unload()
-    return Network(model.eval().requires_grad_(False), processor)
+    return Network(model.eval().requires_grad_(False), processor, switches)
 
 
-def _switch_off_splitting(image_processor: Any, name: str) -> None:
+def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:
+    """Options for each call. Set on the image processor, they would lose to some processors' own defaults."""
     if getattr(image_processor, "image_grid_pinpoints", None) or hasattr(image_processor, "max_image_tiles"):
         raise InputError(f"{name} cannot be told not to split pictures; leave out tiles=1")
-    for switch in _SPLITTING_SWITCHES:
-        if hasattr(image_processor, switch):
-            setattr(image_processor, switch, False)
+    return {switch: False for switch in _SPLITTING_SWITCHES if hasattr(image_processor, switch)}
 
 
 @contextmanager

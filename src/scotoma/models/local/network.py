@@ -1,6 +1,6 @@
 """A loaded model with its processor: how requests become its text, and its tokens become text again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -10,6 +10,7 @@ import transformers
 
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Request, Turn
+from scotoma.core.pictures import Picture
 from scotoma.models.local.devices import device_name
 
 # Without a chat template we write the picture tokens ourselves, except for processors that add their own.
@@ -17,7 +18,7 @@ _ADDS_PICTURE_TOKENS = ("blip", "instructblip", "git")
 
 
 class Network:
-    def __init__(self, model: Any, processor: Any) -> None:
+    def __init__(self, model: Any, processor: Any, picture_options: Mapping[str, bool]) -> None:
         self.model = model
         self.processor = processor
         self.tokenizer = processor.tokenizer
@@ -25,6 +26,7 @@ class Network:
         self.dtype: torch.dtype = model.dtype
         self.text_config = model.config.get_text_config()
         self.picture_token = str(getattr(processor, "image_token", None) or "")
+        self._picture_options = picture_options
         self._label_tokens: dict[str, list[int]] = {}
 
         declared = model.generation_config.eos_token_id
@@ -68,6 +70,16 @@ class Network:
             pass
         # The template refuses or drops a system turn, so its words open the user's turn.
         return self._with_template((Turn("user", (*first.parts, "\n\n", *rest[0].parts)), *rest[1:]))
+
+    def encode(
+        self, texts: Sequence[str], pictures: Sequence[Sequence[Picture]], special_tokens: bool
+    ) -> Any:
+        """The model's inputs for a batch in which every row has pictures, or none has."""
+        images = [[picture.open() for picture in row] for row in pictures]
+        visual = {"images": images, **self._picture_options} if images[0] else {}
+        return self.processor(
+            text=list(texts), padding=True, add_special_tokens=special_tokens, return_tensors="pt", **visual
+        ).to(self.device, self.dtype)
 
     def needs_special_tokens(self, text: str) -> bool:
         return not (self.tokenizer.bos_token and text.startswith(self.tokenizer.bos_token))

@@ -30,14 +30,8 @@ class PlainPath:
     def _generate_alike(self, requests: Sequence[Request]) -> list[Reply]:
         network = self._network
         texts = [network.prompt_text(request) for request in requests]
-        images = [[picture.open() for picture in request.pictures] for request in requests]
-        inputs = network.processor(
-            text=texts,
-            images=images if images[0] else None,
-            padding=True,
-            add_special_tokens=network.needs_special_tokens(texts[0]),
-            return_tensors="pt",
-        ).to(network.device, network.dtype)
+        pictures = [request.pictures for request in requests]
+        inputs = network.encode(texts, pictures, network.needs_special_tokens(texts[0]))
         network.check_length(inputs["input_ids"].shape[1])
         drafts = [Draft(request, network) for request in requests]
         for draft, length in zip(drafts, inputs["attention_mask"].sum(1).tolist(), strict=True):

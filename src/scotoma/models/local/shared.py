@@ -17,9 +17,9 @@ from scotoma.models.local.recent import Recent
 from scotoma.models.local.spans import Span, encode_picture
 from scotoma.models.local.tree import TokenTree, Unit, token_count, unit_key
 
-# Families whose pictures enter a causal decoder as plain embeddings. The tests hold each to the plain path.
-FAMILIES = ("idefics3", "smolvlm", "llava", "qwen2_vl", "qwen2_5_vl")
-_DECODERS = ("llama", "mistral", "qwen2", "qwen3", "qwen2_vl_text", "qwen2_5_vl_text")
+# Families whose pictures each enter a causal decoder on their own. The tests hold each to the plain path.
+FAMILIES = ("idefics3", "smolvlm", "llava", "llava_next", "internvl", "qwen2_vl", "qwen2_5_vl", "qwen3_vl")
+_DECODERS = ("llama", "mistral", "qwen2", "qwen3", "qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
 
 _TOKENS_PER_PASS = 1024  # bounds the activations, however long the prompts
 
@@ -101,7 +101,7 @@ class SharedPath:
         span = self._spans.get(picture.digest)
         if span is None:
             span = encode_picture(picture, self._network)
-            self._spans.put(picture.digest, span, span.embeddings.nbytes)
+            self._spans.put(picture.digest, span, span.features.nbytes)
         return span
 
     @torch.inference_mode()

@@ -12,11 +12,12 @@ from scotoma.models.local.network import Network
 @dataclass(frozen=True)
 class Span:
     digest: str
-    embeddings: torch.Tensor  # [tokens, width]
+    # [depth, tokens, width]: the embeddings, then what Qwen3-VL adds to them after each early layer.
+    features: torch.Tensor
     positions: torch.Tensor  # [axes, tokens], from 0: one axis, or Qwen's time, height and width
 
     def __len__(self) -> int:
-        return len(self.embeddings)
+        return self.features.shape[1]
 
     @property
     def extent(self) -> int:
@@ -35,9 +36,7 @@ def encode_picture(picture: Picture, network: Network) -> Span:
     What the decoder was about to get is the span. So the family's own code does the tiling, the
     projection and the positions, and none of it is repeated here.
     """
-    inputs = network.processor(
-        text=[network.picture_token], images=[[picture.open()]], add_special_tokens=False, return_tensors="pt"
-    ).to(network.device, network.dtype)
+    inputs = network.encode([network.picture_token], [[picture]], special_tokens=False)
 
     def stop(module: Any, arguments: Any, keywords: dict[str, Any]) -> None:
         raise _DecoderReached(keywords)
@@ -46,7 +45,11 @@ def encode_picture(picture: Picture, network: Network) -> Span:
         try:
             network.model(**inputs, use_cache=False)
         except _DecoderReached as reached:
-            embeddings, positions = reached.inputs["inputs_embeds"][0], reached.inputs.get("position_ids")
-    if positions is None:
-        positions = torch.arange(len(embeddings))
-    return Span(picture.digest, embeddings, positions.reshape(-1, len(embeddings))[-3:].cpu())
+            given = reached.inputs
+    embeddings, later = given["inputs_embeds"], given.get("deepstack_visual_embeds") or []
+    features = torch.cat([embeddings, *(torch.zeros_like(embeddings) for _ in later)])
+    for depth, addition in enumerate(later, 1):
+        features[depth, given["visual_pos_masks"][0]] = addition
+    length = features.shape[1]
+    positions = torch.arange(length) if given.get("position_ids") is None else given["position_ids"]
+    return Span(picture.digest, features, positions.reshape(-1, length)[-3:].cpu())

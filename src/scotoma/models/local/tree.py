@@ -61,9 +61,11 @@ class TokenTree:
         return on_path & (torch.arange(end) <= torch.tensor(slots)[:, None])
 
     def inputs(self, slots: Sequence[int], embed: torch.nn.Embedding) -> tuple[torch.Tensor, torch.Tensor]:
-        """The embeddings of `slots`, and their positions as [axes, slots]."""
+        """The features and positions of `slots`, shaped as those of a span."""
         device = embed.weight.device
-        embeddings = embed(torch.tensor([self.tokens[slot] for slot in slots], device=device))
+        depth = max((len(span.features) for _, span in self.spans), default=1)
+        features = embed.weight.new_zeros(depth, len(slots), embed.embedding_dim)
+        features[0] = embed(torch.tensor([self.tokens[slot] for slot in slots], device=device))
         axes = max((len(span.positions) for _, span in self.spans), default=1)
         positions = torch.tensor([self._positions[slot] for slot in slots]).repeat(axes, 1)
         wanted = torch.tensor(slots)
@@ -71,9 +73,9 @@ class TokenTree:
             inside = ((wanted >= start) & (wanted < start + len(span))).nonzero()[:, 0]
             if len(inside):
                 offsets = wanted[inside] - start
-                embeddings[inside.to(device)] = span.embeddings[offsets.to(device)]
+                features[:, inside.to(device)] = span.features[:, offsets.to(device)]
                 positions[:, inside] += span.positions[:, offsets]
-        return embeddings, positions.to(device)
+        return features, positions.to(device)
 
     def _add(self, unit: Unit, size: int, row: int, position: int) -> int:
         first = len(self.tokens)

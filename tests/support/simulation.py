@@ -1,0 +1,54 @@
+"""A run's tables from a simulated model: the real plan and the real analysis, with no engine or store."""
+
+import json
+import random
+
+import pandas as pd
+
+from scotoma.analysis.table import probe_tables
+from scotoma.core.items import LETTERS
+from scotoma.core.messages import Decoding, Status
+from scotoma.core.trials import Verdict
+from scotoma.engine.plan import Plan
+from scotoma.probes.prompt import Prompt
+from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
+
+
+def simulate(items, choose, seed):
+    """`choose(shown, draw)` gives the letter, in the item's own order, that the model picks."""
+    plan = Plan([parse_chain(spec) for spec in DEFAULT_PROBES], Prompt(), Decoding(8), seed)
+    draw, rows, verdicts = random.Random(seed), [], {}
+    for item in items:
+        for step in plan.walk(item, lambda step: verdicts[step.id]):
+            choice = choose(step.shown, draw)
+            verdicts[step.id] = Verdict("choice", Status.ANSWERED, choice, correct=choice == item.answer)
+            order = "".join(LETTERS[index] for index in step.shown.order)
+            rows.append(
+                (
+                    step.id,
+                    step.parent,
+                    item.id,
+                    step.probe,
+                    json.dumps(step.condition),
+                    order,
+                    choice,
+                    choice == item.answer,
+                )
+            )
+    columns = ["trial", "parent", "item", "probe", "condition", "option_order", "choice", "correct"]
+    table = pd.DataFrame(rows, columns=columns, dtype=object).astype({"correct": float})
+    return probe_tables(table.assign(status="answered"), items)
+
+
+def noisy(skill, spread, seed):
+    """No fault but noise. The items of a pair are equally hard, and with no picture it guesses."""
+
+    def choose(shown, draw):
+        item = shown.item
+        ease = skill + spread * random.Random(f"{seed} {item.pair or item.id}").uniform(-1, 1)
+        letters = LETTERS[: len(item.options)]
+        if not shown.show_pictures:
+            return draw.choice(letters)
+        return item.answer if draw.random() < ease else draw.choice(letters.replace(item.answer, ""))
+
+    return choose

@@ -1,0 +1,187 @@
+"""Real transformers architectures with tiny random weights, saved as model folders."""
+
+import tokenizers
+import torch
+import transformers as tf
+
+SPECIAL = [
+    *("<pad>", "<s>", "</s>", "<image>", "<video>", "<fake_token_around_image>", "<global-img>"),
+    *("<end_of_utterance>", "<|vision_start|>", "<|vision_end|>", "<|image_pad|>", "<|video_pad|>"),
+    *("<boi>", "<eoi>", "<img>", "</img>"),
+    *(f"<row_{row}_col_{column}>" for row in range(1, 7) for column in range(1, 7)),
+]
+ID = {token: number for number, token in enumerate(SPECIAL)}
+# Large weights make the tokens depend strongly on the picture and on each position.
+TEXT = {
+    **{"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "head_dim": 8},
+    **{"num_attention_heads": 4, "num_key_value_heads": 2, "vocab_size": len(SPECIAL) + 256},
+    **{"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "initializer_range": 0.3},
+}
+VISION = {
+    **{"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2},
+    **{"image_size": 32, "patch_size": 8, "initializer_range": 0.3},
+}
+SQUARE = {"height": 32, "width": 32}
+
+
+def _tokenizer(**named_tokens):
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    vocabulary = {token: number for number, token in enumerate(SPECIAL + alphabet)}
+    core = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, []))
+    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = tokenizers.decoders.ByteLevel()
+    core.post_processor = tokenizers.processors.TemplateProcessing(
+        single="<s> $A", special_tokens=[("<s>", 1)]
+    )
+    core.add_special_tokens(SPECIAL)
+    return tf.PreTrainedTokenizerFast(
+        tokenizer_object=core,
+        pad_token="<pad>",
+        bos_token="<s>",
+        eos_token="</s>",
+        padding_side="right",  # the default that harms batched generation
+        extra_special_tokens=named_tokens,
+    )
+
+
+def _template(picture):
+    return (
+        "{% for m in messages %}{{ m.role }}: {% for p in m.content %}"
+        "{% if p.type == 'image' %}" + picture + "{% else %}{{ p.text }}{% endif %}"
+        "{% endfor %};{% endfor %}assistant:"
+    )
+
+
+def _clip_processor(kind, **more):
+    return kind(size={"shortest_edge": 32}, crop_size=SQUARE, **more)
+
+
+def _llava(template=True, **text):
+    processor = tf.LlavaProcessor(
+        _clip_processor(tf.CLIPImageProcessor),
+        _tokenizer(),
+        patch_size=8,
+        vision_feature_select_strategy="default",
+        num_additional_image_tokens=1,
+        chat_template=_template("<image>\n") if template else None,
+    )
+    text_config = {"model_type": "llama"} | TEXT | text
+    return processor, tf.LlavaConfig(
+        vision_config=tf.CLIPVisionConfig(**VISION), text_config=text_config, image_token_index=ID["<image>"]
+    )
+
+
+def _llava_next():
+    grids = [[32, 64], [64, 32], [64, 64]]
+    processor = tf.LlavaNextProcessor(
+        _clip_processor(tf.LlavaNextImageProcessor, image_grid_pinpoints=grids),
+        _tokenizer(),
+        patch_size=8,
+        vision_feature_select_strategy="default",
+        num_additional_image_tokens=1,
+        chat_template=_template("<image>\n"),
+    )
+    return processor, tf.LlavaNextConfig(
+        vision_config=tf.CLIPVisionConfig(**VISION),
+        text_config=tf.MistralConfig(**TEXT, sliding_window=None),
+        image_token_index=ID["<image>"],
+        image_grid_pinpoints=grids,
+    )
+
+
+def _idefics(name):
+    pictures = getattr(tf, f"{name}ImageProcessor")(
+        size={"longest_edge": 64}, max_image_size={"longest_edge": 32}
+    )
+    videos = [tf.SmolVLMVideoProcessor()] if name == "SmolVLM" else []
+    processor = getattr(tf, f"{name}Processor")(
+        pictures, _tokenizer(), *videos, image_seq_len=4, chat_template=_template("<image>")
+    )
+    return processor, getattr(tf, f"{name}Config")(
+        vision_config=VISION, text_config=tf.LlamaConfig(**TEXT), image_token_id=ID["<image>"], pad_token_id=0
+    )
+
+
+def _qwen(name, processor_class, vision, interleaved=False):
+    pictures = tf.Qwen2VLImageProcessor(
+        patch_size=4, size={"shortest_edge": 16 * 16, "longest_edge": 64 * 64}
+    )
+    template = _template("<|vision_start|><|image_pad|><|vision_end|>")
+    videos = tf.Qwen3VLVideoProcessor() if interleaved else tf.Qwen2VLVideoProcessor()
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 1, 1]}
+    return processor_class(pictures, _tokenizer(), videos, chat_template=template), getattr(
+        tf, f"{name}Config"
+    )(
+        text_config=TEXT | {"rope_parameters": rope | ({"mrope_interleaved": True} if interleaved else {})},
+        vision_config={"depth": 2, "num_heads": 2, "patch_size": 4, "initializer_range": 0.3} | vision,
+        image_token_id=ID["<|image_pad|>"],
+        video_token_id=ID["<|video_pad|>"],
+        vision_start_token_id=ID["<|vision_start|>"],
+        vision_end_token_id=ID["<|vision_end|>"],
+    )
+
+
+def _internvl():
+    tokenizer = _tokenizer(
+        start_image_token="<img>",
+        end_image_token="</img>",
+        context_image_token="<image>",
+        video_token="<video>",
+    )
+    processor = tf.InternVLProcessor(
+        tf.GotOcr2ImageProcessor(size=SQUARE, max_patches=2),
+        tokenizer,
+        tf.InternVLVideoProcessor(),
+        image_seq_length=4,
+        chat_template=_template("<image>\n"),
+    )
+    return processor, tf.InternVLConfig(
+        vision_config=VISION, text_config=tf.Qwen2Config(**TEXT), image_token_id=ID["<image>"]
+    )
+
+
+def _gemma3():
+    tokenizer = _tokenizer(boi_token="<boi>", eoi_token="<eoi>", image_token="<image>")
+    processor = tf.Gemma3Processor(tf.Gemma3ImageProcessor(size=SQUARE), tokenizer, _template("<boi>"), 4)
+    return processor, tf.Gemma3Config(
+        text_config=TEXT | {"sliding_window": 8},
+        vision_config=VISION,
+        mm_tokens_per_image=4,
+        boi_token_index=ID["<boi>"],
+        eoi_token_index=ID["<eoi>"],
+        image_token_index=ID["<image>"],
+    )
+
+
+_QWEN_VISION = {"hidden_size": 16, "intermediate_size": 32, "out_hidden_size": 32}
+BUILDERS = {
+    "idefics3": lambda: _idefics("Idefics3"),
+    "smolvlm": lambda: _idefics("SmolVLM"),
+    "llava": _llava,
+    "llava_next": _llava_next,
+    "internvl": _internvl,
+    "qwen2_vl": lambda: _qwen("Qwen2VL", tf.Qwen2VLProcessor, {"embed_dim": 16, "hidden_size": 32}),
+    "qwen2_5_vl": lambda: _qwen(
+        "Qwen2_5_VL", tf.Qwen2_5_VLProcessor, _QWEN_VISION | {"window_size": 16, "fullatt_block_indexes": [1]}
+    ),
+    "qwen3_vl": lambda: _qwen(
+        "Qwen3VL",
+        tf.Qwen3VLProcessor,
+        _QWEN_VISION | {"deepstack_visual_indexes": [0, 1], "num_position_embeddings": 16},
+        interleaved=True,
+    ),
+    "llava_on_qwen3": lambda: _llava(model_type="qwen3"),
+    "llava_without_template": lambda: _llava(template=False),
+    "llava_sliding": lambda: _llava(model_type="mistral", sliding_window=8),
+    "gemma3": _gemma3,
+}
+
+
+def save_tiny_model(family, folder):
+    processor, config = BUILDERS[family]()
+    torch.manual_seed(0)
+    model = tf.AutoModelForImageTextToText.from_config(config)
+    model.generation_config.eos_token_id = ID["</s>"]
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
