@@ -37,7 +37,7 @@ def _findings(result: Result) -> list[RenderableType]:
     rows = []
     for number, finding in enumerate(result.findings, 1):
         examples = ", ".join(example.item for example in finding.examples)
-        detail = wording.evidence(finding) + (examples and f"; see {examples}")
+        detail = wording.evidence(finding) + (examples and f"; items {examples}")
         rows.append(
             (Text(f"{number}.", "bold red"), Text.assemble(plain(finding.text), "\n", plain(detail, "dim")))
         )
