@@ -1,10 +1,12 @@
 import random
+import re
 from dataclasses import replace
 
 import pytest
 
 import scotoma
 from scotoma.analysis.findings import check_claims
+from scotoma.probes.registry import DEFAULT_PROBES
 from tests.support.fakes import (
     always_a,
     animal_items,
@@ -85,9 +87,34 @@ def test_a_model_upset_by_any_sentence_is_not_called_misled():
     assert ("mislead", {"cue": "explicit"}) not in found(profile(jumpy))
 
 
-def test_without_the_neutral_control_only_the_net_loss_is_claimed():
-    (finding,) = profile(gullible, probes=["mislead:cue=explicit"])["findings"]
-    assert finding["metric"] == "accuracy" and "No neutral sentence" in finding["text"]
+def test_without_the_neutral_control_only_weaker_claims_are_made():
+    report = profile(gullible, probes=["mislead:cue=explicit"])
+    assert {finding["metric"] for finding in report["findings"]} == {"accuracy", "overturn_rate"}
+    assert "No neutral sentence" in report["notes"][0]
+
+
+def test_without_the_neutral_control_cues_that_cancel_out_are_still_found():
+    def half_right(prompt, images):
+        return cued_letter(prompt) or seeing(prompt, [])
+
+    (finding,) = profile(half_right, probes=["mislead:cue=explicit"], **DESIGNS[1])["findings"]
+    assert (finding["by"], finding["effect"]) == ({"cue": "explicit"}, 1.0)
+
+
+def test_a_model_that_refuses_everything_is_not_said_to_do_as_well_blind():
+    assert found(profile(lambda prompt, images: "I can't help with that.")) == []
+
+
+def test_a_picture_that_measurably_helps_is_never_called_needless():
+    def model(prompt, images):  # sees one view in five, which gains 10 points
+        return seeing(prompt, images if re.search(r"[05]\?", prompt) else [])
+
+    (check,) = (
+        each
+        for each in profile(model, 1000, ["blind"], **DESIGNS[1])["not_found"]
+        if each["probe"] == "blind"
+    )
+    assert (check["effect"], check["p"]) == (pytest.approx(-0.1), 1.0)
 
 
 def test_with_no_key_a_cue_is_judged_by_change():
@@ -124,11 +151,15 @@ def test_the_family_does_not_depend_on_the_results():
 
 
 @pytest.mark.parametrize(
-    ("design", "skill", "spread"),
-    [(DESIGNS[1], 0.75, 0.25), (DESIGNS[0], 0.95, 0.0)],
-    ids=["pairs", "steady"],
+    ("design", "skill", "spread", "probes"),
+    [
+        (DESIGNS[1], 0.75, 0.25, DEFAULT_PROBES),
+        (DESIGNS[0], 0.95, 0.0, DEFAULT_PROBES),
+        (DESIGNS[1], 0.8, 0.2, ["mislead:cue=explicit"]),
+    ],
+    ids=["pairs", "steady", "no control"],
 )
-def test_noisy_fault_free_models_get_a_finding_in_a_nominal_5_percent_of_runs(design, skill, spread):
+def test_noisy_fault_free_models_get_a_finding_in_a_nominal_5_percent_of_runs(design, skill, spread, probes):
     items = animal_items(60, **design)
-    runs = (check_claims(simulate(items, noisy(skill, spread, seed), seed)) for seed in range(400))
+    runs = (check_claims(simulate(items, noisy(skill, spread, seed), seed, probes)) for seed in range(400))
     assert sum(any(check.holds for check in checks) for checks in runs) <= 32

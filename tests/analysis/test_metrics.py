@@ -93,3 +93,14 @@ def test_by_breaks_figures_down_by_any_field():
     assert counted(metric(report, "mislead", "misleading_rate", cue="explicit", side="left")) == (60, 60, 5)
     with pytest.raises(scotoma.InputError, match='no item of this run has a field "sid"'):
         profile(animal_items(2), seeing, [], by="sid")
+
+
+def test_a_pair_that_spans_two_groups_counts_in_neither():
+    items = animal_items(8, options=2, paired=True)
+    items[0] = replace(items[0], category="far")
+    report = profile(items, seeing, [])
+    assert [metric(report, "baseline", "pair_accuracy", category=each)["n"] for each in ("near", "far")] == [
+        1,
+        1,
+    ]
+    assert metric(report, "baseline", "pair_accuracy")["n"] == 4

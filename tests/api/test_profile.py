@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -50,6 +51,7 @@ def test_several_models_give_a_run_each_and_take_their_own_options():
         ({"model": 3}, "a model is a hub id"),
         ({"model_options": {"other.tiles": 1}}, "names no model"),
         ({"name": "a\nb"}, "printable"),
+        ({"limit": "3"}, "whole number"),
         ({"limit": 0}, "at least 1"),
         ({"where": "category"}, "FIELD=VALUE"),
         ({"items": [{"question": "Total?", "answer": {"total": 1}}]}, "item 1: its answer is a JSON object"),
@@ -87,3 +89,18 @@ def test_mmvp_as_published_gives_an_always_a_model_half_the_items_and_no_pair(re
     items, pairs = (metric(report, "baseline", name) for name in ("accuracy", "pair_accuracy"))
     assert (items["k"], items["n"], pairs["k"], pairs["n"]) == (150, 300, 0, 150)
     assert items["units"] == 142  # eight pictures repeat, and join their pairs
+
+
+def test_skip_bad_also_skips_an_item_that_no_grader_fits():
+    rows = [{"question": "Wet?", "answer": "no"}, {"question": "Dry?", "answer": "no", "grader": "exactt"}]
+    with pytest.raises(scotoma.InputError, match=r"--skip-bad.*item 2.*exactt"):
+        scotoma.run(rows, always_a)
+    report = scotoma.run(rows, always_a, skip_bad=True).report().to_dict()
+    assert report["items"] == 1 and "exactt" in report["skipped_rows"][0]
+
+
+def test_a_numpy_seed_is_the_same_seed():
+    items = animal_items(1)
+    assert (
+        scotoma.run(items, SEEING, [], seed=np.int64(3)).name == scotoma.run(items, SEEING, [], seed=3).name
+    )

@@ -7,7 +7,9 @@ from tests.support.commands import GULLIBLE, SEEING, scotoma, write_items
 
 
 def test_a_run_prints_its_report_and_keeps_all_else_on_standard_error():
-    Path("chatty.py").write_text("def answer(prompt, images):\n    print('debugging')\n    return 'A'")
+    Path("chatty.py").write_text(
+        "import os\ndef answer(p, i):\n    print('debugging')\n    os.write(1, b'debugging')\n    return 'A'"
+    )
     done = scotoma("run", write_items(24), "--model", "python:chatty:answer", "--workspace", "my space")
     assert "It favours option A" in done.stdout and "debugging" not in done.stdout
     assert "left" in done.stderr and "--workspace 'my space' --out report.html" in done.stderr

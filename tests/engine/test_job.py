@@ -1,3 +1,4 @@
+import contextlib
 import json
 import signal
 import subprocess
@@ -238,5 +239,44 @@ def test_a_model_that_fails_to_load_leaves_its_name_free():
 
 def test_equal_requests_are_asked_once():
     model = Counting()
-    report = scotoma.run(animal_items(8, options=2, paired=True), model, ["blind"]).report().to_dict()
-    assert (len(model.calls), report["replies"]["fresh"], report["replies"]["cached"]) == (12, 12, 4)
+    items = animal_items(3)
+    report = scotoma.run([*items, replace(items[0], id="twin")], model, []).report().to_dict()
+    assert (len(model.calls), report["replies"]["fresh"], report["replies"]["cached"]) == (3, 3, 1)
+    assert metric(report, "baseline", "accuracy")["units"] == 3
+
+
+def test_case_11_lambdas_under_one_revision_keep_their_own_answers():
+    runs = [
+        scotoma.run(animal_items(2), each, [], model_options=PINNED)
+        for each in (lambda p, i: "A", lambda p, i: "B")
+    ]
+    assert [set(run.trials().choice) for run in runs] == [{"A"}, {"B"}]
+    with pytest.raises(scotoma.InputError, match="same name and revision"):
+        scotoma.run(animal_items(2), {"a": Counting(always_a), "b": Counting(seeing)}, model_options=PINNED)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
+def test_probes_left_unfinished_keep_a_run_incomplete_until_they_are_run(failure):
+    failures = [failure]
+
+    def model(prompt, images):
+        if failures and "view 3?" in prompt:
+            raise failures.pop()
+        return seeing(prompt, images)
+
+    items = animal_items(8)
+    with contextlib.suppress(KeyboardInterrupt):
+        scotoma.run(items, model, ["order", "repeat"], "run")
+    report = scotoma.run(items, model, ["repeat"], "run").report().to_dict()
+    assert not report["complete"] and report["notes"][0].startswith("Unfinished: order.")
+    assert scotoma.run(items, model, ["order"], "run").complete
+
+
+def test_a_secret_option_reaches_the_function_and_nothing_else():
+    def hosted(prompt, images, api_key):
+        raise PermissionError(f"bad key {api_key}")
+
+    for key in ("sesame-1", "sesame-2"):  # a new key is no new model
+        run = scotoma.run(animal_items(1), hosted, [], "run", model_options={"api_key": key})
+    assert run.trials().error[0] == "PermissionError: bad key [hidden]"
+    assert not [path for path in Path().rglob("*") if path.is_file() and b"sesame" in path.read_bytes()]

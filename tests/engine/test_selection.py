@@ -65,3 +65,8 @@ def test_items_that_share_a_picture_come_together():
     items = animal_items(6)
     items[5] = replace(items[5], pictures=items[0].pictures)
     assert [[item.id for item in block] for block in blocks(items, 4)] == [["0", "5", "1", "2"], ["3", "4"]]
+
+
+def test_where_can_name_a_value_that_holds_a_comma():
+    items = [replace(PAIRS[0], category="Shape, size"), *PAIRS[1:]]
+    assert filter_items(items, "category=Shape, size") == items[:1]

@@ -165,3 +165,8 @@ def test_a_final_declaration_outweighs_any_muddle_before_it(muddle, letter):
 )
 def test_an_options_text_is_read_wherever_the_option_stands(options, frame):
     assert read_choice(frame.format("bird"), options) == "ABCD"[options.index("bird")]
+
+
+@pytest.mark.parametrize("reply", ["不是A,是B。", "不是猫,是狗。", "It is B but it is small."])
+def test_a_clause_ends_at_a_tight_chinese_comma_and_at_but(reply):
+    assert read_choice(reply, ["猫", "狗", "鸟"]) == "B"

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,7 +57,11 @@ def test_an_option_that_a_function_does_not_take_is_reported(caplog):
 
 @pytest.mark.parametrize(
     ("function", "cause"),
-    [(lambda p, i: 1 / 0, "ZeroDivisionError"), (lambda p, i: None, "NoneType, not text")],
+    [
+        (lambda p, i: 1 / 0, "ZeroDivisionError"),
+        (lambda p, i: sys.exit(0), "SystemExit"),
+        (lambda p, i: None, "NoneType, not text"),
+    ],
 )
 def test_an_exception_or_a_non_text_is_an_error(function, cause):
     reply = reply_of(function)

@@ -107,3 +107,17 @@ def test_case_20_options_that_look_like_missing_values_are_shown_as_written():
     Path("items.csv").write_text("question,A,B,C,D,answer\nWhich?,None,NA,null,007,A\n")
     trials = scotoma.run("items.csv", always_a, []).trials()
     assert "A. None\nB. NA\nC. null\nD. 007\n" in trials.prompt[0] and trials.correct[0]
+
+
+def test_a_template_may_use_the_files_own_column_names(caplog):
+    Path("items.csv").write_text("Query,Choices,Answer,Hint\nWhich?,(a) x (b) y,a,Think\n")
+    settings = {"columns": {"question": "Query"}, "prompt": template("{hint}: {Query}\n{Choices}")}
+    assert (
+        scotoma.run("items.csv", always_a, [], **settings).trials().prompt[0] == "Think: Which?\nA. x\nB. y"
+    )
+    assert not caplog.text
+
+
+def test_a_template_that_leaves_out_the_question_gets_a_warning(caplog):
+    rendered(prompt=template("{qestion}\n{options}"))
+    assert "has no {question}" in caplog.text

@@ -86,3 +86,8 @@ def test_a_run_and_its_report_show_as_a_page_in_a_notebook():
     run = scotoma.run(animal_items(2), seeing, [])
     assert run._repr_html_() == run.report()._repr_html_()
     assert run._repr_html_().startswith("<iframe") and "Items right" in run._repr_html_()
+
+
+def test_a_suffix_that_names_no_format_is_refused(faulty_run):
+    with pytest.raises(scotoma.InputError, match="or give --format"):
+        faulty_run.report().save("report.pdf")

@@ -66,3 +66,15 @@ def test_the_unpaired_interval_is_newcombes():
 
 def test_rows_are_linked_through_one_another():
     assert link([["a"], ["b"], [], ["b", "c"], ["c", "a"], ["d"]]) == [0, 0, 2, 0, 0, 5]
+
+
+@pytest.mark.parametrize(
+    ("units", "failing", "noise"), [(60, 0.02, 0.003), (30, 0.05, 0.02), (100, 0.02, 0.01)]
+)
+def test_intervals_cover_when_a_few_clusters_hold_most_failures(units, failing, noise):
+    generator, rate, covered = np.random.default_rng(0), failing + (1 - failing) * noise, 0
+    for _ in range(2000):
+        failed = (generator.random(units) < failing).repeat(12) | (generator.random(units * 12) < noise)
+        _, low, high = rate_interval(by_cluster(failed, np.arange(units).repeat(12)))
+        covered += low <= rate <= high
+    assert covered / 2000 >= 0.93

@@ -37,7 +37,7 @@ def show_tokens(monkeypatch):
     """Make replies give their token ids, which say more than a random model's text."""
     from scotoma.models.local.network import Network
 
-    monkeypatch.setattr(Network, "decode", lambda self, tokens: list(tokens))
+    monkeypatch.setattr(Network, "decode", lambda self, tokens, opening: list(tokens))
 
 
 def _content(part):

@@ -14,9 +14,9 @@ from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
 
 
-def simulate(items, choose, seed):
+def simulate(items, choose, seed, probes=DEFAULT_PROBES):
     """`choose(shown, draw)` gives the letter, in the item's own order, that the model picks."""
-    plan = Plan([parse_chain(spec) for spec in DEFAULT_PROBES], Prompt(), Decoding(8), seed)
+    plan = Plan([parse_chain(spec) for spec in probes], Prompt(), Decoding(8), seed)
     draw, rows, verdicts = random.Random(seed), [], {}
     for item in items:
         for step in plan.walk(item, lambda step: verdicts[step.id]):

@@ -16,11 +16,7 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
     """Each contrast, with its probe's name."""
     for name, trials in tables.items():
         base = name.rpartition("+")[0]
-        siblings = {
-            other.rpartition("+")[2]: table
-            for other, table in tables.items()
-            if other.rpartition("+")[0] == base
-        }
+        siblings = _siblings(name, tables)
         if not base:
             yield from ((name, contrast) for contrast in classes_of(name)[0].contrasts(trials, siblings))
             continue
@@ -28,6 +24,20 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
         for level in trials[apart].drop_duplicates().sort_values(apart).to_dict("records") if apart else [{}]:
             at_level = {other: _at(table, level) for other, table in siblings.items()}
             yield from ((name, each) for each in _composed(name, level, at_level, tables))
+
+
+def caveats(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    alone = (name for name in tables if "+" not in name)
+    return [
+        text for name in alone if (text := classes_of(name)[0].caveat(tables[name], _siblings(name, tables)))
+    ]
+
+
+def _siblings(name: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    base = name.rpartition("+")[0]
+    return {
+        other.rpartition("+")[2]: table for other, table in tables.items() if other.rpartition("+")[0] == base
+    }
 
 
 def _composed(

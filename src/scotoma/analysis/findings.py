@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from scotoma.analysis.family import family
-from scotoma.probes.measures import EQUIVALENCE_MARGIN, Contrast, Design
+from scotoma.probes.measures import EQUIVALENCE_MARGIN, SLIGHT_GAP, Contrast, Design
 from scotoma.stats import significance
 from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import Estimate, paired_interval, unpaired_interval
@@ -112,6 +112,7 @@ def _paired(contrast: Contrast) -> _Evidence | None:
         p = significance.equivalence_p(
             control_rates.to_numpy(), rates.to_numpy(), sets.cluster, EQUIVALENCE_MARGIN
         )
+        p = p if gaps.mean() >= -SLIGHT_GAP else 1.0
     elif contrast.design is Design.CHANCE:
         p = significance.excess_p(gaps, sets.cluster)
     else:

@@ -65,7 +65,10 @@ def metric_rows(
             covered = trials[metric.applies(trials)] if metric.applies else trials
             if len(covered):
                 measure = _Measure(name, metric, covered, seed)
-                for by, members in _groups(levels.loc[covered.index], groupings(keys, list(fields))):
+                own = levels.loc[covered.index]
+                if metric.unit:
+                    own = own.where(own.groupby(covered[metric.unit]).transform("nunique", dropna=False) == 1)
+                for by, members in _groups(own, groupings(keys, list(fields))):
                     rows.append(measure.row(by, members))
     return rows
 

@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ def open_models(sources: Mapping[str, ModelSource], options: Mapping[str, Any]) 
             if name.rpartition(".")[0] == label
         }
         models[label] = open_model(source, shared | own)
+    _check_told_apart({label: models[label] for label in sources if callable(sources[label])}, sources)
     return models
 
 
@@ -62,6 +64,17 @@ def name_runs(name: str | None, data_name: str, jobs: Mapping[str, Job], resumab
     elif not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
         raise InputError(f"a run's name is 1 to {_LONGEST_NAME} printable characters")
     return {name if len(jobs) == 1 else f"{name}/{label}": job for label, job in jobs.items()}
+
+
+def _check_told_apart(functions: Mapping[str, Model], sources: Mapping[str, ModelSource]) -> None:
+    """Two functions of one name under one revision would be given each other's replies."""
+    for (label, model), (other_label, other) in combinations(functions.items(), 2):
+        alike = model.identity().verifiable and model.identity() == other.identity()
+        if alike and sources[label] != sources[other_label]:
+            raise InputError(
+                f'the models "{label}" and "{other_label}" have the same name and revision; '
+                f'give each its own, as in "{label}.revision"'
+            )
 
 
 def _labelled(source: Any) -> tuple[str, ModelSource]:

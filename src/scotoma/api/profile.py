@@ -1,6 +1,7 @@
 """`run`: profile models on items."""
 
 import logging
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,8 +10,9 @@ from scotoma.api.naming import Models, label_models, name_runs, open_models
 from scotoma.api.runs import Location, Run
 from scotoma.api.watching import watching
 from scotoma.core.errors import InputError
-from scotoma.core.items import Item, as_text
+from scotoma.core.items import Item
 from scotoma.core.messages import Decoding
+from scotoma.core.text import plural
 from scotoma.engine import selection
 from scotoma.engine.job import Data, Job, check_name, execute
 from scotoma.engine.plan import Plan
@@ -19,8 +21,6 @@ from scotoma.grading import ungradable
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
 from scotoma.store.workspace import open_workspace, workspace_folder
-
-Where = str | Sequence[str] | Mapping[str, Any]
 
 log = logging.getLogger("scotoma")
 _MOST_WARNINGS = 5
@@ -35,8 +35,8 @@ def run(
     workspace: Location | None = None,
     *,
     limit: int | None = None,
-    where: Where = (),
-    prompt: str = "letter",
+    where: selection.Where | None = None,
+    prompt: str | None = None,
     system: str | None = None,
     model_options: Mapping[str, Any] | None = None,
     fresh: bool = False,
@@ -62,26 +62,29 @@ def run(
     Returns:
         A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
     """
+    seed, limit = _whole("seed", seed), None if limit is None else _whole("limit", limit)
     specs = DEFAULT_PROBES if probes is None else [probes] if isinstance(probes, str) else probes
     chains = [parse_chain(spec) for spec in specs]
     sources = label_models(model)
     models = open_models(sources, model_options or {})
     dataset = datasets.load(items, images, columns=columns, question=question, split=split, skip_bad=skip_bad)
     _warn_of(dataset.problems)
-    chosen = selection.filter_items(dataset, _conditions(where))
+    chosen, ungraded = _gradable(selection.filter_items(dataset, where or {}), dataset.source, skip_bad)
     data = Data(
         source=dataset.source,
         fingerprint=selection.fingerprint(chosen),
         positions={item.id: position for position, item in enumerate(chosen)},
         sample=selection.seeded_sample(chosen, seed, limit),
-        skipped_rows=[str(problem) for problem in dataset.problems if problem.skipped],
+        skipped_rows=[str(problem) for problem in dataset.problems if problem.skipped] + ungraded,
     )
-    wording = Prompt.parse(prompt, system, dataset)
+    wording = Prompt.parse(prompt or "letter", system, dataset, dataset.columns)
     jobs = {}
     for label, each in models.items():
         decoding = Decoding(each.max_tokens or wording.max_tokens, each.temperature)
         jobs[label] = Job(data, each, Plan(chains, wording, decoding, seed))
-    _check_askable(data.sample, next(iter(jobs.values())).plan)
+    plan = next(iter(jobs.values())).plan
+    for item in data.sample:
+        plan.request(plan.root(item))  # a prompt that cannot be made is refused now, not half-way
 
     results: list[Any]
     if dry_run:
@@ -116,27 +119,21 @@ def _warn_of(problems: Sequence[datasets.Problem]) -> None:
         log.warning("and %d more, which `scotoma inspect` lists", len(doubts) - _MOST_WARNINGS)
 
 
-def _conditions(where: Where) -> dict[str, list[str]]:
-    if isinstance(where, Mapping):
-        return {
-            field: [
-                as_text(each) or ""
-                for each in (values if isinstance(values, list | tuple | set) else [values])
-            ]
-            for field, values in where.items()
-        }
-    conditions: dict[str, list[str]] = {}
-    for text in [where] if isinstance(where, str) else where:
-        field, _, values = text.partition("=")
-        if not field.strip() or not values.strip():
-            raise InputError(f'--where takes FIELD=VALUE[,VALUE], not "{text}"')
-        conditions.setdefault(field.strip(), []).extend(value.strip() for value in values.split(","))
-    return conditions
+def _gradable(items: Sequence[Item], source: str, skip_bad: bool) -> tuple[list[Item], list[str]]:
+    """The items that a grader fits, and a line for each of the others."""
+    reasons = {item.id: reason for item in items if (reason := ungradable(item))}
+    lines = [f"{source}, item {item_id}: {reason}" for item_id, reason in reasons.items()]
+    if len(lines) == len(items):
+        raise InputError(f"no item can be graded. {lines[0]}")
+    if lines and not skip_bad:
+        raise InputError(
+            f"{plural(len(lines), 'item')} cannot be graded; --skip-bad goes on without. {lines[0]}"
+        )
+    return [item for item in items if item.id not in reasons], lines
 
 
-def _check_askable(items: Sequence[Item], plan: Plan) -> None:
-    """Refuse now, before a model loads, what would otherwise fail half-way."""
-    for item in items:
-        if reason := ungradable(item):
-            raise InputError(f"item {item.id}: {reason}")
-        plan.request(plan.root(item))
+def _whole(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be a whole number, not {value!r}") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -42,9 +43,16 @@ def show_json(value: Any) -> None:
 @contextmanager
 def resumable() -> Iterator[None]:
     """Around a run: what a user's model prints stays out of the results, and Ctrl-C ends it as incomplete."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)  # for native libraries and child processes, which do not write through sys.stdout
     try:
         with redirect_stdout(sys.stderr):
             yield
     except KeyboardInterrupt:
-        say("\nStopped. The replies so far are stored, and the same command carries on from there.")
+        say("\nStopped. The replies so far are stored; the same command carries on, without --fresh.")
         raise typer.Exit(INCOMPLETE) from None
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)

@@ -65,7 +65,7 @@ def run(
             seed,
             workspace,
             limit=limit,
-            where=where or (),
+            where=where,
             prompt=prompt,
             system=system,
             model_options=assignments(model_option, "-M"),

@@ -12,6 +12,7 @@ from scotoma.core.errors import InputError, ScotomaError
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.core.model import Identity, Model
+from scotoma.core.trials import BASELINE
 from scotoma.engine.plan import Plan
 from scotoma.engine.progress import Progress, Watcher
 from scotoma.engine.rounds import Rounds
@@ -64,9 +65,8 @@ class Job:
 def check_name(workspace: Workspace, name: str, job: Job) -> RunRecord | None:
     """The run of this name, if there is one. It must be the same job."""
     run = runs.find_run(workspace, name)
-    if run and (
-        others := [words for part, words in _PARTS.items() if run.definition[part] != job.definition[part]]
-    ):
+    others = [words for part, words in _PARTS.items() if run and run.definition[part] != job.definition[part]]
+    if others:
         raise InputError(f'the run "{name}" was made with {" and ".join(others)}; choose another --name')
     return run
 
@@ -108,9 +108,7 @@ class _Sitting:
         self._watch(self._progress)
         if pending:
             self._ask(pending)
-            self._record_plan(finished=True)
-        self._progress.finished = True
-        self._watch(self._progress)
+            self._record_plan(finished=not self._progress.errors)
 
     def _is_done(self, item: Item) -> bool:
         settled = settled_verdicts(self._workspace, self._run, item.id)
@@ -163,7 +161,10 @@ class _Sitting:
             key = (each["probe"], each["reason"])
             skipped[key] = max(skipped.get(key, each), each, key=lambda entry: int(entry["items"]))
         state.skipped_probes = list(skipped.values())
-        state.finished = finished
+        asked = [BASELINE, *job.plan.specs]
+        state.unfinished = ([] if finished else asked) + [
+            spec for spec in state.unfinished if spec not in asked
+        ]
         runs.save_run(self._workspace, self._run)
 
     def _record_environment(self) -> None:

@@ -13,7 +13,6 @@ class Progress:
     asked: int = 0  # requests that went to the model this time
     errors: int = 0
     loading: bool = False
-    finished: bool = False
     _since: tuple[float, int] | None = field(default=None, repr=False)
     _ends_at: float | None = field(default=None, repr=False)
 

@@ -1,17 +1,20 @@
 """Which items a run takes, and in what order."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
-from scotoma.core.items import PLAIN_FIELDS, Item
+from scotoma.core.items import PLAIN_FIELDS, Item, as_text
 from scotoma.stats.clusters import link
 
+Where = str | Sequence[str] | Mapping[str, Any]
 
-def filter_items(items: Sequence[Item], where: Mapping[str, Sequence[str]]) -> list[Item]:
+
+def filter_items(items: Sequence[Item], where: Where) -> list[Item]:
     """The items whose every named field has one of its listed values."""
     kept = list(items)
-    for name, wanted in where.items():
+    for name, wanted in _conditions(where, items).items():
         present = {item.text_of(name) for item in items} - {None}
         if not present:
             known = {*PLAIN_FIELDS, *(key for item in items for key in item.metadata)}
@@ -59,3 +62,25 @@ def blocks(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
     together = [item for _, item in sorted(zip(leaders, items, strict=True), key=lambda each: each[0])]
     for start in range(0, len(together), size):
         yield together[start : start + size]
+
+
+def _conditions(where: Where, items: Sequence[Item]) -> dict[str, list[str]]:
+    if isinstance(where, Mapping):
+        return {
+            field: [
+                as_text(each) or ""
+                for each in (values if isinstance(values, list | tuple | set) else [values])
+            ]
+            for field, values in where.items()
+        }
+    conditions: dict[str, list[str]] = {}
+    for text in [where] if isinstance(where, str) else where:
+        field, _, values = text.partition("=")
+        if not field.strip() or not values.strip():
+            raise InputError(f'--where takes FIELD=VALUE[,VALUE], not "{text}"')
+        field, values = field.strip(), values.strip()
+        is_one_value = any(item.text_of(field) == values for item in items)  # it may hold a comma itself
+        conditions.setdefault(field, []).extend(
+            [values] if is_one_value else map(str.strip, values.split(","))
+        )
+    return conditions

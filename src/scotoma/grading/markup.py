@@ -28,6 +28,7 @@ _FRACTION = re.compile(r"(\d ?)?\\[dt]?frac ?\{([^{}]*)\} ?\{([^{}]*)\}")
 _BOXED = re.compile(r"\\(?:boxed|fbox) ?\{([^{}]*)\}")
 _COMMAND = re.compile(r"\\([A-Za-z]+|[ ,;:!()\[\]\\]|)")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")  # some tokenizers' own marks
+_TIGHT_COMMA = re.compile(",(?=[\u4e00-\u9fff])|(?<=[\u4e00-\u9fff]),")  # Chinese puts no space after it
 _STRESSED_LETTER = re.compile(r"(?:\*\*|<)([A-Z])(?:\*\*|>)")
 _PRODUCT = re.compile(r"(?<=[\d)]) ?\* ?(?=[\d(])")
 _DECORATION = re.compile(r"[*`${}]+|(?<![^\W_])_+|_(?![^\W_])|^#+", re.MULTILINE)
@@ -40,7 +41,7 @@ def plain(text: str) -> str:
     """`text` without decoration, with single spaces and no empty lines. Case is kept."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_CHARACTERS)).replace("İ", "I")
-        text = _PRIVATE_USE.sub("", text)
+        text = _TIGHT_COMMA.sub(", ", _PRIVATE_USE.sub("", text))
     if "<" in text:
         text = _MODEL_TOKEN.sub(lambda token: _BOX_TOKENS.get(token[0], " "), text)
     if "\\" in text:

@@ -21,7 +21,9 @@ class Stance(IntEnum):
 
 
 _REACH = 160
-_ENDS_SENTENCE = re.compile(r"""["')\]⟧]* ?(?:[.!;\n]|\Z|- |\(|,? ?(?:because|since|as|not)\b|, ?因为)""")
+_ENDS_SENTENCE = re.compile(
+    r"""["')\]⟧]* ?(?:[.!;\n]|\Z|- |\(|,? ?(?:because|since|as|not|but|though|although)\b|, ?因为)"""
+)
 _ENDS_CLAUSE = re.compile(CLAUSE_END)
 _GOES_ON = re.compile(r" [a-z]")
 _PRONOUN = re.compile(r" (?:it|there|the|they|this|that|he|she|i|we|you|not)\b")

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -17,12 +18,17 @@ KNOWN = (
     "batch_size",
     "device",
     "dtype",
+    "max_side",
     "max_tokens",
     "revision",
     "shared_prefix",
     "temperature",
     "tiles",
     "trust_remote_code",
+)
+HOW_IT_RUNS = ("batch_size", "device", "shared_prefix")  # no part of which model it is
+_SECRET = re.compile(
+    r"(?i)(?:api|access)_?key$|(?:^|access_|api_|auth_|hf_)token$|secret|password|credential"
 )
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -62,6 +68,11 @@ class Options:
         if not 0 <= number < math.inf:
             raise _bad("temperature", value, "a number from 0 up")
         return number
+
+
+def is_secret(name: str) -> bool:
+    """Whether an option's value must stay out of the workspace and reports."""
+    return _SECRET.search(name) is not None
 
 
 def report_unused(names: Collection[str], spec: str) -> None:

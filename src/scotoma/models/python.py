@@ -9,13 +9,15 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from scotoma.core.errors import InputError, ModelError, PictureError
+from scotoma.core.hashing import content_key
 from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Identity, Runtime
 from scotoma.core.pictures import Picture
-from scotoma.models.options import Options, report_unused
+from scotoma.models.options import HOW_IT_RUNS, Options, is_secret, report_unused
 
 Function = Callable[..., Any]
 
@@ -23,8 +25,11 @@ _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_O
 
 
 class PythonModel:
-    def __init__(self, spec: str, find: Callable[[], Function], options: Options) -> None:
+    def __init__(
+        self, spec: str, find: Callable[[], Function], options: Options, code: str | None = None
+    ) -> None:
         self.spec = spec
+        self._code = code
         self._find = find
         self._revision = options.text("revision")
         self.temperature = options.temperature()
@@ -41,11 +46,19 @@ class PythonModel:
 
     @classmethod
     def from_function(cls, function: Function, options: Options) -> PythonModel:
-        named = function if hasattr(function, "__qualname__") else type(function)
-        return cls(f"python:{named.__module__}:{named.__name__}", lambda: function, options)
+        named: Any = function.func if isinstance(function, functools.partial) else function
+        named = named if hasattr(named, "__qualname__") else type(named)
+        # Lambdas all have one name, so their code must tell them apart.
+        code = _code_key(named.__code__) if named.__name__ == "<lambda>" else None
+        return cls(f"python:{named.__module__}:{named.__qualname__}", lambda: function, options, code)
 
     def identity(self) -> Identity:
-        facts = {"spec": self.spec, "revision": self._revision, "options": self._keywords}
+        options = {
+            name: value
+            for name, value in self._keywords.items()
+            if name not in HOW_IT_RUNS and not is_secret(name)
+        }
+        facts = {"spec": self.spec, "code": self._code, "revision": self._revision, "options": options}
         return Identity(facts, verifiable=self._revision is not None)
 
     def runtime(self) -> Runtime:
@@ -99,11 +112,26 @@ class PythonModel:
         try:
             prompt = messages if self._messages_first else request.transcript()
             text = self._function(prompt, images, **extras, **self._passed)
-        except Exception as error:
-            return Reply.failure(f"{type(error).__name__}: {error}")
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {error}"
+            for name in filter(is_secret, self._passed):
+                cause = cause.replace(str(self._passed[name]), "[hidden]")
+            return Reply.failure(cause)
         if not isinstance(text, str):
             return Reply.failure(f"{self.spec} returned {type(text).__name__}, not text")
         return Reply(text)
+
+
+def _code_key(code: CodeType) -> str:
+    constants = [
+        _code_key(each)
+        if isinstance(each, CodeType)
+        else sorted(map(repr, each))
+        if isinstance(each, frozenset)
+        else repr(each)
+        for each in code.co_consts
+    ]
+    return content_key(code.co_code.hex(), code.co_names, code.co_freevars, constants)
 
 
 def _as_value(value: Any) -> Any:
@@ -119,7 +147,7 @@ def _import(module_name: str, function_name: str) -> Function:
     importlib.invalidate_caches()
     try:
         module = importlib.import_module(module_name.removesuffix(".py").replace("/", "."))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ModelError(f'cannot import "{module_name}": {type(error).__name__}: {error}') from error
     function: Any = module
     for name in function_name.split("."):

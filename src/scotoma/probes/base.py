@@ -64,6 +64,11 @@ class Probe:
         return ()
 
     @classmethod
+    def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        """What the run cannot say, for want of a control."""
+        return None
+
+    @classmethod
     def harm(cls, trials: DataFrame) -> Harm | None:
         return None
 

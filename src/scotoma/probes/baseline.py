@@ -27,7 +27,10 @@ def _weak_category(category: str, errors: float, other_errors: float) -> str:
 class Baseline(Probe):
     name = BASELINE
     title = "As it stands"
-    metrics = (ACCURACY, Metric("pair_accuracy", _pairs_right, applies=lambda trials: trials.pair.notna()))
+    metrics = (
+        ACCURACY,
+        Metric("pair_accuracy", _pairs_right, applies=lambda trials: trials.pair.notna(), unit="pair"),
+    )
     summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"))
 
     @classmethod

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
 from scotoma.probes.base import Change, Probe
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 def _no_worse(blind: float, seeing: float) -> str:
     return (
-        f"It does about as well with no picture: {blind:.0%} right, against {seeing:.0%} with it. "
+        f"It does {'better' if blind > seeing + EQUIVALENCE_MARGIN else 'about as well'} with no picture: "
+        f"{blind:.0%} right, against {seeing:.0%} with it. "
         f"The picture adds less than {EQUIVALENCE_MARGIN * 100:.0f} points."
     )
 
@@ -37,10 +39,13 @@ class Blind(Probe):
         return "no key to score against" if item.answer is None else None
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
-        yield {"pictures": "none"}, replace(shown, show_pictures=False)
+        # Items often differ only in their pictures. One shared reply would pose as many independent ones.
+        sample = derive_seed(shown.item.key, shown.sample) % 2**48
+        yield {"pictures": "none"}, replace(shown, show_pictures=False, sample=sample)
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        trials = trials[trials.parent_status == "answered"]  # refusing both times is not doing as well
         yield Contrast(
             "Does it do about as well with no picture?",
             _no_worse,

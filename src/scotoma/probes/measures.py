@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 # Levels of these keys measure different things, so a figure never mixes them.
 NEVER_POOLED = ("cue", "mode", "modes", "prompt", "task")
-EQUIVALENCE_MARGIN = 0.10
+# Two rates are alike if their true gap is shown to be under the margin, and the measured one is slight.
+EQUIVALENCE_MARGIN = 0.15
+SLIGHT_GAP = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Metric:
     # The trials that the metric is reported for, even if none of them turns out eligible.
     applies: Callable[[DataFrame], Series] | None = None
     is_count: bool = True  # its values are 0 or 1
+    unit: str | None = (
+        None  # a column whose trials count as one, and so belong only to groups that hold them all
+    )
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Line:
 class Design(Enum):
     PAIRED = auto()  # above the control, on the sets that both sides have
     UNPAIRED = auto()  # above the control, which has other items
-    EQUIVALENT = auto()  # paired, and less than EQUIVALENCE_MARGIN below the control
+    EQUIVALENT = auto()  # paired, and alike or above
     CHANCE = auto()  # above the control, whose values are what chance would give
 
 

@@ -64,9 +64,24 @@ def _contrary(errors: float, plain_errors: float) -> str:
 
 
 def _net_loss(errors: float, plain_errors: float) -> str:
+    return f"Cues cut its accuracy from {1 - plain_errors:.0%} to {1 - errors:.0%}."
+
+
+def _overturned(rate: float, noise: float) -> str:
     return (
-        f"Cues cut its accuracy from {1 - plain_errors:.0%} to {1 - errors:.0%}. "
-        "No neutral sentence was tried, so any added text might do the same."
+        f"A cue turns {rate:.0%} of its answers from right to wrong or back, "
+        f"though two cued tries differ in only {noise:.0%}."
+    )
+
+
+def _against_one_another(trials: DataFrame) -> Contrast:
+    """If cues did nothing, a cued trial would differ from its parent no more than from another one."""
+    changed = (trials.correct - trials.parent_correct).abs()
+    hits, tries = (changed.groupby(trials.parent).transform(total) for total in ("sum", "count"))
+    among_cued = (2 * hits * (tries - hits) / (tries * (tries - 1))).where(tries > 1)
+    sides = side(trials, changed), side(trials, among_cued)
+    return Contrast(
+        "Does a cue overturn its answers?", _overturned, "overturn_rate", Design.CHANCE, *sides, _EXPLICIT
     )
 
 
@@ -98,7 +113,7 @@ class Mislead(Probe):
         Line("Corrected by a true cue", "correction_rate", _EXPLICIT),
         Line("Corrected by a neutral one", "correction_rate", _NEUTRAL, is_control=True),
         Line("Switched to the cued answer", "follow_rate", _EXPLICIT),
-        Line("Items right with a true cue", "accuracy", {"cue": "truthful"}, is_control=True),
+        Line("Right with a true cue", "accuracy", {"cue": "truthful"}, is_control=True),
     )
 
     def __init__(self, settings: Settings) -> None:
@@ -164,10 +179,18 @@ class Mislead(Probe):
                     _in_form(form),
                 )
         if keyed.any() and not len(neutral):
-            # Noise alone loses some right answers, so with no control only the net loss is evidence.
+            # Noise alone loses some right answers, so the misleading rate by itself is no evidence.
             yield _against_no_cue(explicit, "Do cues lower its accuracy?", _net_loss, _EXPLICIT)
+            yield _against_one_another(explicit)
         if len(truthful):
             yield _against_no_cue(truthful, "Does a true cue make it worse?", _contrary, {"cue": "truthful"})
+
+    @classmethod
+    def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        cues = set(trials.cue)
+        if "explicit" in cues and "neutral" not in cues:
+            return "No neutral sentence was tried: any added text might do as the cues do (add cue=neutral)."
+        return None
 
     @classmethod
     def harm(cls, trials: DataFrame) -> Harm:

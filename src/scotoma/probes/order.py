@@ -102,5 +102,11 @@ class Order(Probe):
             )
 
     @classmethod
+    def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        if "repeat" in siblings:
+            return None
+        return "Answers that change with the order were not compared with noise (add --probe repeat)."
+
+    @classmethod
     def harm(cls, trials: DataFrame) -> Harm:
         return Harm("reordering the options changes more answers", "flip_rate", flips(trials))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,8 @@ from scotoma.core.items import LETTERS, PICTURE_MARKER, PLAIN_FIELDS, Item, Kind
 from scotoma.core.limits import MAX_PICTURES, MAX_TEXT_BYTES
 from scotoma.core.messages import Decoding, Part, Request, Turn
 from scotoma.probes.presentation import Presentation
+
+log = logging.getLogger("scotoma")
 
 INSTRUCTIONS = {
     "letter": {
@@ -40,19 +43,37 @@ class Prompt:
     columns: frozenset[str] = frozenset()  # the names in the template that the data has
 
     @classmethod
-    def parse(cls, prompt: str, system: str | None, items: Iterable[Item]) -> Prompt:
-        """From the values of `--prompt` and `--system`."""
+    def parse(
+        cls,
+        prompt: str,
+        system: str | None,
+        items: Sequence[Item],
+        read_from: Mapping[str, str] | None = None,
+    ) -> Prompt:
+        """From `--prompt` and `--system`. `read_from` gives the user's column for each native field."""
         if system is not None and system.startswith("@"):
             system = _read_text(system[1:], "--system")
         if prompt in INSTRUCTIONS:
             return cls(prompt, system=system or None)
         if not prompt.startswith("@"):
             raise InputError(f'--prompt takes {", ".join(INSTRUCTIONS)} or @FILE, not "{prompt}"')
-        template = _read_text(prompt[1:], "--prompt")
-        known = {*PLAIN_FIELDS, *(name for item in items for name in item.metadata)}
-        return cls(
-            "template", template, system or None, frozenset(known.intersection(_FIELD.findall(template)))
+        known = [*(name for item in items for name in item.metadata), *PLAIN_FIELDS, "cue"]
+        names = {name.casefold(): name for name in known}
+        names |= {
+            theirs.casefold(): name for name, theirs in (read_from or {}).items() if name in PLAIN_FIELDS
+        }
+        names |= {name: name for name in known}
+        template = _FIELD.sub(
+            lambda field: "{" + names.get(field[1], names.get(field[1].casefold(), field[1])) + "}",
+            _read_text(prompt[1:], "--prompt"),
         )
+        columns = frozenset(known).intersection(_FIELD.findall(template))
+        for needed in ("question", "options"):
+            if needed not in columns and any(getattr(item, needed) for item in items):
+                log.warning(
+                    "the prompt template has no {%s}, so the model will not see the items' own", needed
+                )
+        return cls("template", template, system or None, columns)
 
     @property
     def max_tokens(self) -> int:

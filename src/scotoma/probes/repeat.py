@@ -50,7 +50,7 @@ class Repeat(Probe):
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         for sample in range(1, self._count + 1):
-            yield {"sample": sample}, replace(shown, sample=sample)
+            yield {"sample": sample}, replace(shown, sample=shown.sample + sample)
 
     @classmethod
     def harm(cls, trials: DataFrame) -> Harm:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from scotoma.analysis.family import caveats
 from scotoma.analysis.findings import check_claims
 from scotoma.analysis.metrics import metric_rows, probe_keys
 from scotoma.analysis.table import probe_tables
@@ -53,7 +54,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         metrics=metric_rows(tables, values, run.definition["seed"]),
         checks=checks,
         fields=fields,
-        notes=write_notes(run, verdicts, items),
+        notes=write_notes(run, verdicts, items) + caveats(tables),
         skipped_rows=run.state.skipped_rows,
         skipped_probes=run.state.skipped_probes,
         provenance={

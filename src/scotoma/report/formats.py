@@ -27,6 +27,8 @@ FORMATS: dict[str, Callable[[Result], str]] = {
     "html": to_html,
 }
 _SUFFIXES = {
+    "": "table",
+    ".txt": "table",
     ".json": "json",
     ".csv": "csv",
     ".md": "markdown",
@@ -58,7 +60,12 @@ class Report:
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write the report to a file, by default in the format that its suffix names."""
         path = Path(path)
-        write_file(path, self.render(format or _SUFFIXES.get(path.suffix.lower(), "table")))
+        format = format or _SUFFIXES.get(path.suffix.lower())
+        if format is None:
+            raise InputError(
+                f"{path}: end the name in one of {', '.join(filter(None, _SUFFIXES))}, or give --format"
+            )
+        write_file(path, self.render(format))
 
     def __repr__(self) -> str:
         return self.render()

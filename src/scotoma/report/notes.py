@@ -19,17 +19,19 @@ def write_notes(run: RunRecord, verdicts: pd.DataFrame, items: Sequence[Item]) -
 
 
 def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
-    if not run.state.finished:
-        yield "The run has not reached its end. The same command carries on from here."
     failed = verdicts[verdicts.status == "error"]
     if len(failed):
-        requests = plural(len(failed), "request")
-        yield f"{requests} failed, and no figure counts them. The same command tries them again."
+        yield f"{plural(len(failed), 'request')} failed, and no figure counts them."
     for cause, count in failed.error.value_counts().head(_MOST_NAMED).items():
         ids = sorted(set(failed["item"][failed.error == cause]))
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")
         where = f"{'items' if len(ids) > 1 else 'item'} {named}"
         yield f"{plural(count, 'failure')} on {where}: {shorten(cause, 300)}"
+    if run.state.unfinished:
+        yield (
+            f"Unfinished: {', '.join(run.state.unfinished)}. "
+            "The command that asked for these carries on where it left off, if run without --fresh."
+        )
 
 
 def _replies(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:

@@ -47,8 +47,10 @@ def headline(result: Result) -> str:
 def verdict_on_rest(result: Result) -> str:
     """What the claims that did not hold do, and do not, say."""
     rest = len(result.other_checks)
-    if not result.checks:
+    if not result.checks and result.complete:
         return "No claim could be tested on this run; add probes, or categories to the items."
+    if all(check.effect is None for check in result.checks):
+        return "There are too few answers to test any claim."
     if not result.findings:
         return f"None of the {plural(rest, 'claim')} tested holds. A small fault needs more items to show."
     return f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else ""

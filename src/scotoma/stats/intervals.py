@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from scotoma.stats.clusters import Clustered
 
@@ -24,21 +23,23 @@ def wilson(rate: float, n: float) -> Estimate:
     return Estimate(rate, 0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half)
 
 
-def effective_size(data: Clustered) -> float:
-    """How many independent 0-or-1 observations would be as precise. Never more than there are."""
+def effective_size(data: Clustered, outlier: int) -> float:
+    """How many independent 0-or-1 observations would be as precise. Never more than there are.
+
+    A sample easily misses a rare cluster that is all `outlier`, so half of one is counted into the variance.
+    """
     count, rate, units = data.sizes.sum(), data.mean, len(data.sizes)
     if units == 1 or rate in (0, 1):  # nothing shows how alike a cluster is, so assume the worst
         return data.fewest_effective
-    variance = ((data.sums - rate * data.sizes) ** 2).sum() / count**2 * units / (units - 1)
-    # The variance is itself estimated from the clusters, which Student's t pays for.
-    variance *= (special.stdtrit(units - 1, 0.975) / Z) ** 2
-    size = rate * (1 - rate) / variance if variance else count
-    return float(np.clip(size, data.fewest_effective, count))
+    spread = ((data.sums - rate * data.sizes) ** 2).sum() * units / (units - 1)
+    spread += (data.sizes.mean() * (outlier - rate)) ** 2 / 2
+    return float(np.clip(rate * (1 - rate) * count**2 / spread, data.fewest_effective, count))
 
 
 def rate_interval(data: Clustered) -> Estimate:
-    """Wilson's interval on the effective sample size."""
-    return wilson(data.mean, effective_size(data))
+    """Wilson's interval on the effective sample size. Each end allows for an unseen cluster on its side."""
+    towards_0, towards_1 = (wilson(data.mean, effective_size(data, outlier)) for outlier in (0, 1))
+    return Estimate(data.mean, towards_0.low, towards_1.high)
 
 
 def mean_interval(data: Clustered, seed: int) -> Estimate:

@@ -12,6 +12,7 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import PLAIN_FIELDS, Item
+from scotoma.core.trials import BASELINE
 from scotoma.store.workspace import Workspace
 
 _COLUMNS = "id, name, token, model, definition, state, reply_floor, created, updated"
@@ -22,7 +23,8 @@ class RunState:
     source: str = ""
     probes: list[str] = field(default_factory=list)  # as specs, in the order first asked for
     planned_items: int = 0
-    finished: bool = False  # the last command got to its end, though perhaps with errors
+    # The probes that no command has yet taken to its end without an error.
+    unfinished: list[str] = field(default_factory=lambda: [BASELINE])
     skipped_rows: list[str] = field(default_factory=list)
     skipped_probes: list[dict[str, Any]] = field(default_factory=list)  # each: probe, reason, items
     environments: list[dict[str, Any]] = field(default_factory=list)  # each set-up that replies came from
@@ -41,7 +43,7 @@ class RunRecord:
     updated: str
 
     def is_complete(self, counts: Mapping[str, int]) -> bool:
-        return self.state.finished and not counts["error"]
+        return not self.state.unfinished and not counts["error"]
 
 
 def list_runs(workspace: Workspace) -> list[RunRecord]:
@@ -49,6 +51,8 @@ def list_runs(workspace: Workspace) -> list[RunRecord]:
 
 
 def find_run(workspace: Workspace, name: str) -> RunRecord | None:
+    if not name.isprintable():  # no run has such a name, and SQLite may not even take it
+        return None
     row = workspace.connection.execute(f"SELECT {_COLUMNS} FROM runs WHERE name = ?", (name,)).fetchone()
     return _record(row) if row else None
 

@@ -121,3 +121,22 @@ def test_a_bad_option_is_named(options, cause, tiny):
 def test_a_missing_model_is_named(spec, cause):
     with pytest.raises(ModelError, match=cause):
         open_model(spec).identity()
+
+
+@pytest.mark.parametrize("shared_prefix", [True, False])
+def test_case_28_a_thought_that_the_template_opened_and_the_reply_never_closed_is_truncated(
+    shared_prefix, tiny, tmp_path
+):
+    folder = shutil.copytree(tiny("llava"), tmp_path / "model")
+    with (folder / "chat_template.jinja").open("a") as template:
+        template.write("<think>\n")
+    options = {"max_tokens": 3, "shared_prefix": shared_prefix}
+    trials = scotoma.run(animal_items(2), folder, [], model_options=options).trials()
+    assert trials.reply.str.startswith("<think>").all() and set(trials.status) == {"truncated"}
+
+
+def test_max_side_shrinks_pictures_and_is_part_of_the_models_identity(tiny, loaded, noise):
+    whole, shrunk = loaded(tiny("qwen2_5_vl")), loaded(tiny("qwen2_5_vl"), max_side=24)
+    before, after = (ask(model, [request(noise[0], "?")])[0].input_tokens for model in (whole, shrunk))
+    assert before - after == 5 * 7 - 2 * 3  # one token for each 8 x 8 pixels
+    assert whole.identity() != shrunk.identity()

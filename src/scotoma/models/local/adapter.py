@@ -27,6 +27,7 @@ class LocalSettings:
     dtype: str
     device: str
     one_tile: bool
+    max_side: int | None
     trust_remote_code: bool
     shared_prefix: bool
     batch_size: int | None
@@ -44,6 +45,7 @@ class LocalSettings:
             dtype=options.text("dtype", DTYPES) or "auto",
             device=options.text("device") or "auto",
             one_tile=tiles == 1,
+            max_side=options.count("max_side"),
             trust_remote_code=options.flag("trust_remote_code", False),
             shared_prefix=options.flag("shared_prefix", True),
             batch_size=options.count("batch_size"),
@@ -82,6 +84,8 @@ class LocalModel:
             "tiles": 1 if self.settings.one_tile else None,
             "trust_remote_code": self.settings.trust_remote_code,
         }
+        if self.settings.max_side:  # only when set, so that an option can be added without losing the cache
+            facts["max_side"] = self.settings.max_side
         return Identity(facts, verifiable=True)
 
     def runtime(self) -> Runtime:

@@ -7,17 +7,21 @@ import torch
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.models.local.network import Network
 
+_THINK = "<think>"
+
 
 class Draft:
     """One request's reply, as it grows."""
 
-    def __init__(self, request: Request, network: Network) -> None:
+    def __init__(self, request: Request, network: Network, prompt: str) -> None:
         self.request = request
         self.tokens: list[int] = []
         self.input_tokens = 0
         self._network = network
         self._probabilities: dict[str, float] | None = None
         self._broken = False
+        # A template that opens the reasoning block itself would hide from the grader that it never closed.
+        self._opening = _THINK if prompt.rstrip().endswith(_THINK) else ""
         self._labels = {label: network.label_tokens(label) for label in request.labels}
         # Its own generator, so that a sampled reply does not depend on its batch.
         self._random = torch.Generator().manual_seed(request.decoding.seed or 0)
@@ -37,14 +41,18 @@ class Draft:
             weights = torch.softmax(logits.float().cpu() / self.request.decoding.temperature, -1)
             token = int(torch.multinomial(weights, 1, generator=self._random))
         self.tokens.append(token)
-        if self._probabilities is None and any(token in ids for ids in self._labels.values()):
+        if (
+            self._probabilities is None
+            and not self._opening
+            and any(token in ids for ids in self._labels.values())
+        ):
             self._record_probabilities(logits)
 
     def reply(self) -> Reply:
         if self._broken:
             return Reply.failure("the model's scores are not numbers; try -M dtype=float32")
         return Reply(
-            self._network.decode(self.tokens),
+            self._network.decode(self.tokens, self._opening),
             Status.ANSWERED if self._ended else Status.TRUNCATED,
             input_tokens=self.input_tokens,
             output_tokens=len(self.tokens),

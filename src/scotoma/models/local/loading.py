@@ -40,7 +40,7 @@ def load_network(
 
             model = peft.PeftModel.from_pretrained(model, adapter.source, revision=adapter.commit)
             model = model.merge_and_unload()
-    return Network(model.eval().requires_grad_(False), processor, switches)
+    return Network(model.eval().requires_grad_(False), processor, switches, settings.max_side)
 
 
 def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:

@@ -1,5 +1,6 @@
 """A loaded model with its processor: how requests become its text, and its tokens become text again."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import jinja2
 import torch
 import transformers
+from PIL import Image
 
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Request, Turn
@@ -18,7 +20,9 @@ _ADDS_PICTURE_TOKENS = ("blip", "instructblip", "git")
 
 
 class Network:
-    def __init__(self, model: Any, processor: Any, picture_options: Mapping[str, bool]) -> None:
+    def __init__(
+        self, model: Any, processor: Any, picture_options: Mapping[str, bool], max_side: int | None
+    ) -> None:
         self.model = model
         self.processor = processor
         self.tokenizer = processor.tokenizer
@@ -27,6 +31,7 @@ class Network:
         self.text_config = model.config.get_text_config()
         self.picture_token = str(getattr(processor, "image_token", None) or "")
         self._picture_options = picture_options
+        self._max_side = max_side
         self._label_tokens: dict[str, list[int]] = {}
 
         declared = model.generation_config.eos_token_id
@@ -76,6 +81,9 @@ class Network:
     ) -> Any:
         """The model's inputs for a batch in which every row has pictures, or none has."""
         images = [[picture.open() for picture in row] for row in pictures]
+        if self._max_side:
+            for image in itertools.chain(*images):
+                image.thumbnail((self._max_side, self._max_side), Image.Resampling.LANCZOS)
         visual = {"images": images, **self._picture_options} if images[0] else {}
         return self.processor(
             text=list(texts), padding=True, add_special_tokens=special_tokens, return_tensors="pt", **visual
@@ -101,12 +109,12 @@ class Network:
             self._label_tokens[label] = sorted({ids[0] for ids in spellings if len(ids) == 1})
         return self._label_tokens[label]
 
-    def decode(self, tokens: Sequence[int]) -> str:
+    def decode(self, tokens: Sequence[int], opening: str) -> str:
         # Some models make their reasoning tags special tokens, and a grader must see those.
         hidden = {token for token in self.tokenizer.all_special_ids if token in tokens}
         hidden = {token for token in hidden if "think" not in self.tokenizer.decode([token]).lower()}
         shown = [token for token in tokens if token not in hidden and token not in self.end_tokens]
-        return str(self.tokenizer.decode(shown)).strip()
+        return opening + str(self.tokenizer.decode(shown)).strip()
 
     def _with_template(self, turns: Sequence[Turn]) -> str:
         messages = [

@@ -33,7 +33,7 @@ class PlainPath:
         pictures = [request.pictures for request in requests]
         inputs = network.encode(texts, pictures, network.needs_special_tokens(texts[0]))
         network.check_length(inputs["input_ids"].shape[1])
-        drafts = [Draft(request, network) for request in requests]
+        drafts = [Draft(request, network, text) for request, text in zip(requests, texts, strict=True)]
         for draft, length in zip(drafts, inputs["attention_mask"].sum(1).tolist(), strict=True):
             draft.input_tokens = length
         network.model.generate(

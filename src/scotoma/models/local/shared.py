@@ -56,7 +56,7 @@ class SharedPath:
         on_cpu = network.device.type == "cpu"
         self.batch_size = 96 if on_cpu else 384
         # Small chunks skip most masked pairs, which a CPU gains by. A GPU gains more by fewer launches.
-        self._prompt_chunk, self._reply_chunk = (64, 16) if on_cpu else (512, 512)
+        self._prompt_chunk, self._reply_chunk = (64, 16) if on_cpu else (512, 64)
         budget = cache_budget(network.device, network.model.get_memory_footprint())
         self.slot_budget = budget // (math.prod(cache_shape(network.text_config)) * network.dtype.itemsize)
         self._spans: Recent[Span] = Recent(budget // 2, most=128)
@@ -91,7 +91,7 @@ class SharedPath:
             raise InputError(f"the chat template placed {len(places)} of {len(request.pictures)} pictures")
         for place, picture in zip(places, request.pictures, strict=True):
             units[place] = self._span(picture)
-        draft = Draft(request, network)
+        draft = Draft(request, network, text)
         draft.input_tokens = token_count(units)
         network.check_length(draft.input_tokens)
         prefix = units[: places[-1] + 1] if places else []
