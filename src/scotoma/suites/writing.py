@@ -3,11 +3,11 @@
 import hashlib
 import io
 import json
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.core.files import write_file
 from scotoma.suites.suite import DrawnItem
 
 ITEMS_FILE = "items.jsonl"
@@ -34,11 +34,11 @@ def write_items(
             )
         (out / "images").mkdir(parents=True, exist_ok=True)
         for done, item in enumerate(listed, start=1):
-            _replace(out / _picture_name(item), _png(item))
+            write_file(out / _picture_name(item), _png(item))
             if on_progress:
                 on_progress(done, len(listed))
-        _replace(receipts, b"\n".join(sorted(known)) + b"\n")
-        _replace(target, content)
+        write_file(receipts, b"\n".join(sorted(known)) + b"\n")
+        write_file(target, content)
     except OSError as error:
         raise InputError(f"Cannot write the suite in {out}: {error.strerror or error}.") from error
     return target
@@ -56,12 +56,3 @@ def _png(item: DrawnItem) -> bytes:
     buffer = io.BytesIO()
     item.draw().save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
