@@ -1,21 +1,25 @@
-"""Time the standard job through scotoma and through a plain `generate` loop, in one process.
+"""Time the standard job through scotoma and through a plain `generate` loop, one after the other.
 
 The job: each picture as one tile, with 13 prompts (its question alone, and with 12 cues), greedy, at most
 6 new tokens each. Both sides are warm, get the same prompts and dtype, and have their loading left out.
+The loop has a process of its own, so that nothing of scotoma helps or hinders it.
 """
 
 import argparse
+import multiprocessing
 import os
 import resource
 import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import scotoma
+from scotoma.core.messages import Decoding, Request, Turn
 from scotoma.models.local.adapter import LocalModel
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -33,15 +37,25 @@ def find_items(scratch: Path) -> list[scotoma.Item]:
     return list(scotoma.load(scotoma.make("patterns", scratch / "patterns", per_task=8)))
 
 
-def time_pipeline(items: Sequence[scotoma.Item], workspace: Path) -> tuple[float, scotoma.Run]:
+def time_pipeline(
+    items: Sequence[scotoma.Item], warm_up: scotoma.Item, workspace: Path
+) -> tuple[float, scotoma.Run]:
     """From items to a finished report: planning, decoding, the model, grading, the store and statistics."""
     load, loading = LocalModel.load, []
 
     def timed_load(model: LocalModel) -> Mapping[str, Any]:
         started = time.perf_counter()
         facts = load(model)
+        list(
+            model.ask([Request((Turn("user", (*warm_up.pictures, warm_up.question)),), Decoding(MAX_TOKENS))])
+        )
+        scotoma.run(
+            [warm_up], lambda prompt, images: "A", [], workspace=workspace / "warm-up", progress=False
+        ).report()
         loading.append(time.perf_counter() - started)
         return facts
+
+    import torch  # noqa: F401  (importing it is part of loading)
 
     options = {"tiles": 1, "max_tokens": MAX_TOKENS}
     with mock.patch.object(LocalModel, "load", timed_load):
@@ -85,13 +99,13 @@ def main() -> None:
     count = parser.parse_args().pictures
     with tempfile.TemporaryDirectory() as folder:
         warm_up, *items = find_items(Path(folder))[: count + 1]
-        time_pipeline([warm_up], Path(folder, "warm-up"))
-        ours, run = time_pipeline(items, Path(folder, "timed"))
+        ours, run = time_pipeline(items, warm_up, Path(folder))
         memory = peak_gigabytes()
         trials, (set_up,) = run.trials(), run.report().to_dict()["provenance"]["environments"]
         images = {item.id: item.pictures[0].open() for item in items}
     jobs = [(images[item], prompt) for item, prompt in zip(trials["item"], trials.prompt, strict=True)]
-    plain, replies = time_plain_loop(jobs, set_up["dtype"], set_up["device"])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        plain, replies = process.submit(time_plain_loop, jobs, set_up["dtype"], set_up["device"]).result()
 
     print(f"{MODEL}, {set_up['dtype']} on {set_up['device']} ({set_up['hardware']})")
     print(f"torch {set_up['torch']}, transformers {set_up['transformers']}")

@@ -10,6 +10,7 @@ import torch
 from scotoma.core.errors import InputError
 
 _LEAST_BUDGET = 512 * 2**20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -74,5 +75,19 @@ def release_memory(device: torch.device) -> None:
         torch.cuda.empty_cache()
     elif device.type == "mps":
         torch.mps.empty_cache()
-    if platform.libc_ver()[0] == "glibc":  # it keeps freed memory, on top of which the next model would load
-        ctypes.CDLL(None).malloc_trim(0)
+    if glibc := _glibc():  # it keeps freed memory, on top of which the next model would load
+        glibc.malloc_trim(0)
+
+
+def reuse_freed_memory() -> None:
+    """Stop glibc from giving each layer's activations back to the system, only to fault them in again.
+
+    That costs a CPU a fifth of a picture's encoding. The setting holds for the whole process.
+    """
+    if glibc := _glibc():
+        glibc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        glibc.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

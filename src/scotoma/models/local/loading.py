@@ -8,7 +8,7 @@ import transformers
 
 from scotoma.core.errors import InputError, ModelError
 from scotoma.models.local.adapter import LocalSettings
-from scotoma.models.local.devices import Placement
+from scotoma.models.local.devices import Placement, reuse_freed_memory
 from scotoma.models.local.network import Network
 from scotoma.models.local.weights import Weights
 
@@ -40,6 +40,8 @@ def load_network(
 
             model = peft.PeftModel.from_pretrained(model, adapter.source, revision=adapter.commit)
             model = model.merge_and_unload()
+    if placement.device.type == "cpu":
+        reuse_freed_memory()
     return Network(model.eval().requires_grad_(False), processor, switches, settings.max_side)
 
 
