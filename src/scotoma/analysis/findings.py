@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from scotoma.analysis.family import family
+from scotoma.core.hashing import derive_seed
 from scotoma.probes.measures import EQUIVALENCE_MARGIN, SLIGHT_GAP, Contrast, Design
 from scotoma.stats import significance
 from scotoma.stats.clusters import by_cluster
@@ -61,7 +62,7 @@ class _Evidence(NamedTuple):
     control_rate: float
     effect: Estimate
     p: float
-    trials: pd.DataFrame  # those of the claim's side that were compared, the most telling first
+    trials: pd.DataFrame  # those of the claim's side that were compared, each with its set's `gap`
 
 
 def check_claims(tables: Mapping[str, pd.DataFrame]) -> list[Check]:
@@ -75,7 +76,11 @@ def _check(probe: str, contrast: Contrast) -> Check:
     evidence = _unpaired(contrast) if contrast.design is Design.UNPAIRED else _paired(contrast)
     if evidence is None:
         return check
-    shown = evidence.trials[evidence.trials.value == 1].drop_duplicates("cluster").head(_EXAMPLES)
+    # The widest gaps, in a seeded order among equals, so that findings do not all show the first items.
+    hits = evidence.trials[evidence.trials.value == 1].sample(
+        frac=1, random_state=derive_seed(contrast.question) % 2**32
+    )
+    shown = hits.sort_values("gap", ascending=False, kind="stable").drop_duplicates("cluster").head(_EXAMPLES)
     return replace(
         check,
         text=contrast.claim(evidence.rate, evidence.control_rate),
@@ -92,7 +97,7 @@ def _unpaired(contrast: Contrast) -> _Evidence | None:
         return None
     one, other = (by_cluster(each.value, each.cluster) for each in (contrast.side, contrast.control))
     p = significance.unpaired_p(one, other)
-    return _Evidence(one.mean, other.mean, unpaired_interval(one, other), p, contrast.side)
+    return _Evidence(one.mean, other.mean, unpaired_interval(one, other), p, contrast.side.assign(gap=0))
 
 
 def _paired(contrast: Contrast) -> _Evidence | None:
@@ -119,7 +124,6 @@ def _paired(contrast: Contrast) -> _Evidence | None:
         hits, tries, control_hits, control_tries = sets.drop(columns="cluster").to_numpy(dtype=float).T
         p = significance.paired_p(hits, tries, control_hits, control_tries, sets.cluster)
     compared = contrast.side.assign(gap=contrast.side["set"].map(gaps)).dropna(subset="gap")
-    telling = compared.sort_values("gap", ascending=False, kind="stable")
     return _Evidence(
-        rates.mean(), control_rates.mean(), paired_interval(by_cluster(gaps, sets.cluster)), p, telling
+        rates.mean(), control_rates.mean(), paired_interval(by_cluster(gaps, sets.cluster)), p, compared
     )
