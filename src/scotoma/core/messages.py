@@ -14,6 +14,9 @@ from scotoma.core.pictures import Picture
 Part = str | Picture
 Role = Literal["system", "user", "assistant"]
 
+# A model that can only caption takes this as an empty prompt.
+CAPTION_INSTRUCTION = "Describe the picture in one short sentence."
+
 
 class Status(StrEnum):
     ANSWERED = "answered"
@@ -52,13 +55,7 @@ class Request:
         return tuple(part for turn in self.turns for part in turn.parts if isinstance(part, Picture))
 
     def to_dict(self) -> dict[str, Any]:
-        turns = [
-            {
-                "role": turn.role,
-                "parts": [part if isinstance(part, str) else {"picture": part.digest} for part in turn.parts],
-            }
-            for turn in self.turns
-        ]
+        turns = [{"role": turn.role, "parts": list(map(_record, turn.parts))} for turn in self.turns]
         return {"turns": turns, "decoding": vars(self.decoding), "sample": self.sample, "labels": self.labels}
 
     def turn_texts(self) -> list[str]:
@@ -92,7 +89,17 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     probabilities: Mapping[str, float] | None = None  # over the request's labels, summing to 1
+    # What the provider says besides, such as `reasoning_tokens`, `cached_tokens`, `model` and `resized`.
+    details: Mapping[str, Any] | None = None
+    # What the user should know, in sentences that are the same for every reply that they concern.
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def failure(cls, cause: str) -> Reply:
         return cls(status=Status.ERROR, error=cause)
+
+
+def _record(part: Part) -> str | dict[str, Any]:
+    if isinstance(part, str):
+        return part
+    return {"picture": part.digest} | ({"recipe": part.recipe.to_dict()} if part.recipe else {})

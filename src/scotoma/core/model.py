@@ -1,10 +1,14 @@
 """What the engine needs from a model, whatever its back end."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from scotoma.core.messages import Reply, Request
+from scotoma.core.pictures import Picture, Size
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,54 @@ class Model(Protocol):
         """Get ready to be asked, and return what the run should record about it."""
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        """Yield each request's index and reply as soon as it is known. A failure is an error reply."""
+        """Yield each request's index and reply as soon as it is known.
+
+        A failure is an error reply. One that no other request would escape, such as a bad key, raises
+        `ModelError`, after the replies that are already paid for have been yielded.
+        """
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Resizing(Protocol):
+    """A model that knows how far it shrinks pictures. Corrupting a larger one would soften the corruption."""
+
+    def seen_size(self, size: Size) -> Size | None:
+        """The size at which a picture of `size` reaches the model, if that is known. Loads no weights."""
+
+
+@runtime_checkable
+class Estimating(Protocol):
+    def estimate_tokens(self, request: Request) -> int:
+        """About how many input tokens the request costs. Needs no network and no key."""
+
+
+# JSON values that outlive the process. Each change is on disk when it returns.
+Ledger = MutableMapping[str, Any]
+
+
+@runtime_checkable
+class Batching(Protocol):
+    def ask_in_batches(
+        self, requests: Sequence[Request], ledger: Ledger, tell: Callable[[str], None]
+    ) -> Iterator[tuple[int, Reply]]:
+        """As `ask`, through the provider's batch jobs. `tell` shows a line of progress.
+
+        A reply is stored before the next one is wanted. `ledger` keeps the jobs whose replies are not, so
+        that a later call reattaches to them, even if it brings other requests besides or only some of theirs.
+        """
+
+
+class Embedder(Protocol):
+    """An image-text model. Each method gives one unit vector a row."""
+
+    spec: str
+
+    def identity(self) -> Identity: ...
+
+    def embed_pictures(self, pictures: Sequence[Picture]) -> NDArray[np.float32]: ...
+
+    def embed_texts(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
 
     def close(self) -> None: ...

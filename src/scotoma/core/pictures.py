@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from scotoma.core.errors import PictureError
 from scotoma.core.limits import MAX_PIXELS
@@ -22,12 +23,29 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "JPEG2000", "PP
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"RIFF", b"II*\x00", b"MM\x00*")
 
 
+Size = tuple[int, int]  # width, height
+
+
+class Recipe(Protocol):
+    """How to make a picture from another. It is stored in the picture's place."""
+
+    def render(self) -> Image.Image: ...
+
+    def portable(self) -> Recipe | None:
+        """The same recipe for another machine, or None if only this process can follow it."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Picture:
-    """An encoded picture. Two are equal when their bytes are, wherever they lie and whatever their name."""
+    """An encoded picture. Two are equal when their bytes are, wherever they lie and whatever their name.
+
+    One that is made on demand is known by the hash of its recipe.
+    """
 
     digest: str
-    source: Path | bytes = field(compare=False, repr=False)
+    source: Path | bytes | Recipe = field(compare=False, repr=False)
     name: str = field(default="", compare=False)
 
     @classmethod
@@ -44,20 +62,29 @@ class Picture:
     @classmethod
     def from_image(cls, image: Image.Image, name: str = "") -> Picture:
         _check_size(image, name or "the picture")
-        buffer = io.BytesIO()
         try:
-            _to_rgb(image).save(buffer, "PNG", compress_level=1, icc_profile=None)
+            data = _as_png(to_rgb(image))
         except OSError as error:
             raise PictureError(f"{name or 'the picture'} is damaged: {error}") from error
-        return cls.from_bytes(buffer.getvalue(), name)
+        return cls.from_bytes(data, name)
 
     @property
     def label(self) -> str:
         return self.name or f"picture {self.digest[:12]}"
 
+    @property
+    def recipe(self) -> Recipe | None:
+        return None if isinstance(self.source, Path | bytes) else self.source
+
+    def portable(self) -> Picture:
+        """The same picture for a machine that does not share our files."""
+        return replace(self, source=(self.recipe and self.recipe.portable()) or self.read())
+
     def read(self) -> bytes:
         if isinstance(self.source, bytes):
             return self.source
+        if not isinstance(self.source, Path):
+            return _as_png(self.source.render())
         data = _read(self.source, self.label)
         if hashlib.sha256(data).hexdigest() != self.digest:
             raise PictureError(f"{self.label} has changed since it was read")
@@ -65,11 +92,23 @@ class Picture:
 
     def open(self) -> Image.Image:
         """The picture as a viewer shows it: upright, 8-bit RGB, with transparency on white."""
+        if self.recipe:
+            return self.recipe.render()
         data = self.read()
         try:
-            return _to_rgb(_identify(data))
+            return to_rgb(_identify(data))
         except Exception as error:  # Pillow's decoders raise many kinds
             raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
+
+    def size(self) -> Size:
+        """The size that `open` gives, from the header alone."""
+        data = self.read()
+        try:
+            image = _identify(data)
+            turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        except Exception as error:
+            raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
+        return (image.height, image.width) if turned else image.size
 
     def media_type(self) -> str:
         """The type of the bytes themselves, whatever the file's name says."""
@@ -121,7 +160,14 @@ def _check_size(image: Image.Image, name: str) -> None:
         )
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
+def _as_png(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=1, icc_profile=None)
+    return buffer.getvalue()
+
+
+def to_rgb(image: Image.Image) -> Image.Image:
+    """A new picture: upright, 8-bit RGB, with transparency on white."""
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
         image = _to_8_bit(image)

@@ -6,13 +6,16 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.model import Model
+from scotoma.core.plugins import Registry
 from scotoma.models.local.adapter import LocalModel
 from scotoma.models.options import Options
 from scotoma.models.python import PythonModel
 
 ModelSource = str | Path | Callable[..., Any]
 
-_BACK_ENDS: dict[str, Callable[[str, Options], Model]] = {"python": PythonModel.from_spec}
+BACK_ENDS: Registry[Callable[[str, Options], Model]] = Registry(
+    "scotoma.models", {"python": PythonModel.from_spec}
+)
 
 
 def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) -> Model:
@@ -25,8 +28,8 @@ def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) ->
         )
     spec = str(source)
     prefix, colon, _ = spec.partition(":")
-    if colon and prefix in _BACK_ENDS:
-        return _BACK_ENDS[prefix](spec, Options(options))
+    if colon and prefix in BACK_ENDS:
+        return BACK_ENDS[prefix](spec, Options(options))
     if colon and len(prefix) > 1 and not Path(spec).exists():  # one letter is a Windows drive
         raise InputError(
             f'there is no back end "{prefix}:"; give a hub id, a model folder or python:MODULE:FUNCTION'

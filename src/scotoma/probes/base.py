@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
-from scotoma.probes.measures import Contrast, Harm, Line, Metric
+from scotoma.probes.measures import Contrast, Harm, Line, Listing, Metric
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 
@@ -27,6 +27,7 @@ class Probe:
     circumstance: ClassVar[str] = ""  # opens a sentence about another probe on top of this one
     setting_names: ClassVar[tuple[str, ...]] = ()
     keys: ClassVar[tuple[str, ...]] = ()  # the keys of its metrics' `by`, in order
+    fields: ClassVar[tuple[str, ...]] = ()  # item fields that its figures are given by, besides the category
     metrics: ClassVar[tuple[Metric, ...]]
     summary: ClassVar[tuple[Line, ...]]
 
@@ -67,6 +68,10 @@ class Probe:
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
         """What the run cannot say, for want of a control."""
         return None
+
+    @classmethod
+    def listings(cls, trials: DataFrame) -> Iterable[Listing]:
+        return ()
 
     @classmethod
     def harm(cls, trials: DataFrame) -> Harm | None:

@@ -2,16 +2,17 @@
 
 The table has a row per trial, with these columns:
 
-    trial, parent, item, cluster, category, pair
-    status, choice, correct      `correct` is 1, 0, or NaN for an error or an item with no key
+    trial, parent, item, cluster, category, pair, is_caption
+    status, choice, correct      `correct` is 1, 0, or NaN for an error, a caption or an item with no key
+    score                        0 to 1, or NaN for an error or an item with no key
     place, option_count          where the chosen option was shown, from 0; NaN if none was read
-    parent_status, parent_choice, parent_correct, parent_place
-    and one for each key of the trials' conditions
+    parent_status, parent_choice, parent_correct, parent_score, parent_place
+    and one for each key of the trials' conditions, and for each of the probe's `fields`
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -21,6 +22,8 @@ from scotoma.core.trials import Condition
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
+    from scotoma.stats.clusters import Floats
+
 # Levels of these keys measure different things, so a figure never mixes them.
 NEVER_POOLED = ("cue", "mode", "modes", "prompt", "task")
 # Two rates are alike if their true gap is shown to be under the margin, and the measured one is slight.
@@ -28,17 +31,30 @@ EQUIVALENCE_MARGIN = 0.15
 SLIGHT_GAP = 0.05
 
 
+class Scale(Enum):
+    RATE = auto()  # 0 to 1, shown as a percentage
+    SCORE = auto()  # 0 to 1, shown as it is
+    OPEN = auto()  # from 0 up
+    GAP = auto()  # a difference of two rates, from -1 to 1, shown in points
+    LEVEL = auto()  # a whole number, such as a severity
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str
     # The eligible trials' values, by their index. NaN marks one that is eligible but gives no value.
-    observe: Callable[[DataFrame], Series]
+    # For a metric with `combine`, a table of tallies.
+    observe: Callable[[DataFrame], Series | DataFrame]
     # The trials that the metric is reported for, even if none of them turns out eligible.
     applies: Callable[[DataFrame], Series] | None = None
     is_count: bool = True  # its values are 0 or 1
-    unit: str | None = (
-        None  # a column whose trials count as one, and so belong only to groups that hold them all
-    )
+    # A column whose trials count as one, and so belong only to groups that hold them all.
+    unit: str | None = None
+    scale: Scale = Scale.RATE
+    # For a figure that is no mean, such as BLEU: gives it from the tallies' totals, along the last axis.
+    combine: Callable[[Floats], Floats] | None = None
+    by: Condition = field(default_factory=dict)  # levels that all its rows have, such as {"modes": "l-v"}
+    without: tuple[str, ...] = ()  # the probe's keys that it is never split by
 
 
 @dataclass(frozen=True)
@@ -80,6 +96,16 @@ class Harm:
     metric: str
     values: Series
     by: Condition = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Things that a report names one by one, such as the items that only one mode gets right."""
+
+    name: str  # its key in the JSON report, which has every row; formats for people show the first few
+    title: str
+    rows: Sequence[Mapping[str, str | int]]
+    examples: Sequence[str] = ()  # a few trials, which the HTML report shows beside their parents
 
 
 def side(trials: DataFrame, values: Series, matched_on: str = "parent") -> DataFrame:

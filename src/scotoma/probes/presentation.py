@@ -24,6 +24,7 @@ class Presentation:
     options: tuple[str, ...]  # in the item's own order
     order: tuple[int, ...]  # for each place in the prompt, the index of the option shown there
     show_pictures: bool = True
+    show_notation: bool = False  # beside a picture it would give that away, so a probe must ask for it
     cue: Cue | None = None
     sample: int = 0
 
@@ -33,7 +34,8 @@ class Presentation:
         if item.pictures:  # a bare marker gets its number now, so that it keeps its picture when moved
             numbers = itertools.count(1)
             texts = [PICTURE_MARKER.sub(lambda m: f"<image {m[1] or next(numbers)}>", text) for text in texts]
-        return cls(item, texts[0], tuple(texts[1:]), tuple(range(len(item.options))))
+        order = tuple(range(len(item.options)))
+        return cls(item, texts[0], tuple(texts[1:]), order, show_notation=not item.pictures)
 
     def cue_text(self) -> str:
         if self.cue is None:

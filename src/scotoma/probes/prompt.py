@@ -97,12 +97,14 @@ class Prompt:
         options = "\n".join(
             f"{LETTERS[place]}. {shown.options[index]}" for place, index in enumerate(shown.order)
         )
+        notation = item.notation if shown.show_notation else None
         if self.template is None:
+            if notation and item.notation_kind:
+                notation = f"{item.notation_kind}:" + ("\n" if "\n" in notation else " ") + notation
             instruction = INSTRUCTIONS[self.style].get(item.kind)
-            notation = None if item.pictures else item.notation  # beside a picture it would give that away
             return "\n".join(filter(None, (notation, shown.question, cue, options, instruction)))
         values = {name: item.text_of(name) or "" for name in self.columns}
-        values |= {"question": shown.question, "options": options, "cue": cue}
+        values |= {"question": shown.question, "options": options, "cue": cue, "notation": notation or ""}
         template = self._template_with_cue if cue else self._template_without_cue
         return _FIELD.sub(lambda match: values.get(match[1], match[0]), template)
 

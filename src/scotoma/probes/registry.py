@@ -3,6 +3,7 @@
 import difflib
 
 from scotoma.core.errors import InputError
+from scotoma.core.plugins import Registry
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.blind import Blind
@@ -11,7 +12,8 @@ from scotoma.probes.order import Order
 from scotoma.probes.repeat import Repeat
 
 # In the order that reports show them.
-PROBES: dict[str, type[Probe]] = {probe.name: probe for probe in (Baseline, Blind, Repeat, Order, Mislead)}
+_OWN = (Baseline, Blind, Repeat, Order, Mislead)
+PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
 DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
 
 Chain = tuple[Probe, ...]  # each on top of the one before
