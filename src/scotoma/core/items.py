@@ -49,6 +49,8 @@ class Item:
     system: str | None = None
     grader: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON values
+    # Its one picture drawn in other styles, by the style's name.
+    image_variants: Mapping[str, Picture] = field(default_factory=dict, hash=False)
 
     @property
     def kind(self) -> Kind:
@@ -72,6 +74,8 @@ class Item:
         names = [picture.label for picture in self.pictures]
         if names:
             record |= {"image": names[0]} if len(names) == 1 else {"images": names}
+        if self.image_variants:
+            record["image_variants"] = {name: each.label for name, each in self.image_variants.items()}
         for name in PLAIN_FIELDS:
             value = getattr(self, name)
             if value not in (None, "", ()):
@@ -94,4 +98,6 @@ def as_text(value: Any) -> str | None:
 
 
 # The native fields that are plain JSON.
-PLAIN_FIELDS = tuple(each.name for each in fields(Item) if each.name not in ("pictures", "metadata"))
+PLAIN_FIELDS = tuple(
+    each.name for each in fields(Item) if each.name not in ("pictures", "metadata", "image_variants")
+)

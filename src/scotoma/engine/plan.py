@@ -50,8 +50,8 @@ class Plan:
                 self._graft(part)
 
     def root(self, item: Item) -> Step:
-        trial_id = _trial_id(item.id, BASELINE, {})
-        return Step(trial_id, BASELINE, {}, None, Presentation.of(item), list(self._branches.values()))
+        own_id = trial_id(item.id, BASELINE, {})
+        return Step(own_id, BASELINE, {}, None, Presentation.of(item), list(self._branches.values()))
 
     def children(self, parent: Step, verdict: Verdict) -> list[Step]:
         if verdict.status is Status.ERROR:
@@ -62,11 +62,9 @@ class Plan:
                 continue
             for change, shown in branch.probe.changes(parent.shown, verdict, self.seed):
                 condition = {**parent.condition, **change}
-                trial_id = _trial_id(parent.id, branch.name, condition)
+                own_id = trial_id(parent.id, branch.name, condition)
                 # Two settings of one probe can plan the same trial. It is made once, and serves both.
-                step = steps.setdefault(
-                    trial_id, Step(trial_id, branch.name, condition, parent.id, shown, [])
-                )
+                step = steps.setdefault(own_id, Step(own_id, branch.name, condition, parent.id, shown, []))
                 step.branches.extend(branch.branches.values())
         return list(steps.values())
 
@@ -104,5 +102,5 @@ class Plan:
             branches = branches.setdefault(probe.spec, Branch(name, probe)).branches
 
 
-def _trial_id(root: str, probe: str, condition: Condition) -> str:
+def trial_id(root: str, probe: str, condition: Condition) -> str:
     return content_key(root, probe, condition)[:16]

@@ -42,6 +42,11 @@ class RunRecord:
     created: str
     updated: str
 
+    @property
+    def is_imported(self) -> bool:
+        """Its replies were made elsewhere, so it has no model to ask."""
+        return "imported" in self.definition["model"]
+
     def is_complete(self, counts: Mapping[str, int]) -> bool:
         return not self.state.unfinished and not counts["error"]
 

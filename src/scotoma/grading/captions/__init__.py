@@ -1,0 +1,1 @@
+"""Captions: scores against references, and the tuples that a caption claims."""
