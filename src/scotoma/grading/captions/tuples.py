@@ -1,0 +1,70 @@
+"""Sort scene-graph tuples into tasks, and match a caption's against its references'."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from scotoma.grading.captions.graphs import Fact, scene_graph
+from scotoma.grading.captions.graphs.kinds import COLOURS, SIZES
+from scotoma.grading.captions.graphs.synonyms import usual_attribute, usual_object, usual_relation
+
+TASKS = ("object", "attribute", "relation", "colour", "count", "size")
+
+
+def tasks_of(fact: Fact) -> tuple[str, ...]:
+    """The tasks that a tuple counts towards. Colour, count and size are subsets of attribute."""
+    if len(fact) != 2:
+        return ("object",) if len(fact) == 1 else ("relation",)
+    last_word = fact[1].rpartition(" ")[2]
+    if last_word in COLOURS:
+        return ("attribute", "colour")
+    if fact[1].isdecimal():
+        return ("attribute", "count")
+    return ("attribute", "size") if last_word in SIZES else ("attribute",)
+
+
+@lru_cache(maxsize=16_384)
+def reference_tuples(references: tuple[str, ...]) -> frozenset[Fact]:
+    """Everything that any of a picture's references says."""
+    return frozenset().union(*map(scene_graph, references))
+
+
+def match(said: Iterable[Fact], known: Iterable[Fact]) -> dict[Fact, Fact]:
+    """Pair tuples one to one: equal ones first, then by synonyms, then by head nouns."""
+    unpaired, free = set(said), set(known)
+    pairs = {fact: fact for fact in sorted(unpaired & free)}
+    for key in (_by_synonyms, _by_heads):
+        unpaired.difference_update(pairs)
+        free.difference_update(pairs.values())
+        if unpaired and free:
+            pairs |= _pair(unpaired, free, key)
+    return pairs
+
+
+def tuple_f1(caption: str, references: Sequence[str]) -> float:
+    """F1 between a caption's tuples and the union of its references'. It is 0 where either has none."""
+    said, known = scene_graph(caption), reference_tuples(tuple(references))
+    return 2 * len(match(said, known)) / (len(said) + len(known)) if said and known else 0.0
+
+
+def _pair(said: set[Fact], known: set[Fact], key: Callable[[Fact], Fact]) -> dict[Fact, Fact]:
+    waiting: dict[Fact, list[Fact]] = {}
+    for fact in sorted(known, reverse=True):
+        waiting.setdefault(key(fact), []).append(fact)
+    return {fact: alike.pop() for fact in sorted(said) if (alike := waiting.get(key(fact)))}
+
+
+@lru_cache(maxsize=131_072)
+def _by_synonyms(fact: Fact) -> Fact:
+    if len(fact) == 3:
+        return (usual_object(fact[0]), usual_relation(fact[1]), usual_object(fact[2]))
+    return (usual_object(fact[0]), *map(usual_attribute, fact[1:]))
+
+
+@lru_cache(maxsize=131_072)
+def _by_heads(fact: Fact) -> Fact:
+    usual = _by_synonyms(fact)
+    return tuple(slot if place == 1 else _head(slot) for place, slot in enumerate(usual))
+
+
+def _head(name: str) -> str:
+    return usual_object(name.rpartition(" ")[2])
