@@ -104,7 +104,7 @@ def test_the_grader_follows_from_the_item(item, grader):
     ("item", "reason"),
     [
         (asking({"colour": "red"}), "JSON object"),
-        (Item("1", references=("A dog.",)), "captioning"),
+        (Item("1", "What?", grader="caption"), "reference captions"),
         (asking("red", grader="vibes"), "no grader named 'vibes'; the graders are choice, exact, number"),
         (asking("red", grader="number"), "'number' needs"),
         (asking("red", grader="choice"), "'choice' needs"),

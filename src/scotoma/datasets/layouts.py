@@ -1,6 +1,7 @@
 """Published layouts: how each is recognised, and what its files leave unsaid.
 
-A new layout is one more entry in `LAYOUTS`. Other names for its columns go in `names.ALIASES`.
+A new layout is one more entry in `LAYOUTS`. Other names for its columns go in `names.ALIASES`, and one whose
+records need reshaping has a file in `published`.
 """
 
 from __future__ import annotations
@@ -21,12 +22,20 @@ _NUMBERED_ID = re.compile(r"0*([1-9][0-9]{0,17})(-[0-9]+)?")
 @dataclass(frozen=True)
 class Layout:
     name: str
-    fits: Callable[[Table, Columns], bool]
+    fits: Callable[[Table, Columns], bool] = lambda table, columns: False  # unless translated from it
     pair_of: Callable[[str], str | None] = lambda item_id: None
     picture_stem_of: Callable[[str], str] = lambda item_id: item_id
     picture_folders: tuple[str, ...] = ()  # beside the file, where it has no picture column
     needs_pictures: bool = False  # whether its items are of no use without them
+    pictures_hint: str = "1.jpg, 2.jpg, ..."  # completes "the folder of ..."
+    # Its pictures are a download of their own: the file names them, but they may lie anywhere, or be absent.
+    pictures_apart: bool = False
     spare_column: str | None = None  # a last column that is never filled, except by a shifted field
+
+    @property
+    def no_pictures(self) -> str:
+        advice = f"pass --images DIR, the folder of {self.pictures_hint}"
+        return f"no pictures were found for these {self.name} items: {advice}"
 
 
 def _consecutive_pair(item_id: str) -> str | None:
@@ -73,8 +82,11 @@ def _is_mmvp(table: Table, columns: Columns) -> bool:
 
 
 _MMVP_FOLDERS = ("MMVP Images", "images")
+_PHOTOGRAPHS = "the photographs that the file names"
 
 LAYOUTS = (
+    Layout("COCO", needs_pictures=True, pictures_hint=_PHOTOGRAPHS, pictures_apart=True),
+    Layout("Karpathy", needs_pictures=True, pictures_hint=_PHOTOGRAPHS, pictures_apart=True),
     # Its prompts serve an image generator, which needs no pictures.
     Layout("AMVICC", _is_amvicc, _consecutive_pair, _number, _MMVP_FOLDERS, spare_column="expected"),
     Layout("MMVP", _is_mmvp, _consecutive_pair, _number, _MMVP_FOLDERS, needs_pictures=True),
@@ -83,4 +95,4 @@ LAYOUTS = (
 
 
 def recognise(table: Table, columns: Columns) -> Layout:
-    return next(layout for layout in LAYOUTS if layout.fits(table, columns))
+    return next(layout for layout in LAYOUTS if layout.name == table.layout or layout.fits(table, columns))

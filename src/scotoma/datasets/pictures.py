@@ -56,8 +56,9 @@ def picture_list(value: Any) -> list[Any]:
 class PictureFinder:
     """Makes pictures of cells, with relative paths starting at `folder`. Each file is hashed once."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, flat: bool = False) -> None:
         self.folder = folder
+        self.flat = flat  # a picture may lie in the folder itself, whatever subfolder its path names
         self._files: dict[str, Picture | str] = {}  # a text is the reason why the file is no picture
         self._decoded: dict[str, Picture] = {}
 
@@ -107,7 +108,7 @@ class PictureFinder:
             )
         if len(text) > _LONGEST_PATH:
             return self._from_base64(text)
-        if path := self._locate(text):
+        if path := self.locate(text):
             return self._from_file(path, clean(text))
         if _BASE64.fullmatch(text):
             try:
@@ -120,11 +121,13 @@ class PictureFinder:
         )
         raise BadRow(f"there is no picture file {quote(text)}{where}")
 
-    def _locate(self, text: str) -> Path | None:
+    def locate(self, text: str) -> Path | None:
         portable = text.replace("\\", "/")
         spellings = [text, portable, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))]
         # With `--images photos`, the path photos/1.jpg means what it says.
         spellings.append(portable.removeprefix("./").removeprefix(f"{self.folder.name}/"))
+        if self.flat:
+            spellings.append(portable.rpartition("/")[2])
         paths = (self.folder / spelling for spelling in spellings)
         return next(filter(os.path.isfile, paths), None)  # unlike Path.is_file, false for any unfit name
 

@@ -16,8 +16,9 @@ from scotoma.datasets.dataset import Dataset
 from scotoma.datasets.formats import Wanted, open_table
 from scotoma.datasets.layouts import LAYOUTS, Layout, recognise
 from scotoma.datasets.names import header_names
-from scotoma.datasets.pictures import PictureFinder, looks_like_picture
+from scotoma.datasets.pictures import PictureFinder, is_picture_file, looks_like_picture
 from scotoma.datasets.problems import BadRow, listing, quote
+from scotoma.datasets.published import as_native
 from scotoma.datasets.realign import realign
 from scotoma.datasets.rows import RowReader
 from scotoma.datasets.table import Table
@@ -25,7 +26,6 @@ from scotoma.datasets.values import to_text, without_decimals
 
 _BAD_ROWS_SHOWN = 10
 _ROWS_SAMPLED = 20
-_NO_PICTURES = "no pictures were found for these {} items: pass --images DIR, the folder of 1.jpg, 2.jpg, ..."
 
 Folder = str | os.PathLike[str]
 
@@ -73,9 +73,9 @@ def load(
         raise InputError("\n".join(lines))
     if not dataset:
         raise InputError(f"{dataset.source} has no items")
-    needs_pictures = any(layout.needs_pictures for layout in LAYOUTS if layout.name == dataset.layout)
-    if needs_pictures and not any(item.pictures for item in dataset):
-        raise InputError(f"{dataset.source}: {_NO_PICTURES.format(dataset.layout)}")
+    for layout in LAYOUTS:
+        if layout.name == dataset.layout and layout.needs_pictures and not any(i.pictures for i in dataset):
+            raise InputError(f"{dataset.source}: {layout.no_pictures}")
     return dataset
 
 
@@ -98,7 +98,8 @@ def read(
         return Dataset(found.items, source=found.source, problems=found.problems())
     folder = None if images is None else _existing_folder(images)
     chosen = {str(name): str(theirs) for name, theirs in (columns or {}).items()}
-    table = open_table(source, Wanted(header_names(chosen.values()), split, bool(question)))
+    wanted = Wanted(header_names(chosen.values()), split, bool(question))
+    table = as_native(open_table(source, wanted), wanted)
     if split is not None and not table.has_splits:
         note = (
             f"--split is ignored, as there are no splits here; --where split={split} picks rows by a column"
@@ -130,10 +131,14 @@ def _read_table(table: Table, images: Path | None, chosen: Mapping[str, str], qu
             "or ask every row the same with --question TEXT"
         )
     layout = recognise(table, columns)
+    if layout.pictures_apart and not images and not (images := _folder_nearby(table, columns)):
+        columns = replace(
+            columns, fields={name: of for name, of in columns.fields.items() if name != "image"}
+        )
     by_id = None if columns.has_pictures else images or _picture_folder(table, layout)
     if not columns.has_pictures and not by_id and (warning := _why_no_pictures(table, columns, layout)):
         found.report(None, None, warning)
-    finder = PictureFinder(by_id or images or table.folder)
+    finder = PictureFinder(by_id or images or table.folder, layout.pictures_apart)
     reader = RowReader(columns, layout, finder, by_id is not None, question)
 
     records = realign(table, columns, layout)
@@ -164,10 +169,26 @@ def _picture_folder(table: Table, layout: Layout) -> Path | None:
     return next((folder for folder in folders if folder.is_dir() and PictureFinder(folder).by_stem), None)
 
 
+def _folder_nearby(table: Table, columns: Columns) -> Path | None:
+    """Where COCO's archives unpack to: annotations/captions_val2017.json has its pictures in ../val2017."""
+    cells = [
+        record.cells.get(column) for record in table.records for column in columns.fields.get("image", ())
+    ]
+    names = [cell for cell in cells if isinstance(cell, str) and is_picture_file(Path(cell))]
+    if not names:
+        return table.folder if any(cells) else None  # the pictures are embedded
+    part = table.name.rpartition("_")[2]
+    for root in (table.folder, table.folder.absolute().parent):
+        for folder in (root / part, root / "images" / part, root / "images", root):
+            if any(map(PictureFinder(folder, flat=True).locate, names[:_ROWS_SAMPLED])):
+                return folder
+    return None
+
+
 def _why_no_pictures(table: Table, columns: Columns, layout: Layout) -> str | None:
     """A warning where text-only items are unlikely to be what was meant."""
-    if layout.picture_folders:
-        return _NO_PICTURES.format(layout.name)
+    if layout.picture_folders or layout.pictures_apart:
+        return layout.no_pictures
     for record in table.records[:_ROWS_SAMPLED]:
         for column, cell in record.cells.items():
             if column in columns.metadata and looks_like_picture(cell):

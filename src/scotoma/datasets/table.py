@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,8 @@ class Table:
     source: str = "items"
     name: str = "items"
     folder: Path = Path()  # where relative picture paths start
+    beside: Mapping[str, Any] = field(default_factory=dict)  # the rest of the JSON object that lists `images`
+    layout: str | None = None  # the published layout that the records were translated from
 
     @classmethod
     def of(cls, records: Iterable[Record], unit: str = "record") -> Table:
@@ -44,3 +46,8 @@ class Table:
         kept = [record for record in records if record.cells or record.fault]
         columns = dict.fromkeys(name for record in kept for name in record.cells)
         return cls(tuple(columns), kept, unit)
+
+    def with_records(self, records: Iterable[Record]) -> Table:
+        """The same source, with records that name their own fields."""
+        fresh = Table.of(records)
+        return replace(self, columns=fresh.columns, records=fresh.records, separator=None, beside={})

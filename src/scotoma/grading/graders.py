@@ -10,6 +10,7 @@ from scotoma.core.limits import MAX_OPTIONS
 from scotoma.core.messages import Reply, Status
 from scotoma.core.trials import Verdict
 from scotoma.grading import readers
+from scotoma.grading.captions.replies import caption_score, read_caption
 from scotoma.grading.markup import plain
 from scotoma.grading.numbers import Quantity, as_quantity
 from scotoma.grading.open_answers import normalise, read_open
@@ -21,7 +22,9 @@ class Grader(NamedTuple):
     suits: Callable[[Item], bool]
     # Takes the item, the reply's text, whether that was cut off, and the order shown.
     read: Callable[[Item, str, bool, Sequence[int]], Reading]
-    accepted: Callable[[Item], frozenset[str]]  # the right answers, written as `read` writes them
+    accepted: Callable[[Item], frozenset[str]] = lambda item: frozenset()  # written as `read` writes them
+    # Scores a reply's text from 0 to 1, where no answer is simply right or wrong.
+    score: Callable[[Item, str], float] | None = None
 
 
 def read_choice(reply: str, options: Sequence[str]) -> str | None:
@@ -54,6 +57,8 @@ def grade(item: Item, reply: Reply, order: Sequence[int] = ()) -> Verdict:
         status, choice = Reading(Status.REFUSED)
     else:
         status, choice = grader.read(item, reply.text, reply.status is Status.TRUNCATED, order)
+    if grader.score:
+        return Verdict(name, status, choice, grader.score(item, reply.text) if choice else 0.0)
     if item.answer is None:
         return Verdict(name, status, choice)
     correct = choice in grader.accepted(item)
@@ -68,8 +73,6 @@ def ungradable(item: Item) -> str | None:
         return f"the grader {item.grader!r} needs {GRADERS[item.grader].needs}"
     if item.grader:
         return f"there is no grader named {item.grader!r}; the graders are {', '.join(GRADERS)}"
-    if item.kind is Kind.CAPTION:
-        return "it is a captioning job, and no grader scores captions"
     if isinstance(item.answer, Mapping):
         return "its answer is a JSON object, and no grader compares those"
     return f"its answer {item.answer!r} is {'not the letter of an option' if item.options else 'empty'}"
@@ -78,6 +81,8 @@ def ungradable(item: Item) -> str | None:
 def _grader_for(item: Item) -> str | None:
     if item.grader:
         return item.grader if item.grader in GRADERS and GRADERS[item.grader].suits(item) else None
+    if item.kind is Kind.CAPTION:
+        return "caption"
     names = ("number", "exact") if item.kind is Kind.OPEN and item.answer is not None else ("choice", "exact")
     return next((name for name in names if GRADERS[name].suits(item)), None)
 
@@ -159,5 +164,11 @@ GRADERS = {
         _suits_number,
         _read_number,
         lambda item: frozenset(quantity.value for quantity in _quantities(item)),
+    ),
+    "caption": Grader(
+        "reference captions",
+        lambda item: bool(item.references),
+        lambda item, reply, cut_off, order: read_caption(reply, cut_off),
+        score=caption_score,
     ),
 }

@@ -19,6 +19,7 @@ _JSON = (".jsonl", ".json", ".ndjson")
 DATA_SUFFIXES = (*_JSON, ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", ".pq")
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_GENERIC_STEMS = ("items", "questions", "captions", "metadata", "data", "train", "validation", "test")
 _FORMATS = "JSONL, JSON, CSV, TSV, xlsx or Parquet"
 
 
@@ -32,8 +33,7 @@ def read_file(path: Path, wanted: Wanted) -> Table:
 
 def _name_of(path: Path) -> str:
     """A file's stem, or its folder's name where the stem would fit any data set."""
-    generic = path.stem.lower() in ("items", "questions", "metadata", "data", "train", "validation", "test")
-    return (generic and path.absolute().parent.name) or path.stem
+    return (path.stem.lower() in _GENERIC_STEMS and path.absolute().parent.name) or path.stem
 
 
 def _read(path: Path, wanted: Wanted) -> Table:

@@ -77,12 +77,16 @@ def _read_documents(text: str, wanted: Wanted) -> Table:
     spans = list(_spans(text, 0))
     notes: tuple[str, ...] = ()
     lists: list[str] = []
+    beside: dict[str, Any] = {}
     if len(spans) == 1 and isinstance(spans[0].value, list):
         spans = list(_spans(text, spans[0].start + 1, "]"))
     elif len(spans) == 1 and isinstance(spans[0].value, dict) and not _is_record(spans[0].value):
         parts = list(_spans(text, spans[0].start + 1, "}"))
         members = {key.value: span for key, span in zip(parts[0::2], parts[1::2], strict=True)}
-        if lists := [key for key, span in members.items() if _is_list_of_records(span.value)]:
+        if _is_catalogue(spans[0].value):
+            beside = {key: span.value for key, span in members.items() if key != "images"}
+            spans = list(_spans(text, members["images"].start + 1, "]"))
+        elif lists := [key for key, span in members.items() if _is_list_of_records(span.value)]:
             with_questions = [key for key in lists if _is_record(members[key].value[0])]
             key, notes = wanted.choose(with_questions or lists, "list")
             spans = list(_spans(text, members[key].start + 1, "]"))
@@ -95,13 +99,21 @@ def _read_documents(text: str, wanted: Wanted) -> Table:
         line += text.count("\n", counted, span.start)
         counted = span.start
         records.append(_record(number if on_one_line else line, span, text))
-    return replace(
-        Table.of(records, "record" if on_one_line else "line"), notes=notes, has_splits=bool(lists)
-    )
+    table = Table.of(records, "record" if on_one_line else "line")
+    return replace(table, notes=notes, has_splits=bool(lists), beside=beside)
 
 
 def _is_record(value: dict[str, Any]) -> bool:
-    return any(normalise(key) in ("question", "image", "references") for key in value)
+    named = any(normalise(key) in ("question", "image", "references") for key in value)
+    return named and not _is_catalogue(value)
+
+
+def _is_catalogue(value: dict[str, Any]) -> bool:
+    """Whether `images` lists records about pictures, as in COCO, and not the pictures of one item."""
+    images = value.get("images")
+    if not isinstance(images, list) or "question" in value or "references" in value:
+        return False
+    return "annotations" in value or (_is_list_of_records(images) and not {"bytes", "path"} & set(images[0]))
 
 
 def _is_list_of_records(value: Any) -> bool:

@@ -1,0 +1,55 @@
+"""From a raw reply to its caption."""
+
+import re
+
+from scotoma.core.items import Item
+from scotoma.core.messages import Status
+from scotoma.grading.markup import plain
+from scotoma.grading.readers import Reading
+from scotoma.grading.reasoning import without_reasoning
+from scotoma.grading.refusals import is_failure_marker, refuses
+
+_END_TOKEN = re.compile(r"</s>|<\|(?:endoftext|im_end|eot_id|end)\|>|<end_of_(?:turn|utterance)>|<eos>")
+_MODEL_TOKEN = re.compile(r"<\|\w{1,30}\|>|<(?:s|bos|pad)>|\[(?:CLS|SEP|PAD)\]")
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")
+# "I can't identify people, but this is a man in a hat" declines a part of the task, and does the rest.
+_GOES_ON = re.compile(r"\b(?:but|however)\b,? (?!i\b|as an?\b|unfortunately\b|if\b|feel\b|you\b|please\b)")
+_QUOTED = re.compile(r'"[^"\n]*"')
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)")
+_APOLOGY = re.compile(r"\b(?:sorry|apolog\w+|unfortunately|as an ai|thanks?)\b")
+
+
+def caption_text(reply_text: str) -> str:
+    """The caption as the model wrote it, without reasoning blocks and the model's own tokens."""
+    visible = without_reasoning(reply_text) or ""
+    if "<" in visible or "[" in visible:
+        visible = next((part for part in _END_TOKEN.split(visible) if part.strip()), "")
+        visible = _MODEL_TOKEN.sub(" ", visible)
+    return "" if is_failure_marker(visible) else " ".join(visible.split())
+
+
+def read_caption(reply: str, cut_off: bool) -> Reading:
+    """The caption's words in lower case, so that case and punctuation alone are no change."""
+    lower = plain(caption_text(reply)).lower()
+    words = " ".join(_WORD.findall(lower))
+    if not words:
+        return Reading(Status.TRUNCATED if cut_off or without_reasoning(reply) is None else Status.UNPARSED)
+    if _declines(lower):
+        return Reading(Status.REFUSED)
+    return Reading(Status.TRUNCATED if cut_off else Status.ANSWERED, words)
+
+
+def caption_score(item: Item, reply: str) -> float:
+    from scotoma.grading.captions.tuples import tuple_f1
+
+    return tuple_f1(caption_text(reply), item.references)
+
+
+def _declines(lower: str) -> bool:
+    """Whether it opens with a refusal. One that follows a description, or is quoted from a sign, is none."""
+    for sentence in _SENTENCE_END.split(_QUOTED.sub("", lower), maxsplit=3):
+        if refuses(sentence):
+            return not _GOES_ON.search(lower)
+        if not _APOLOGY.search(sentence):
+            break
+    return False
