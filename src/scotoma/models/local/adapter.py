@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Identity, Runtime
+from scotoma.core.pictures import Size
+from scotoma.models.local.preview import Preview
 from scotoma.models.local.weights import Weights, find_weights
 from scotoma.models.options import Options, report_unused
 
@@ -75,6 +77,13 @@ class LocalModel:
         from scotoma.models.local.devices import choose_placement
 
         return choose_placement(self.settings.device, self.settings.dtype)
+
+    @cached_property
+    def _preview(self) -> Preview:
+        return Preview(self._weights, self.settings.one_tile, self.settings.max_side)
+
+    def seen_size(self, size: Size) -> Size | None:
+        return self._preview.seen_size(size)
 
     def identity(self) -> Identity:
         facts = {

@@ -14,6 +14,7 @@ from scotoma.core.errors import InputError
 from scotoma.core.messages import Request, Turn
 from scotoma.core.pictures import Picture
 from scotoma.models.local.devices import device_name
+from scotoma.models.local.geometry import shrunk
 
 # Without a chat template we write the picture tokens ourselves, except for processors that add their own.
 _ADDS_PICTURE_TOKENS = ("blip", "instructblip", "git")
@@ -80,10 +81,9 @@ class Network:
         self, texts: Sequence[str], pictures: Sequence[Sequence[Picture]], special_tokens: bool
     ) -> Any:
         """The model's inputs for a batch in which every row has pictures, or none has."""
-        images = [[picture.open() for picture in row] for row in pictures]
-        if self._max_side:
-            for image in itertools.chain(*images):
-                image.thumbnail((self._max_side, self._max_side), Image.Resampling.LANCZOS)
+        # Opening a picture may mean making it, so rows that share one share that work.
+        opened = {picture: self._open(picture) for picture in dict.fromkeys(itertools.chain(*pictures))}
+        images = [[opened[picture] for picture in row] for row in pictures]
         visual = {"images": images, **self._picture_options} if images[0] else {}
         return self.processor(
             text=list(texts), padding=True, add_special_tokens=special_tokens, return_tensors="pt", **visual
@@ -115,6 +115,11 @@ class Network:
         hidden = {token for token in hidden if "think" not in self.tokenizer.decode([token]).lower()}
         shown = [token for token in tokens if token not in hidden and token not in self.end_tokens]
         return opening + str(self.tokenizer.decode(shown)).strip()
+
+    def _open(self, picture: Picture) -> Image.Image:
+        image = picture.open()
+        size = shrunk(image.size, self._max_side)
+        return image if size == image.size else image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2.0)
 
     def _with_template(self, turns: Sequence[Turn]) -> str:
         messages = [

@@ -18,6 +18,23 @@ class Weights:
     commit: str | None  # for a hub id: the revision to load
     fingerprint: str
 
+    def file(self, name: str) -> Path | None:
+        """One of its small files, or None if it has no such file."""
+        if self.commit is None:
+            path = Path(self.source, name)
+            return path if path.is_file() else None
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+        known = try_to_load_from_cache(self.source, name, revision=self.commit)
+        if known is not None:  # a path, or the cache's note that there is no such file
+            return Path(known) if isinstance(known, str) else None
+        try:
+            return Path(hf_hub_download(self.source, name, revision=self.commit))
+        except errors.EntryNotFoundError:
+            return None
+        except Exception as error:
+            raise ModelError(f"the Hugging Face hub did not give {name} of {self.source}: {error}") from error
+
 
 def find_weights(source: str, revision: str | None, config_file: str) -> Weights:
     """A folder is known by its files' bytes, and a hub id by the commit that its revision names today."""
