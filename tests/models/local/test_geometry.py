@@ -17,7 +17,7 @@ SIZES = [(640, 480), (427, 640), (500, 500), (33, 31), (12, 20), (300, 40), (64,
 
 
 def really_seen(processor, size, monkeypatch, **options):
-    """The largest size that the processor gives the whole picture last, and all the pixels that it passes on."""
+    """The largest size that the processor gives the whole picture, and all the pixels that it passes on."""
     pictures, resized = processor.image_processor, []
     resize = type(pictures).resize
 

@@ -1,6 +1,10 @@
+import numpy as np
 import pytest
+from PIL import Image
 
 import scotoma
+from scotoma.core.messages import CAPTION_INSTRUCTION
+from scotoma.core.pictures import Picture
 from scotoma.models.local import shared
 from scotoma.models.local.attention import TreeDecoder
 from tests.support.asking import SMOLVLM, ask, generate_one_by_one, request, show_tokens
@@ -99,3 +103,43 @@ def test_a_family_where_sharing_is_not_exact_falls_back_and_the_report_says_so(f
     )
     assert report["complete"] and report["provenance"]["environments"][0]["path"] == "plain"
     assert any("plain batches" in note and reason in note for note in report["notes"])
+
+
+@pytest.mark.parametrize("shared_prefix", [True, False])
+def test_a_sweep_of_made_pictures_renders_each_once_and_is_captioned_as_one_at_a_time(
+    shared_prefix, tiny, loaded, monkeypatch
+):
+    show_tokens(monkeypatch)
+    recipes = [Speckles(seed) for seed in range(12)]
+    requests = [
+        request(Picture(f"made {each.seed}", each), CAPTION_INSTRUCTION, max_tokens=4 + each.seed)
+        for each in recipes
+    ]
+    replies = ask(loaded(tiny("idefics3"), tiles=1, shared_prefix=shared_prefix), requests)
+    assert [each.renders for each in recipes] == [1] * 12
+    expected = generate_one_by_one(tiny("idefics3"), requests, do_image_splitting=False)
+    assert [(reply.input_tokens, reply.text) for reply in replies] == expected
+
+
+def test_captions_are_decoded_together_and_a_finished_one_leaves_the_batch(tiny, loaded, noise, monkeypatch):
+    passes, run = [], TreeDecoder.run
+    monkeypatch.setattr(
+        TreeDecoder, "run", lambda self, slots, chunk: passes.append(len(slots)) or run(self, slots, chunk)
+    )
+    requests = [
+        request(each, CAPTION_INSTRUCTION, max_tokens=limit)
+        for each, limit in zip(noise, (2, 5, 3), strict=True)
+    ]
+    assert [index for index, _ in loaded(tiny("llava")).ask(requests)] == [0, 2, 1]
+    assert passes[1:] == [3, 2, 1, 1]
+
+
+class Speckles:
+    """A recipe that counts its uses."""
+
+    def __init__(self, seed):
+        self.seed, self.renders = seed, 0
+
+    def render(self):
+        self.renders += 1
+        return Image.fromarray(np.random.default_rng(self.seed).integers(0, 256, (24, 40, 3), np.uint8))

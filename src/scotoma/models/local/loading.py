@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import torch
 import transformers
 
 from scotoma.core.errors import InputError, ModelError
@@ -42,7 +43,17 @@ def load_network(
             model = model.merge_and_unload()
     if placement.device.type == "cpu":
         reuse_freed_memory()
+        _keep_patches_in_rows(model)
     return Network(model.eval().requires_grad_(False), processor, switches, settings.max_side)
+
+
+def _keep_patches_in_rows(model: Any) -> None:
+    """Patch embeddings come out transposed, and every layer inherits that and pays to copy it back."""
+    for module in model.modules():
+        if type(module).__name__.endswith("VisionEmbeddings"):
+            module.register_forward_hook(
+                lambda module, inputs, output: output.contiguous() if torch.is_tensor(output) else output
+            )
 
 
 def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:

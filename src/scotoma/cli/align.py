@@ -1,0 +1,5 @@
+"""`scotoma align`."""
+
+
+def align() -> None:
+    raise NotImplementedError
