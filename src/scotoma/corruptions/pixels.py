@@ -20,6 +20,20 @@ def in_colour(grey: Levels) -> Levels:
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
 
 
+def to_hsv(pixels: Pixels) -> Levels:
+    """Hue in degrees, saturation from 0 to 1, and value from 0 to 255."""
+    return cv2.cvtColor(pixels.astype(np.float32), cv2.COLOR_RGB2HSV)
+
+
+def from_hsv(hsv: Levels) -> Pixels:
+    return to_pixels(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB))
+
+
+def smooth(levels: Levels, sigma: float) -> Levels:
+    taps = 2 * round(4 * sigma) + 1
+    return cv2.GaussianBlur(levels, (taps, taps), sigma, borderType=cv2.BORDER_REPLICATE)
+
+
 def resize(field: Levels, height: int, width: int) -> Levels:
     return cv2.resize(field, (width, height), interpolation=cv2.INTER_LINEAR)
 

@@ -7,10 +7,23 @@ import numpy as np
 from numpy.random import Generator
 
 from scotoma.corruptions import draws
-from scotoma.corruptions.pixels import Levels, Pixels, in_colour, resize, streak, to_pixels
+from scotoma.corruptions.ice import view
+from scotoma.corruptions.pixels import (
+    Levels,
+    Pixels,
+    from_hsv,
+    in_colour,
+    resize,
+    smooth,
+    streak,
+    to_hsv,
+    to_pixels,
+)
 
 # Finer detail than this would move a pixel by under one grey level.
 _FINEST_FOG = 512
+_WATER, _MUD = (175, 238, 238), (63, 42, 20)
+_RELIEF = np.array([[-2, -1, 0], [-1, 1, 1], [0, 1, 2]], np.float32)
 
 
 def snow(
@@ -35,6 +48,38 @@ def snow(
     levels = cv2.addWeighted(levels, photo, np.maximum(levels, glare, out=glare), 1 - photo, 0)
     levels += in_colour(flakes + flakes[::-1, ::-1])
     return to_pixels(levels)
+
+
+def frost(pixels: Pixels, rng: Generator, photo: float, ice: float) -> Pixels:
+    return to_pixels(cv2.addWeighted(pixels.astype(np.float32), photo, view(rng, *pixels.shape[:2]), ice, 0))
+
+
+def brightness(pixels: Pixels, rng: Generator, added: float) -> Pixels:
+    hsv = to_hsv(pixels)
+    hsv[..., 2] = np.minimum(hsv[..., 2] + 255 * added, 255)
+    return from_hsv(hsv)
+
+
+def spatter(
+    pixels: Pixels, rng: Generator, mean: float, std: float, sigma: float, cut_off: float, water: float
+) -> Pixels:
+    """Drops of water with that opacity, or of mud where it is 0."""
+    depth = smooth(draws.normal(rng, mean, std, *pixels.shape[:2]), sigma)
+    wet = depth >= cut_off
+    if water:
+        glint = _glint(to_pixels(depth * wet * np.float32(255))) * np.float32(water)
+        return to_pixels(pixels + cv2.merge([glint * channel for channel in _WATER]))
+    cover = smooth(wet.astype(np.float32), 1.5)
+    cover *= cover >= 0.8
+    return to_pixels(pixels * in_colour(1 - cover) + cv2.merge([cover * channel for channel in _MUD]))
+
+
+def _glint(depth: Pixels) -> Levels:
+    """Light on the drops, from 0 to 1, by the distance from their edges."""
+    distance = np.minimum(cv2.distanceTransform(255 - cv2.Canny(depth, 50, 150), cv2.DIST_L2, 5), 20)
+    dome = cv2.equalizeHist(cv2.blur(distance, (3, 3)).astype(np.uint8))
+    light = cv2.blur(cv2.filter2D(dome, cv2.CV_8U, _RELIEF), (3, 3)).astype(np.float32) * depth
+    return light / max(light.max(), 1)
 
 
 def fog(pixels: Pixels, rng: Generator, strength: float, decay: float) -> Pixels:
