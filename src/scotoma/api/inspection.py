@@ -28,10 +28,11 @@ def inspect(
 def _faults_when_run(dataset: Dataset) -> Iterator[Problem]:
     damage: dict[Picture, str | None] = {}
     for item in dataset:
-        for picture in item.pictures:
+        pictures = (*item.pictures, *item.image_variants.values())
+        for picture in pictures:
             if picture not in damage:
                 damage[picture] = _damage(picture)
-        for cause in (ungradable(item), *(damage[picture] for picture in item.pictures)):
+        for cause in (ungradable(item), *(damage[picture] for picture in pictures)):
             if cause:
                 yield Problem(source=dataset.source, line=None, item=item.id, cause=cause, skipped=False)
 

@@ -87,6 +87,7 @@ _PHOTOGRAPHS = "the photographs that the file names"
 LAYOUTS = (
     Layout("COCO", needs_pictures=True, pictures_hint=_PHOTOGRAPHS, pictures_apart=True),
     Layout("Karpathy", needs_pictures=True, pictures_hint=_PHOTOGRAPHS, pictures_apart=True),
+    Layout("SEAM"),
     # Its prompts serve an image generator, which needs no pictures.
     Layout("AMVICC", _is_amvicc, _consecutive_pair, _number, _MMVP_FOLDERS, spare_column="expected"),
     Layout("MMVP", _is_mmvp, _consecutive_pair, _number, _MMVP_FOLDERS, needs_pictures=True),

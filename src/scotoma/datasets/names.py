@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from scotoma.core.items import PLAIN_FIELDS
 
-FIELDS = ("id", "image", *PLAIN_FIELDS[1:])
+FIELDS = ("id", "image", "image_variants", *PLAIN_FIELDS[1:])
 
 # Other names for a field, best first. One is used only where the field's own name is absent.
 ALIASES = {

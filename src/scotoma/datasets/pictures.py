@@ -45,12 +45,34 @@ def looks_like_picture(value: object) -> bool:
 
 def picture_list(value: Any) -> list[Any]:
     """The pictures in one cell."""
+    value = _unpacked(value)
+    return list(value) if is_list(value) else [value]
+
+
+def pictures_by_name(value: Any) -> dict[str, Any]:
+    """The named pictures in one cell. Parquet gives every row all the names, with None for those it lacks."""
+    value = _unpacked(value)
+    if is_list(value) and all(isinstance(each, tuple) and len(each) == 2 for each in value):
+        value = dict(value)  # a Parquet map
+    if not isinstance(value, Mapping):
+        raise BadRow(
+            'image_variants should be an object from names to pictures, as in {"grey": "1-grey.png"}'
+        )
+    if len(value) > MAX_PICTURES:
+        raise BadRow(f"there are {len(value)} image_variants, over the limit of {MAX_PICTURES} an item")
+    named = {scalar_text(name) or "": each for name, each in value.items()}
+    if "" in named or len(named) < len(value):
+        raise BadRow("each of the image_variants needs a name of its own")
+    return named
+
+
+def _unpacked(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         _check_base64_size(value)
         if value.count(",") > _LONGEST_PATH:  # too many to be worth parsing
             raise BadRow(f"the list of pictures is over the limit of {MAX_PICTURES} an item")
-        value = parse_literal(value)
-    return list(value) if is_list(value) else [value]
+        return parse_literal(value)
+    return value
 
 
 class PictureFinder:

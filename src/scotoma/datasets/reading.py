@@ -13,12 +13,13 @@ from scotoma.core.items import Item
 from scotoma.datasets.checks import Collector
 from scotoma.datasets.columns import Columns, map_columns
 from scotoma.datasets.dataset import Dataset
-from scotoma.datasets.formats import Wanted, open_table
+from scotoma.datasets.formats import Wanted
 from scotoma.datasets.layouts import LAYOUTS, Layout, recognise
 from scotoma.datasets.names import header_names
 from scotoma.datasets.pictures import PictureFinder, is_picture_file, looks_like_picture
+from scotoma.datasets.plugins import open_source
 from scotoma.datasets.problems import BadRow, listing, quote
-from scotoma.datasets.published import as_native
+from scotoma.datasets.published import as_native, seam
 from scotoma.datasets.realign import realign
 from scotoma.datasets.rows import RowReader
 from scotoma.datasets.table import Table
@@ -98,8 +99,8 @@ def read(
         return Dataset(found.items, source=found.source, problems=found.problems())
     folder = None if images is None else _existing_folder(images)
     chosen = {str(name): str(theirs) for name, theirs in (columns or {}).items()}
-    wanted = Wanted(header_names(chosen.values()), split, bool(question))
-    table = as_native(open_table(source, wanted), wanted)
+    wanted = Wanted(header_names(chosen.values()), split, bool(question), seam.COLUMNS)
+    table = as_native(open_source(source, wanted), wanted)
     if split is not None and not table.has_splits:
         note = (
             f"--split is ignored, as there are no splits here; --where split={split} picks rows by a column"

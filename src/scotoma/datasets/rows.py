@@ -14,7 +14,7 @@ from scotoma.datasets.columns import Columns, pick
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.markers import bind_markers
 from scotoma.datasets.options import read_options
-from scotoma.datasets.pictures import PictureFinder, picture_list
+from scotoma.datasets.pictures import PictureFinder, picture_list, pictures_by_name
 from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
 
@@ -64,6 +64,7 @@ class RowReader:
             answer=answer,
             pair=(without_decimals(text("pair")) or None) if has_pairs else self.layout.pair_of(item_id),
             metadata=metadata,
+            image_variants=self._variants(cells, len(pictures)),
             **plain,
         )
 
@@ -82,6 +83,14 @@ class RowReader:
             raise BadRow(f"there are {len(values)} pictures, over the limit of {MAX_PICTURES} an item")
         pictures = {number: self.finder.from_cell(values[number]) for number in sorted(values)}
         return {number: picture for number, picture in pictures.items() if picture}
+
+    def _variants(self, cells: Mapping[str, Any], pictures: int) -> dict[str, Picture]:
+        value = self.columns.value(cells, "image_variants")
+        named = {} if value is None else pictures_by_name(value)
+        variants = {name: picture for name, cell in named.items() if (picture := self.finder.from_cell(cell))}
+        if variants and pictures != 1:
+            raise BadRow(f"image_variants needs exactly one picture to vary, and the row has {pictures}")
+        return variants
 
     def _metadata(self, cells: Mapping[str, Any]) -> dict[str, Any]:
         """The other columns. Blank cells are left out, since a CSV file cannot tell empty from absent."""

@@ -30,15 +30,30 @@ def read_parquet(paths: Sequence[Path]) -> Table:
     return _table(rows)
 
 
+def parquet_columns(path: Path) -> list[str]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        return list(pyarrow.parquet.read_schema(path).names)
+    except (pyarrow.ArrowException, OSError, ValueError):
+        return []
+
+
 def read_hugging_face(data: Any, wanted: Wanted) -> Table:
     """A Dataset or DatasetDict, streamed or not."""
     notes: tuple[str, ...] = ()
+    parts = [data]
     if has_splits := isinstance(data, Mapping):
         splits = {str(name): split for name, split in data.items()}
-        name, notes = wanted.choose(list(splits))
-        data = splits[name]
-    features = data.features.to_dict() if data.features else {}
-    rows = _rows(data.with_format("arrow").iter(_BATCH_ROWS), features)
+        parts = list(splits.values())
+        if not wanted.is_whole(part.features or () for part in parts):
+            name, notes = wanted.choose(list(splits))
+            parts = [splits[name]]
+    rows = []
+    for part in parts:
+        features = part.features.to_dict() if part.features else {}
+        rows += _rows(part.with_format("arrow").iter(_BATCH_ROWS), features)
     return replace(_table(rows), notes=notes, has_splits=has_splits)
 
 

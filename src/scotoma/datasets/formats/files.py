@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,15 @@ DATA_SUFFIXES = (*_JSON, ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", "
 _LOOKS_LIKE_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _GENERIC_STEMS = ("items", "questions", "captions", "metadata", "data", "train", "validation", "test")
 _FORMATS = "JSONL, JSON, CSV, TSV, xlsx or Parquet"
+
+
+def existing_path(name: str | os.PathLike[str]) -> Path | None:
+    """The file or folder of this name. A text that could name none, such as a long URL, is no error."""
+    try:
+        path = Path(name).expanduser()
+        return path if os.fspath(name) and path.exists() else None
+    except (OSError, RuntimeError):  # RuntimeError: ~ names no user
+        return None
 
 
 def read_file(path: Path, wanted: Wanted) -> Table:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scotoma.core.errors import InputError
-from scotoma.datasets.formats.arrow import read_hugging_face, read_parquet
+from scotoma.datasets.formats.arrow import parquet_columns, read_hugging_face, read_parquet
 from scotoma.datasets.formats.files import DATA_SUFFIXES, read_file
 from scotoma.datasets.formats.wanted import Wanted
 from scotoma.datasets.pictures import is_picture_file
@@ -23,6 +23,8 @@ def read_folder(folder: Path, wanted: Wanted) -> Table:
     name = folder.resolve().name or "items"
     if (folder / "dataset_dict.json").is_file() or _is_saved_split(folder):
         table = _read_saved(folder, wanted)
+    elif parts := _parts(folder, wanted):
+        table = replace(read_parquet(parts), has_splits=True)
     elif shards := _shards(folder):
         split, notes = wanted.choose(list(shards))
         table = replace(read_parquet(shards[split]), notes=notes, has_splits=True)
@@ -46,6 +48,23 @@ def _read_saved(folder: Path, wanted: Wanted) -> Table:
     except Exception as error:  # from json, pyarrow or datasets, by what is damaged
         raise InputError(f"{folder} is not a readable saved data set: {error}") from error
     return read_hugging_face(data, wanted)
+
+
+def _parquet_files(folder: Path) -> list[Path]:
+    found = [*folder.glob("*.parquet"), *folder.glob("data/*.parquet"), *folder.glob("*/data/*.parquet")]
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def _parts(folder: Path, wanted: Wanted) -> list[Path]:
+    """The Parquet files that make one whole, or that one of them which `--split` names."""
+    files = _parquet_files(folder)
+    if not replace(wanted, split=None).is_whole(map(parquet_columns, files)):
+        return []
+    if wanted.split is None:
+        return files
+    splits = {path: match[1] if (match := _SHARD.fullmatch(path.name)) else path.stem for path in files}
+    chosen, _ = wanted.choose(list(dict.fromkeys(splits.values())))
+    return [path for path in files if splits[path] == chosen]
 
 
 def _shards(folder: Path) -> dict[str, list[Path]]:

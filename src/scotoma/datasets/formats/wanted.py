@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from scotoma.core.errors import InputError
@@ -16,6 +16,13 @@ class Wanted:
     names: frozenset[str]  # normalised column names, which tell the header from a title
     split: str | None = None
     question_given: bool = False
+    # Splits or files that all have these columns are parts of one whole, unless `split` names one.
+    parts: frozenset[str] = frozenset()
+
+    def is_whole(self, columns_of_each: Iterable[Iterable[str]]) -> bool:
+        if self.split is not None or not self.parts:
+            return False
+        return {self.parts <= set(columns) for columns in columns_of_each} == {True}
 
     def choose(self, splits: Sequence[str], noun: str = "split") -> tuple[str, tuple[str, ...]]:
         """The split to read, and a note if it was one of several."""

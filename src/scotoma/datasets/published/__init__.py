@@ -1,11 +1,11 @@
 """Published layouts whose records must be joined or reshaped before they read as native ones."""
 
 from scotoma.datasets.formats import Wanted
-from scotoma.datasets.published import coco, karpathy
+from scotoma.datasets.published import coco, karpathy, seam
 from scotoma.datasets.table import Table
 
 # Each gives the table in native columns, or None if it is not of its layout.
-_TRANSLATORS = (coco.translate, karpathy.translate)
+_TRANSLATORS = (coco.translate, karpathy.translate, seam.translate)
 
 
 def as_native(table: Table, wanted: Wanted) -> Table:

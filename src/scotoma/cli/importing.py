@@ -1,0 +1,67 @@
+"""`scotoma import`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import scotoma
+from scotoma.cli import options
+from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.output import show, show_json
+
+
+def import_(
+    files: Annotated[
+        list[str],
+        Argument(
+            metavar="FILE...", help="COCO's or SEAM's results, or a table of id and reply. Or a folder."
+        ),
+    ],
+    name: Annotated[str, Option(metavar="N", help="The run's name. More files under it extend the run.")],
+    data: Annotated[
+        str | None, Option("--data", metavar="DATA", help="The items that the replies answer.")
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Who replied. If the files name several models, which one.")
+    ] = None,
+    corruption: Annotated[
+        str | None, Option(metavar="KIND", help="The pictures' corruption, if the records do not say.")
+    ] = None,
+    severity: Annotated[int | None, Option(metavar="1-5", min=0, max=5, help="Its severity.")] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=THEIRS", help="Read id, reply, corruption and so on from your column of FILE."),
+    ] = None,
+    images: options.Images = None,
+    data_column: Annotated[
+        list[str] | None, Option(metavar="NAME=THEIRS", help="Read an item's field from your column of DATA.")
+    ] = None,
+    question: options.Question = None,
+    split: options.Split = None,
+    skip_bad: Annotated[bool, Option("--skip-bad", help="Import the rows that can be read.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Replace the imported run of this name.")] = False,
+    format: options.Listing = ListFormat.TABLE,
+    workspace: options.Workspace = None,
+) -> None:
+    """Grade replies or captions that were made elsewhere, as a run."""
+    run = scotoma.import_run(
+        files,
+        name,
+        data,
+        workspace,
+        model=model,
+        corruption=corruption,
+        severity=severity,
+        columns=assignments(column, "--column"),
+        images=images,
+        data_columns=assignments(data_column, "--data-column"),
+        question=question,
+        split=split,
+        skip_bad=skip_bad,
+        fresh=fresh,
+    )
+    if format is ListFormat.JSON:
+        show_json(run.report().to_dict())
+    else:
+        print()
+        show(run.report())

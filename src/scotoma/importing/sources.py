@@ -1,0 +1,129 @@
+"""From files, folders and Python objects to entries."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.datasets.formats import Wanted, open_table
+from scotoma.datasets.formats.files import DATA_SUFFIXES, existing_path
+from scotoma.datasets.names import header_names, normalise
+from scotoma.datasets.problems import BadRow, Problem, listing, quote
+from scotoma.datasets.table import Record, Table
+from scotoma.importing.entries import Entry, Format, Given, Sheet
+from scotoma.importing.formats import FORMATS
+
+FIELDS = ("id", "reply", "model", "prompt", "corruption", "severity")
+
+_USUAL_NAMES = tuple(name for each in FORMATS for names in each.names.values() for name in names)
+
+
+@dataclass
+class Found:
+    entries: list[Entry] = field(default_factory=list)
+    bad_rows: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # each source, with the name of its format
+    with_questions: list[Any] = field(default_factory=list)  # the sources that hold their own items
+
+
+def read_results(results: Any, given: Given) -> Found:
+    if unknown := [name for name in given.columns if name not in FIELDS]:
+        raise InputError(
+            f"--column {unknown[0]}: a reply's fields are {', '.join(FIELDS)}. See also --data-column"
+        )
+    found = Found()
+    wanted = Wanted(header_names([*FIELDS, *_USUAL_NAMES, *given.columns.values()]))
+    for source, is_named in _sources(results):
+        table = _by_id(open_table(source, wanted))
+        sheets = ((each, Sheet(table, given, each.names)) for each in FORMATS)
+        if fitting := next(((each, sheet) for each, sheet in sheets if each.fits(sheet)), None):
+            _read_sheet(*fitting, found)
+            if any(normalise(column) == "question" for column in table.columns):
+                found.with_questions.append(source)
+        elif is_named:
+            raise InputError(_why_unfit(table))
+        else:
+            found.notes.append(f"{table.source} is left out, as it holds no replies")
+    if not found.files:
+        raise InputError("there is no file of replies to import")
+    return found
+
+
+def _sources(results: Any) -> Iterator[tuple[Any, bool]]:
+    """Each source, and whether it was named, and not just found in a folder."""
+    if isinstance(results, Mapping):
+        results = [{"id": item_id, "reply": reply} for item_id, reply in results.items()]
+    several = isinstance(results, Sequence) and not isinstance(results, str) and all(map(_is_path, results))
+    for source in results if several else [results]:
+        path = existing_path(source) if _is_path(source) else None
+        if _is_path(source) and not path:
+            raise InputError(f"no such file: {source}")
+        if path and path.is_dir():
+            yield from ((file, False) for file in _data_files(path))
+        else:
+            yield source, True
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _data_files(folder: Path) -> list[Path]:
+    visible = (path for path in folder.glob("*") if path.is_file() and not path.name.startswith((".", "~$")))
+    if not (files := sorted(path for path in visible if path.suffix.lower() in DATA_SUFFIXES)):
+        raise InputError(f"{folder} holds no file of replies; its subfolders are not searched")
+    return files
+
+
+def _by_id(table: Table) -> Table:
+    """Unfolds a JSON object from ids to replies, which reads as one record."""
+    cells = table.records[0].cells if len(table.records) == 1 else {}
+    named = any(normalise(column) in _USUAL_NAMES for column in cells)
+    if (
+        named
+        or not table.source.lower().endswith(".json")
+        or {type(cell) for cell in cells.values()} != {str}
+    ):
+        return table
+    pairs = enumerate(cells.items(), 1)
+    return replace(table, unit="record").with_records(Record(n, {"id": i, "reply": r}) for n, (i, r) in pairs)
+
+
+def _read_sheet(kind: Format, sheet: Sheet, found: Found) -> None:
+    table = sheet.table
+    found.files[table.source] = kind.name
+    found.notes += [f"{table.source}: {note}" for note in table.notes]
+    for name in sheet.given.columns:
+        sheet.column(name)  # refuses a column that is not there
+    for number, record in enumerate(table.records):
+        try:
+            if record.fault:
+                raise BadRow(record.fault)
+            if any(str(cell or "").strip() for cell in record.extra):
+                raise BadRow(
+                    "it has more fields than the header; a reply with a separator in it needs quotes"
+                )
+            entry = kind.read(sheet, record, number)
+        except BadRow as error:
+            found.bad_rows.append(str(Problem(table.source, record.line, None, str(error), True, table.unit)))
+        else:
+            found.entries.append(replace(entry, where=f"{table.source}, {table.unit} {record.line}"))
+
+
+def _why_unfit(table: Table) -> str:
+    if not table.records:
+        return f"{table.source} holds no replies"
+    if not table.columns:
+        return f"{table.source}, {table.unit} {table.records[0].line}: {table.records[0].fault}"
+    sheet = Sheet(table, Given(), FORMATS[-1].names)
+    lacking = [name for name in ("id", "reply") if not sheet.column(name)]
+    flags = " ".join(f"--column {name}=THEIRS" for name in lacking)
+    return (
+        f"{table.source} has no column {' and no '.join(map(quote, lacking))}. "
+        f"Its columns are {listing(table.columns)}. Name yours with {flags}"
+    )
