@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from scotoma.grading.captions.graphs import Fact, scene_graph
-from scotoma.grading.captions.graphs.kinds import COLOURS, SIZES
+from scotoma.grading.captions.graphs.qualities import COLOURS, SIZES
 from scotoma.grading.captions.graphs.synonyms import usual_attribute, usual_object, usual_relation
 
 TASKS = ("object", "attribute", "relation", "colour", "count", "size")

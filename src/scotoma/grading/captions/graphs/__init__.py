@@ -1,27 +1,23 @@
 """Read a caption as a scene graph, by rules and word lists alone."""
 
-import re
+from scotoma.core.errors import InputError
+from scotoma.grading.captions.graphs.chunks import find_things
+from scotoma.grading.captions.graphs.clauses import Sentence
+from scotoma.grading.captions.graphs.graph import Fact, Graph
+from scotoma.grading.captions.graphs.pronouns import Memory
+from scotoma.grading.captions.graphs.sentences import sentences
+from scotoma.grading.captions.graphs.series import find_series, split_run_ons
+from scotoma.grading.captions.graphs.tagging import tag_words
 
-Fact = tuple[str, ...]  # (object,), (object, attribute) or (subject, relation, object)
-
-_SKIPPED = frozenset(["a", "an", "the", "is", "are", "and", "of", "there", "some", "it"])
-_LINKS = frozenset(["in", "on", "at", "with", "under", "near", "behind", "by", "over"])
+__all__ = ["Fact", "scene_graph"]
 
 
 def scene_graph(caption: str) -> set[Fact]:
-    """The objects, attributes and relations that a caption names."""
-    facts: set[Fact] = set()
-    run: list[str] = []
-    last = link = ""
-    for word in [*re.findall(r"[a-z]+", caption.lower()), "and"]:
-        is_link = word in _LINKS or word.endswith("ing")
-        if not is_link and word not in _SKIPPED:
-            run.append(word)
-            continue
-        if run:
-            facts |= {(run[-1],), *((run[-1], attribute) for attribute in run[:-1])}
-            if last and link:
-                facts.add((last, link, run[-1]))
-            last, link, run = run[-1], "", []
-        link = word if is_link else link
-    return facts
+    """A caption's (object,), (object, attribute) and (subject, relation, object) tuples, lemmatised."""
+    if not isinstance(caption, str):
+        raise InputError(f"a caption must be text, not {type(caption).__name__}")
+    graph, memory = Graph(), Memory()
+    for sentence in sentences(caption):
+        for clauses in split_run_ons(find_series(find_things(tag_words(sentence)))):
+            Sentence(graph, memory).read(clauses)
+    return graph.facts

@@ -1,0 +1,142 @@
+"""Find a sentence's noun phrases, and put one thing in the place of each."""
+
+from scotoma.grading.captions.graphs import kinds
+from scotoma.grading.captions.graphs.grammar import PLACES, Tag
+from scotoma.grading.captions.graphs.phrases import read_phrase, read_qualities
+from scotoma.grading.captions.graphs.qualities import DESCRIBING_NOUNS, MATERIALS
+from scotoma.grading.captions.graphs.tagging import EDGE, Word
+from scotoma.grading.captions.graphs.thing import Thing
+
+Chunk = Word | Thing
+
+# Bounds that no real phrase reaches. Without them, a model that stutters would cost more than its length.
+_LONGEST_PHRASE = 24
+_MOST_OFS = 6
+
+_OPENERS = frozenset({Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER, Tag.ADJECTIVE, Tag.NOUN})
+_PRESENTING = ("see", "show", "depict", "capture", "present", "feature")
+_ON_DISPLAY = ("on", "above", "over", "behind", "near", "next to", "hang", "attach", "tape", "mount", "frame")
+
+
+def find_things(row: list[Word]) -> list[Chunk]:
+    """Adjectives that stand alone are left as words."""
+    stranded = bool(row) and row[-1].tag is Tag.PREPOSITION
+    row = [*row, EDGE, EDGE, EDGE]
+    chunks: list[Chunk] = []
+    at = 0
+    while row[at] is not EDGE:
+        word, end = row[at], at + 1
+        if word.tag is Tag.PRONOUN:
+            chunks.append(Thing("", word.text, pronoun=True))
+        elif word.tag in _OPENERS:
+            while end - at < _LONGEST_PHRASE and _continues(row, end, stranded):
+                end += 1
+            thing = read_phrase(row[at:end])
+            chunks += (
+                [thing] if thing else [Word(text, Tag.ADJECTIVE) for text in read_qualities(row[at:end])]
+            )
+        else:
+            chunks.append(word)
+        at = end
+    return _join_ofs(chunks)
+
+
+def _continues(row: list[Word], at: int, stranded: bool) -> bool:
+    before, word, after = row[at - 1 : at + 2]
+    if word.tag is Tag.NOUN:
+        if before.tag is not Tag.NOUN:
+            return True
+        if stranded and word.lemma in kinds.CREATURES and before.text not in DESCRIBING_NOUNS | kinds.SPORTS:
+            return False  # "blue sky bird is flying in"
+        return not before.plural or before.lemma in kinds.CREATURES or before.lemma == "sport"
+    if word.tag is Tag.GENITIVE:
+        return before.tag is Tag.NOUN
+    if word.tag is Tag.ADJECTIVE:
+        return before.tag is not Tag.NOUN or (after.tag in (Tag.NOUN, Tag.ADJECTIVE) and not before.plural)
+    if word.tag in (Tag.AND, Tag.COMMA):
+        if before.tag is Tag.NOUN:  # "a wood and metal bench"
+            described = after.text in MATERIALS or after.tag is Tag.ADJECTIVE
+            return (
+                before.text in MATERIALS
+                and described
+                and row[at + 2].tag is Tag.NOUN
+                and before.text != "glass"
+            )
+        listing = before.tag in (Tag.ADJECTIVE, Tag.COMMA)
+        return listing and (after.tag in (Tag.ADJECTIVE, Tag.AND) or after.text in DESCRIBING_NOUNS)
+    if word.tag is Tag.NUMBER and before.tag in (Tag.ADJECTIVE, Tag.NOUN):
+        return before.lemma == "number" or (before.tag is Tag.ADJECTIVE and after.tag is Tag.NOUN)
+    return word.tag in (Tag.DETERMINER, Tag.NUMBER) and before.tag in (Tag.DETERMINER, Tag.POSSESSIVE)
+
+
+def _join_ofs(chunks: list[Chunk]) -> list[Chunk]:
+    """From the right, so that "a bowl of slices of apple" is a bowl of (slices of apple)."""
+    padded: list[Chunk] = [EDGE, *chunks]
+    rest: list[Chunk] = [EDGE, EDGE]  # what follows, the nearest last
+    depth = 0
+    for at in range(len(chunks), 0, -1):
+        before, chunk, after, second = padded[at - 1], padded[at], rest[-1], rest[-2]
+        if isinstance(chunk, Word):
+            rest.append(chunk)
+            continue
+        if chunk.head in kinds.PICTURES and _is_the_picture_itself(before, chunk, after):
+            chunk.name = ""
+        if (
+            not (isinstance(after, Word) and after.tag is Tag.OF and isinstance(second, Thing))
+            or depth >= _MOST_OFS
+        ):
+            rest.append(chunk)
+            depth = 0
+            continue
+        depth += 1
+        if chunk.head in PLACES and isinstance(before, Word) and before.text in ("on", "in", "at", "along"):
+            side = next((word for word in chunk.attributes if word in ("left", "right")), chunk.head)
+            padded[at - 1] = Word(
+                before.text, Tag.PREPOSITION, PLACES[side if chunk.head == "side" else chunk.head]
+            )
+            rest.pop()
+        else:
+            rest[-2:] = [_join_by_of(chunk, second)]
+    return rest[:1:-1]
+
+
+def _is_the_picture_itself(before: Chunk, picture: Thing, after: Chunk) -> bool:
+    """As in "a photo of a dog" and "in this image", and not in "a photo on the wall"."""
+    if isinstance(after, Word) and (after.verb or after.lemma) in _ON_DISPLAY:
+        return False
+    if not isinstance(before, Word) or before.verb == "take":
+        return True
+    if picture.plural or picture.is_owned:
+        return False
+    if before.tag is Tag.VERB:
+        return before.verb in _PRESENTING
+    return picture.determiner in ("the", "this") or not (before.text == "with" or before.tag is Tag.AND)
+
+
+def _join_by_of(first: Thing, second: Thing) -> Thing:
+    """The one of the two that the rest of the sentence is about."""
+    if first.name == "glasses":
+        first.name = first.head = "glass"
+    head = first.head
+    second.denied |= first.denied
+    second.determiner = second.determiner or first.determiner
+    if head in kinds.PICTURES and not first.name:
+        return second
+    if head in kinds.PORTIONS or head in kinds.AMOUNTS or not (first.name or head in PLACES):
+        second.attributes += first.attributes
+        second.ties += [(owner, relation, second) for owner, relation, _ in first.ties[-1:]]
+        if head in kinds.PORTIONS or head == "group":
+            second.attributes.append("group of" if head == "group" else head)
+        return second
+    first.name = first.name or head
+    if head in kinds.SURFACES:
+        first.ties.append((second, "on", first))
+    elif head in kinds.HOLDERS or head in kinds.PICTURES or head in ("painting", "drawing"):
+        first.ties.append((second, "in", first))
+    elif head in ("field", "wall", "forest") and (second.plural or second.head in ("grass", "snow")):
+        first.ties.append((first, "have", second))
+    else:
+        first.ties.append((second, "have", first))
+    first.ties += second.ties
+    first.whole = second
+    return first

@@ -1,0 +1,107 @@
+"""Cut a caption into English sentences, and those into words and set phrases."""
+
+import re
+from collections.abc import Iterator
+
+from scotoma.grading.captions.graphs.grammar import CLOSED, FILLERS, FOREIGN, PLACES, PREPOSITIONS
+from scotoma.grading.captions.graphs.kinds import NAMES
+from scotoma.grading.captions.graphs.lists import spellings
+from scotoma.grading.captions.graphs.qualities import COLOURS, DESCRIBING_NOUNS
+
+_LONGEST_WORD = 30
+_TOKEN = re.compile(r"\d+(?:[.:,]\d+)+|[^\W_]+(?:-[^\W_]+)*|(?<=\w)'s\b|(?<= )'s\b|(?<=s)'|[,&.!?;:\n。]")
+_STOPS = frozenset(".!?;:\n。")
+_LATIN = re.compile(r"[ -ɏ]+")
+# What a sign says is not in the scene: 'a sign that reads "Dog Park"'.
+_QUOTED = re.compile(r'(?<=\w)[ ,:]{1,3}"[^"\n]{1,80}"')
+_CONTRACTED = re.compile(
+    r"\b(?:can't|cannot|won't)|n't\b|'(?:re|m|ve|ll|d)\b|\b(it|there|that|he|she|here|what|who) ?'s\b"
+)
+_PLAIN_SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "/": "&", "(": ",", ")": ",", "—": ","})
+
+_RESPELT = spellings("""
+    t-shirt=tshirt,t_shirt,tee_shirt,tee-shirt  t-shirts=tshirts,t_shirts,tee_shirts  wetsuit=wet_suit
+    wetsuits=wet_suits  cellphone=cell_phone  cellphones=cell_phones  sidewalk=side_walk  surfboard=surf_board
+    surfboards=surf_boards  skateboard=skate_board  skateboards=skate_boards  snowboard=snow_board
+    skateboarder=skate_boarder  snowboarder=snow_boarder  skateboarding=skate_boarding
+    snowboarding=snow_boarding  countertop=counter_top  laptop=lap_top  bathtub=bath_tub  airplane=air_plane
+    motorcycle=motor_cycle  motorcycles=motor_cycles  toothbrush=tooth_brush  sunglasses=sun_glasses
+    eyeglasses=eye_glasses  necktie=neck_tie  backpack=back_pack  suitcase=suit_case  baseball=base_ball
+    double_decker=double-decker  multi-colored=multi_colored,multi_color,multi-color  closeup=a_close_up
+    middle-aged=middle_aged  headband=head_band  sweatshirt=sweat_shirt  windshield=wind_shield  haircut=hair_cut
+    bathroom=bath_room  bedroom=bed_room  motorbike=motor_bike  new=brand_new  flat-screen=flat_screen
+    two-story=two_story,2_story  person=someone,somebody  off-white=off_white
+""")
+
+# Each place after each preposition: "at the top of", "on top of", "in the middle of".
+PLACE_PHRASES = {
+    f"{lead}{article} {place} of": usual
+    for place, usual in PLACES.items()
+    for lead in ("on", "at", "in", "to", "along", "off to")
+    for article in ("", " the")
+} | PREPOSITIONS
+
+
+def _plural(name: str) -> str:
+    if name.endswith("y") and name[-2] not in "aeiou":
+        return name[:-1] + "ies"
+    return name + ("es" if name.endswith(("s", "ch", "sh", "x")) else "s")
+
+
+def _index_phrases() -> dict[tuple[str, str], list[list[str]]]:
+    """Set phrases by their first two words, the longest first."""
+    listed = {*CLOSED, *FILLERS, *PLACE_PHRASES, *_RESPELT, *DESCRIBING_NOUNS, *NAMES, *map(_plural, NAMES)}
+    index: dict[tuple[str, str], list[list[str]]] = {}
+    for parts in sorted((phrase.split() for phrase in listed if " " in phrase), key=len, reverse=True):
+        index.setdefault((parts[0], parts[1]), []).append(parts)
+    return index
+
+
+_PHRASES = _index_phrases()
+
+
+def sentences(caption: str) -> Iterator[list[str]]:
+    text = caption.lower().replace(" w/", " with ").translate(_PLAIN_SIGNS)
+    text = _CONTRACTED.sub(_spell_out, _QUOTED.sub(" something", text))
+    tokens: list[str] = []
+    for token in [*_TOKEN.findall(text), "."]:
+        if token not in _STOPS:
+            tokens += _split_joined(token) if "-" in token else ["'s" if token == "'" else token]
+        elif tokens:
+            if _is_english(tokens):
+                yield _join_phrases([t for t in tokens if len(t) <= _LONGEST_WORD and _LATIN.fullmatch(t)])
+            tokens = []
+
+
+def _spell_out(found: re.Match[str]) -> str:
+    if found[1]:
+        return f"{found[1]} is"
+    return " not" if found[0].endswith("t") else " are" if found[0] in ("'re", "'m") else ""
+
+
+def _split_joined(token: str) -> list[str]:
+    """Hyphens that only bind a phrase are dropped: "black-and-white", "snow-covered", "hot-dog"."""
+    parts = token.split("-")
+    if token in COLOURS or token in _RESPELT:
+        return [token]
+    bound = parts[-1] in COLOURS or parts[-1] in ("covered", "colored", "filled") or " ".join(parts) in NAMES
+    return parts if bound else [token]
+
+
+def _is_english(tokens: list[str]) -> bool:
+    foreign = sum(token in FOREIGN or not token.isascii() for token in tokens)
+    # "a", "in", "no" and the like are words of other languages too, so short words count for half.
+    return not foreign or foreign < sum(1 + (len(t) > 2) for t in tokens if t in CLOSED and t != ",") / 1.5
+
+
+def _join_phrases(tokens: list[str]) -> list[str]:
+    joined, at = [], 0
+    while at < len(tokens):
+        word, length = tokens[at], 1
+        for parts in _PHRASES.get((word, tokens[at + 1]), ()) if at + 1 < len(tokens) else ():
+            if tokens[at : at + len(parts)] == parts:
+                word, length = " ".join(parts), len(parts)
+                break
+        joined.append(_RESPELT.get(word, word))
+        at += length
+    return joined

@@ -1,0 +1,71 @@
+"""Join things that are listed together, as in "a fork, a knife and a spoon"."""
+
+from collections.abc import Iterator
+
+from scotoma.grading.captions.graphs.grammar import Tag
+from scotoma.grading.captions.graphs.lemmas import Form
+from scotoma.grading.captions.graphs.tagging import EDGE, Word
+from scotoma.grading.captions.graphs.thing import Series, Thing
+
+_LONGEST = 12  # two series in one relation give the product of their lengths
+
+
+def find_series(parts: list[Word | Thing]) -> list[Word | Series]:
+    joined: list[Word | Series] = []
+    has_verb = fronted = False
+    padded = [*parts, EDGE]
+    for at, part in enumerate(parts):
+        if isinstance(part, Word):
+            has_verb = _is_finite(part) or (has_verb and part.tag not in (Tag.WHILE, Tag.RELATIVE))
+            fronted = fronted or (at == 0 and part.tag is Tag.PREPOSITION)
+            joined.append(part)
+            continue
+        start = len(joined)
+        while start and len(joined) - start < 2 and _is_join(joined[start - 1]):
+            start -= 1
+        # Commas are often left out: "a tub a toilet and a sink".
+        listed = start < len(joined) or (part.determiner in ("a", "an") and _goes_on(padded[at + 1]))
+        series = joined[start - 1] if start and listed else None
+        if isinstance(series, list) and len(series) < _LONGEST:
+            is_subject = start == 1
+            opens_clause = not is_subject and _opens_clause(series, part, padded[at + 1], has_verb)
+            if not (opens_clause or part.pronoun or series[-1].pronoun or (fronted and start == 2)):
+                part.denied |= series[-1].denied and not part.determiner
+                series.append(part)
+                del joined[start:]
+                continue
+        joined.append([part])
+    return joined
+
+
+def split_run_ons(chunks: list[Word | Series]) -> Iterator[list[Word | Series]]:
+    """Start afresh at "and on the table there is", which would otherwise go on about the last subject."""
+    start = 0
+    for at in range(len(chunks) - 3):
+        place, lead = chunks[at + 1], chunks[at + 3]
+        placed = _is_join(chunks[at]) and isinstance(place, Word) and place.tag is Tag.PREPOSITION
+        if placed and isinstance(lead, list) and lead[0].head in ("there", "we", "i"):
+            yield chunks[start:at]
+            start = at + 1
+    yield chunks[start:]
+
+
+def _is_join(part: Word | Series) -> bool:
+    return isinstance(part, Word) and part.tag in (Tag.AND, Tag.COMMA)
+
+
+def _goes_on(after: Word | Thing) -> bool:
+    return isinstance(after, Thing) or after.tag in (Tag.AND, Tag.COMMA)
+
+
+def _is_finite(word: Word) -> bool:
+    return word.tag is Tag.BE or (word.tag is Tag.VERB and word.form in (Form.PLAIN, Form.THIRD_PERSON))
+
+
+def _opens_clause(series: Series, thing: Thing, after: Word | Thing, has_verb: bool) -> bool:
+    """Whether what follows "and" is a new subject: "a cat on a bed and a dog on the floor"."""
+    if not isinstance(after, Word):
+        return False
+    if _is_finite(after) and has_verb:
+        return True
+    return thing.is_alive and not series[-1].is_alive and after.tag in (Tag.VERB, Tag.PREPOSITION, Tag.BE)
