@@ -1,6 +1,7 @@
 """A hash of what a user's function does, so that an edit to it asks the model afresh."""
 
 import functools
+import hashlib
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,24 +14,26 @@ from PIL import Image
 from scotoma.core.hashing import content_key
 
 _PLAIN = (str, bytes, int, float, complex, np.generic, PurePath, range, type(None))
-_DEEPEST = 12
+_DEEPEST = 80
 
 
 def fingerprint(function: object) -> str:
     """Covers its code, its defaults, and the values and functions of its own module that it names."""
     named = function.func if isinstance(function, functools.partial) else function
-    return content_key(_describe(function, getattr(named, "__module__", None), ()))[:12]
+    return content_key(_describe(function, getattr(named, "__module__", None), {}, 0))[:12]
 
 
-def _describe(value: object, home: str | None, within: tuple[int, ...]) -> object:
+def _describe(value: object, home: str | None, seen: dict[int, object], depth: int) -> object:
     if isinstance(value, _PLAIN):
         return repr(value)
-    if id(value) in within or len(within) > _DEEPEST:
+    if id(value) in seen or depth > _DEEPEST:
         return "..."
-    inner = functools.partial(_describe, home=home, within=(*within, id(value)))
+    if not isinstance(value, tuple | frozenset | CodeType):  # the compiler may or may not share these
+        seen[id(value)] = value
+    inner = functools.partial(_describe, home=home, seen=seen, depth=depth + 1)
     match value:
         case np.ndarray() | Image.Image():
-            return content_key(np.shape(value), np.asarray(value).tobytes().hex())
+            return np.shape(value), hashlib.sha256(np.asarray(value).tobytes()).hexdigest()
         case list() | tuple():
             return [inner(each) for each in value]
         case set() | frozenset():

@@ -13,8 +13,8 @@ from scotoma.corruptions.pixels import Levels, resize, smooth
 
 SIDE = 1024  # of the pane, whose opposite edges join
 _FERNS_A_SIDE = 11
-# The mean level, near 120, is that of one of the darker of ImageNet-C's photographs.
-_THIN, _THICK = (28, 48, 66), (232, 244, 255)
+# The mean level, near 115, is that of one of the darker of ImageNet-C's photographs.
+_THIN, _THICK = (22, 42, 60), (228, 240, 252)
 
 
 @dataclass(frozen=True)

@@ -85,8 +85,8 @@ def corruption(function: Function | None = None, /, *, name: str | None = None) 
     name = name or getattr(function, "__name__", "")
     if not re.fullmatch(r"\w[\w-]*", name):
         raise InputError(f'"{name}" cannot name a corruption; give name= in letters, digits, "_" and "-"')
-    if name in _GROUPS:
-        raise InputError(f'the name "{name}" is taken by a group of corruptions')
+    if name in (*_GROUPS, "clean"):
+        raise InputError(f'the name "{name}" has a meaning already; choose another')
     _check_signature(name, function)
     _FUNCTIONS.add(name, function)
     _FOUND.pop(name, None)
