@@ -1,5 +1,7 @@
 """Real transformers architectures with tiny random weights, saved as model folders."""
 
+import string
+
 import tokenizers
 import torch
 import transformers as tf
@@ -153,6 +155,37 @@ def _gemma3():
     )
 
 
+def _blip():
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[DEC]", *string.ascii_lowercase, *"?.:"]
+    words += [f"##{letter}" for letter in string.ascii_lowercase]
+    tokenizer = tf.BertTokenizer({word: number for number, word in enumerate(words)}, bos_token="[DEC]")
+    text = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    text |= {"vocab_size": len(words), "bos_token_id": 5, "sep_token_id": 3, "initializer_range": 0.3}
+    return tf.BlipProcessor(tf.BlipImageProcessor(size=SQUARE), tokenizer), tf.BlipConfig(
+        text_config=text, vision_config=VISION, initializer_range=0.3
+    )
+
+
+def _blip2(decoder):
+    ids = {name: TEXT[name] for name in ("vocab_size", "pad_token_id", "bos_token_id", "eos_token_id")}
+    if decoder == "opt":
+        sizes = {"hidden_size": 32, "ffn_dim": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+        text = tf.OPTConfig(**ids, **sizes, word_embed_proj_dim=32, init_std=0.3)
+    else:
+        sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4}
+        text = tf.T5Config(**ids, **sizes, decoder_start_token_id=0, initializer_factor=3.0)
+    bridge = {name: VISION[name] for name in VISION if name not in ("image_size", "patch_size")}
+    processor = tf.Blip2Processor(tf.BlipImageProcessor(size=SQUARE), _tokenizer(), num_query_tokens=4)
+    return processor, tf.Blip2Config(
+        vision_config=VISION,
+        qformer_config=bridge,
+        text_config=text,
+        num_query_tokens=4,
+        image_token_index=ID["<image>"],
+        initializer_range=0.3,
+    )
+
+
 _QWEN_VISION = {"hidden_size": 16, "intermediate_size": 32, "out_hidden_size": 32}
 BUILDERS = {
     "idefics3": lambda: _idefics("Idefics3"),
@@ -174,6 +207,9 @@ BUILDERS = {
     "llava_without_template": lambda: _llava(template=False),
     "llava_sliding": lambda: _llava(model_type="mistral", sliding_window=8),
     "gemma3": _gemma3,
+    "blip": _blip,
+    "blip2_opt": lambda: _blip2("opt"),
+    "blip2_t5": lambda: _blip2("t5"),
 }
 
 

@@ -87,7 +87,7 @@ def test_a_system_message_survives_a_template_that_drops_or_refuses_it(dropping,
         "{% for p in m.content %}{{ p.text }}{% endfor %}{% endif %}{% endfor %}"
     )
     asked = Request((Turn("system", ("Be brief.",)), Turn("user", ("Why?",))), Decoding(1))
-    assert loaded(folder)._generator._network.prompt_text(asked) == "Be brief.\n\nWhy?"
+    assert loaded(folder)._generator.network.prompt_text(asked) == "Be brief.\n\nWhy?"
 
 
 def test_a_checkpoint_with_missing_weights_is_refused(tiny, loaded, tmp_path):

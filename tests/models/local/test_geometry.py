@@ -11,7 +11,8 @@ from PIL import Image
 
 from scotoma.core.model import Resizing
 from scotoma.models import open_model
-from tests.support.asking import SMOLVLM
+from tests.support.asking import SMOLVLM, request
+from tests.support.fakes import picture
 
 SIZES = [(640, 480), (427, 640), (500, 500), (33, 31), (12, 20), (300, 40), (64, 32), (50, 131)]
 
@@ -101,3 +102,25 @@ def test_the_older_file_layout_is_read_without_weights_or_torch(tmp_path):
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert result.stdout.strip() == "(384, 384) False"
+
+
+@pytest.mark.parametrize("family", ["idefics3", "llava", "llava_next", "internvl", "qwen2_5_vl", "gemma3"])
+def test_a_pictures_tokens_are_estimated_from_the_configuration(family, tiny):
+    processor, model = transformers.AutoProcessor.from_pretrained(tiny(family)), open_model(tiny(family))
+    token = transformers.AutoConfig.from_pretrained(tiny(family)).image_token_id
+    text = getattr(processor, "boi_token", None) or str(processor.image_token)
+    shown = picture("red", (120, 100))
+    real = processor(text=[text], images=[[shown.open()]])["input_ids"][0].count(token)
+    estimate = model.estimate_tokens(request(shown, "Why?")) - model.estimate_tokens(request("Why?"))
+    assert estimate == pytest.approx(real, rel=0.2 if family == "llava_next" else 0)  # it drops padding
+
+
+@pytest.mark.parametrize("tiles", [1, None])
+def test_the_estimate_for_real_smolvlm_is_within_a_tenth(tiles):
+    shown, question = picture("red", (640, 480)), "Which of these animals is nearest?\nA. a cat\nB. a dog"
+    processor = transformers.AutoProcessor.from_pretrained(SMOLVLM, do_image_splitting=not tiles)
+    turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
+    text = processor.apply_chat_template([turn], add_generation_prompt=True)
+    real = len(processor(text=text, images=[shown.open()])["input_ids"][0])
+    model = open_model(SMOLVLM, {"tiles": tiles} if tiles else {})
+    assert model.estimate_tokens(request(shown, question)) == pytest.approx(real, rel=0.1)

@@ -18,6 +18,7 @@ from scotoma.models.options import Options, report_unused
 if TYPE_CHECKING:
     from scotoma.models.local.batching import Generator
     from scotoma.models.local.devices import Placement
+    from scotoma.models.local.states import StateReader
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
 
@@ -85,6 +86,9 @@ class LocalModel:
     def seen_size(self, size: Size) -> Size | None:
         return self._preview.seen_size(size)
 
+    def estimate_tokens(self, request: Request) -> int:
+        return self._preview.estimate_tokens(request)
+
     def identity(self) -> Identity:
         facts = {
             "weights": self._weights.fingerprint,
@@ -118,6 +122,12 @@ class LocalModel:
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         assert self._generator is not None, "load() comes first"
         return self._generator.ask(requests)
+
+    def state_reader(self) -> StateReader:
+        from scotoma.models.local.states import StateReader
+
+        assert self._generator is not None, "load() comes first"
+        return StateReader(self._generator.network)
 
     def close(self) -> None:
         if self._generator is not None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from scotoma.core.errors import ScotomaError
 from scotoma.core.messages import Reply, Request
+from scotoma.models.local.captioners import Captioner
 from scotoma.models.local.devices import is_out_of_memory, release_memory
 from scotoma.models.local.network import Network
 from scotoma.models.local.plain import PlainPath
@@ -13,7 +14,8 @@ from scotoma.models.local.shared import SharedPath, why_not_shared
 
 class Generator:
     def __init__(self, network: Network, share_prefix: bool, batch_size: int | None) -> None:
-        self._network = network
+        self.network = network
+        share_prefix = share_prefix and not isinstance(network, Captioner)  # whose pictures are seldom shared
         self._fallback = why_not_shared(network) if share_prefix else None
         self._path = SharedPath(network) if share_prefix and not self._fallback else PlainPath(network)
         self._batch_size = batch_size or self._path.batch_size
@@ -51,7 +53,7 @@ class Generator:
                 self._path.forget()
             else:
                 self._batch_size = min(self._batch_size, (len(batch) + 1) // 2)
-            release_memory(self._network.device)
+            release_memory(self.network.device)
         if len(batch) == 1:
             yield batch[0], Reply.failure(cause)
             return

@@ -57,6 +57,7 @@ class Draft:
             input_tokens=self.input_tokens,
             output_tokens=len(self.tokens),
             probabilities=self._probabilities,
+            notes=self._network.notes_on(self.request),
         )
 
     def _record_probabilities(self, logits: torch.Tensor) -> None:

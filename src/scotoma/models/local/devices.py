@@ -17,11 +17,13 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 class Placement:
     device: torch.device
     dtype: torch.dtype
+    may_spread: bool  # over several GPUs, should the model not fit on one
 
 
 def choose_placement(device_name: str, dtype_name: str) -> Placement:
     device = _choose_device(device_name)
-    return Placement(device, _fastest_dtype(device) if dtype_name == "auto" else getattr(torch, dtype_name))
+    dtype = _fastest_dtype(device) if dtype_name == "auto" else getattr(torch, dtype_name)
+    return Placement(device, dtype, may_spread=device_name == "auto" and torch.cuda.device_count() > 1)
 
 
 def _choose_device(name: str) -> torch.device:

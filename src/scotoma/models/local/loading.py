@@ -9,8 +9,10 @@ import transformers
 
 from scotoma.core.errors import InputError, ModelError
 from scotoma.models.local.adapter import LocalSettings
+from scotoma.models.local.captioners import CAPTIONERS
 from scotoma.models.local.devices import Placement, reuse_freed_memory
 from scotoma.models.local.network import Network
+from scotoma.models.local.spreading import device_arguments
 from scotoma.models.local.weights import Weights
 
 # What each family's image processor calls its picture splitting.
@@ -29,8 +31,8 @@ def load_network(
         model, found = transformers.AutoModelForImageTextToText.from_pretrained(
             weights.source,
             dtype=placement.dtype,
-            device_map=placement.device,
             output_loading_info=True,
+            **device_arguments(placement, weights.source, source),
             **source,
         )
     if found["missing_keys"]:  # transformers would go on with random values in their place
@@ -44,7 +46,8 @@ def load_network(
     if placement.device.type == "cpu":
         reuse_freed_memory()
         _keep_patches_in_rows(model)
-    return Network(model.eval().requires_grad_(False), processor, switches, settings.max_side)
+    kind = CAPTIONERS.get(model.config.model_type, Network)
+    return kind(model.eval().requires_grad_(False), processor, switches, settings.max_side)
 
 
 def _keep_patches_in_rows(model: Any) -> None:

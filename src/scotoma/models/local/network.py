@@ -17,10 +17,12 @@ from scotoma.models.local.devices import device_name
 from scotoma.models.local.geometry import shrunk
 
 # Without a chat template we write the picture tokens ourselves, except for processors that add their own.
-_ADDS_PICTURE_TOKENS = ("blip", "instructblip", "git")
+_ADDS_PICTURE_TOKENS = ("instructblip", "git")
 
 
 class Network:
+    pads = True  # whether prompts of different lengths may share a batch
+
     def __init__(
         self, model: Any, processor: Any, picture_options: Mapping[str, bool], max_side: int | None
     ) -> None:
@@ -28,6 +30,7 @@ class Network:
         self.processor = processor
         self.tokenizer = processor.tokenizer
         self.device: torch.device = model.device
+        self.devices = sorted(set(map(str, getattr(model, "hf_device_map", {"": self.device}).values())))
         self.dtype: torch.dtype = model.dtype
         self.text_config = model.config.get_text_config()
         self.picture_token = str(getattr(processor, "image_token", None) or "")
@@ -35,24 +38,24 @@ class Network:
         self._max_side = max_side
         self._label_tokens: dict[str, list[int]] = {}
 
-        declared = model.generation_config.eos_token_id
-        ends = [*(declared if isinstance(declared, list) else [declared]), self.tokenizer.eos_token_id]
-        self.end_tokens = frozenset(token for token in ends if token is not None)
+        writer = self._prepare()
+        self.end_tokens = frozenset(token for token in self._ends() if token is not None)
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
         self.tokenizer.padding_side = "left"  # a reply must follow its prompt, not its padding
         # A repository's own sampling defaults, such as a repetition penalty, would make "greedy" untrue.
-        model.generation_config = transformers.GenerationConfig(
-            bos_token_id=model.generation_config.bos_token_id,
-            decoder_start_token_id=model.generation_config.decoder_start_token_id,
+        writer.generation_config = transformers.GenerationConfig(
+            bos_token_id=writer.generation_config.bos_token_id,
+            decoder_start_token_id=writer.generation_config.decoder_start_token_id,
             eos_token_id=sorted(self.end_tokens),
             pad_token_id=self.tokenizer.pad_token_id,
         )
 
     def describe(self) -> dict[str, str]:
+        spread = f", spread over {len(self.devices)} devices" if len(self.devices) > 1 else ""
         return {
             "family": self.model.config.model_type,
-            "hardware": device_name(self.device),
+            "hardware": device_name(self.device) + spread,
             "image_processor": type(self.processor.image_processor).__name__,
             "torch": version("torch"),
             "transformers": version("transformers"),
@@ -63,19 +66,13 @@ class Network:
         texts = [part for turn in request.turns for part in turn.parts if isinstance(part, str)]
         if self.picture_token and any(self.picture_token in text for text in texts):
             raise InputError(f"the prompt's text holds {self.picture_token}, the model's own picture token")
-        if not self.processor.chat_template:
-            return self._without_template(request.turns)
-        first, *rest = request.turns
-        if first.role != "system":
-            return self._with_template(request.turns)
-        try:
-            text = self._with_template(request.turns)
-            if all(str(part).strip() in text for part in first.parts):
-                return text
-        except (jinja2.TemplateError, TypeError):
-            pass
-        # The template refuses or drops a system turn, so its words open the user's turn.
-        return self._with_template((Turn("user", (*first.parts, "\n\n", *rest[0].parts)), *rest[1:]))
+        return self._format(request.turns)
+
+    def pictures_of(self, request: Request) -> Sequence[Picture]:
+        return request.pictures
+
+    def notes_on(self, request: Request) -> tuple[str, ...]:
+        return ()
 
     def encode(
         self, texts: Sequence[str], pictures: Sequence[Sequence[Picture]], special_tokens: bool
@@ -115,6 +112,29 @@ class Network:
         hidden = {token for token in hidden if "think" not in self.tokenizer.decode([token]).lower()}
         shown = [token for token in tokens if token not in hidden and token not in self.end_tokens]
         return opening + str(self.tokenizer.decode(shown)).strip()
+
+    def _prepare(self) -> Any:
+        """Mend what the family needs mended, and return the part of the model that generates."""
+        return self.model
+
+    def _ends(self) -> list[int | None]:
+        declared = self.model.generation_config.eos_token_id
+        return [*(declared if isinstance(declared, list) else [declared]), self.tokenizer.eos_token_id]
+
+    def _format(self, turns: Sequence[Turn]) -> str:
+        if not self.processor.chat_template:
+            return self._without_template(turns)
+        first, *rest = turns
+        if first.role != "system":
+            return self._with_template(turns)
+        try:
+            text = self._with_template(turns)
+            if all(str(part).strip() in text for part in first.parts):
+                return text
+        except (jinja2.TemplateError, TypeError):
+            pass
+        # The template refuses or drops a system turn, so its words open the user's turn.
+        return self._with_template((Turn("user", (*first.parts, "\n\n", *rest[0].parts)), *rest[1:]))
 
     def _open(self, picture: Picture) -> Image.Image:
         image = picture.open()

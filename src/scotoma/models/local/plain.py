@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from scotoma.core.messages import Reply, Request
+from scotoma.models.local.captioners import Captioner
 from scotoma.models.local.decoding import Draft, extend_drafts
 from scotoma.models.local.network import Network
 
@@ -14,23 +15,30 @@ from scotoma.models.local.network import Network
 class PlainPath:
     def __init__(self, network: Network) -> None:
         self._network = network
-        # A CPU gains little from a wide batch, and each row holds its own copy of the pictures.
-        self.batch_size = 4 if network.device.type == "cpu" else 16
+        # Each row holds its own copy of the pictures, which a CPU has room for only in a captioner's batch.
+        self.batch_size = 4 if network.device.type == "cpu" and not isinstance(network, Captioner) else 16
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        # Many processors mishandle a batch whose rows have different numbers of pictures.
-        for count in sorted({len(request.pictures) for request in requests}):
-            rows = [row for row, request in enumerate(requests) if len(request.pictures) == count]
+        alike: dict[tuple[int, int], list[int]] = {}
+        for row, request in enumerate(requests):
+            alike.setdefault(self._shape(request), []).append(row)
+        for _, rows in sorted(alike.items()):
             yield from zip(rows, self._generate_alike([requests[row] for row in rows]), strict=True)
 
     def forget(self) -> None:
         """Nothing is kept between batches."""
 
+    def _shape(self, request: Request) -> tuple[int, int]:
+        """What a batch's rows must have in common. Many processors mishandle unequal numbers of pictures."""
+        network = self._network
+        length = 0 if network.pads else len(network.tokenizer.encode(network.prompt_text(request)))
+        return len(network.pictures_of(request)), length
+
     @torch.inference_mode()
     def _generate_alike(self, requests: Sequence[Request]) -> list[Reply]:
         network = self._network
         texts = [network.prompt_text(request) for request in requests]
-        pictures = [request.pictures for request in requests]
+        pictures = [network.pictures_of(request) for request in requests]
         inputs = network.encode(texts, pictures, network.needs_special_tokens(texts[0]))
         network.check_length(inputs["input_ids"].shape[1])
         drafts = [Draft(request, network, text) for request, text in zip(requests, texts, strict=True)]

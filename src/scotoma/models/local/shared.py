@@ -27,6 +27,8 @@ _TOKENS_PER_PASS = 1024  # bounds the activations, however long the prompts
 def why_not_shared(network: Network) -> str | None:
     """Why sharing a prefix would not be exact for this model, if it would not."""
     family, config = network.model.config.model_type, network.text_config
+    if len(network.devices) > 1:
+        return "its layers lie on several devices"
     if family not in FAMILIES:
         return f"prefix sharing is not known to be exact for {family} models"
     if config.model_type not in _DECODERS:
