@@ -8,16 +8,31 @@ from typer import Argument, Option
 import scotoma
 from scotoma.cli import options
 
+_SUITES = (
+    "patterns: drawn minimal pairs in nine categories. "
+    "notation: chess, chemistry, music and graphs, each both as text and as a picture."
+)
+
 
 def make(
-    suite: Annotated[
-        str, Argument(metavar="SUITE", help="patterns: drawn minimal pairs in nine categories.")
-    ],
+    suite: Annotated[str, Argument(metavar="SUITE", help=_SUITES)],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its pictures.")],
-    per_task: Annotated[int | None, Option(metavar="N", help="Items for each task.  [default: 40]")] = None,
-    tasks: Annotated[str | None, Option(metavar="A,B", help="Only these tasks.")] = None,
+    per_task: Annotated[
+        int | None, Option(metavar="N", help="Items for each task.  [default: patterns 40, notation 200]")
+    ] = None,
+    tasks: Annotated[str | None, Option(metavar="A,B", help="Only these tasks, or domains.")] = None,
     seed: options.Seed = 0,
+    variants: Annotated[
+        bool, Option("--variants", help="notation: draw each picture in other styles too.")
+    ] = False,
+    source: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="notation: your own Lichess, SMILES, ChEBI-20 or ABC file. Repeatable."),
+    ] = None,
 ) -> None:
     """Generate items with known answers."""
-    names = None if tasks is None else [name.strip() for name in tasks.split(",")]
-    print(scotoma.make(suite, out, per_task=per_task, tasks=names, seed=seed))
+    print(
+        scotoma.make(
+            suite, out, per_task=per_task, tasks=tasks, seed=seed, variants=variants, source=source or ()
+        )
+    )

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.suites.notation import notation_items
 from scotoma.suites.patterns import PATTERNS
 from scotoma.suites.writing import write_items
 
-__all__ = ["DEFAULT_PER_TASK", "SUITES", "make_suite"]
+__all__ = ["DEFAULT_PER_TASK", "make_suite"]
 
-SUITES = {"patterns": PATTERNS}
-DEFAULT_PER_TASK = 40
+DEFAULT_PER_TASK = {"patterns": 40, "notation": 200}
 
 
 def make_suite(
@@ -20,6 +20,8 @@ def make_suite(
     per_task: int | None = None,
     tasks: Sequence[str] | None = None,
     seed: int = 0,
+    variants: bool = False,
+    sources: Sequence[Path] = (),
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Path:
     """Write `out/items.jsonl` and its pictures, and return the path of that file.
@@ -30,12 +32,20 @@ def make_suite(
         per_task: Items for each task, rounded up to keep pairs whole.
         tasks: The tasks to make, or all of them.
         seed: Another seed gives other items.
+        variants: Draw each picture in other styles too.
+        sources: The user's own positions, molecules or tunes, in place of generated ones.
         on_progress: Called with (items done, items in all) after each item.
     """
-    if suite not in SUITES:
-        raise InputError(f"There is no suite named {suite!r}. Choose from: {', '.join(SUITES)}.")
+    if suite not in DEFAULT_PER_TASK:
+        raise InputError(f"There is no suite named {suite!r}. Choose from: {', '.join(DEFAULT_PER_TASK)}.")
     if per_task is None:
-        per_task = DEFAULT_PER_TASK
+        per_task = DEFAULT_PER_TASK[suite]
     if per_task < 1:
         raise InputError(f"The number of items per task must be at least 1, not {per_task}.")
-    return write_items(SUITES[suite].items(tasks, per_task, seed), Path(out), on_progress)
+    if suite == "notation":
+        items = notation_items(tasks, per_task, seed, variants=variants, sources=sources)
+    elif variants or sources:
+        raise InputError(f"Only the notation suite takes {'--variants' if variants else '--source'}.")
+    else:
+        items = PATTERNS.items(tasks, per_task, seed)
+    return write_items(items, Path(out), on_progress)

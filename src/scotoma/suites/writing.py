@@ -5,6 +5,9 @@ import io
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
+
+from PIL import Image
 
 from scotoma.core.errors import InputError
 from scotoma.core.files import write_file
@@ -21,8 +24,7 @@ def write_items(
 ) -> Path:
     """Write the pictures and then the items file, so that the file never names a missing picture."""
     listed = list(items)
-    rows = ({"id": item.id, "image": _picture_name(item), **item.fields} for item in listed)
-    content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    content = "".join(json.dumps(_row(item), ensure_ascii=False) + "\n" for item in listed).encode()
     target, receipts = out / ITEMS_FILE, out / RECEIPTS_FILE
     try:
         known = set(receipts.read_bytes().split()) if receipts.exists() else set()
@@ -34,7 +36,10 @@ def write_items(
             )
         (out / "images").mkdir(parents=True, exist_ok=True)
         for done, item in enumerate(listed, start=1):
-            write_file(out / _picture_name(item), _png(item))
+            picture = item.draw()
+            write_file(out / _picture_name(item), _png(picture))
+            for style, restyle in item.variants.items():
+                write_file(out / _picture_name(item, style), _png(restyle(picture)))
             if on_progress:
                 on_progress(done, len(listed))
         write_file(receipts, b"\n".join(sorted(known)) + b"\n")
@@ -44,15 +49,23 @@ def write_items(
     return target
 
 
-def _picture_name(item: DrawnItem) -> str:
-    return f"images/{item.id}.png"
+def _row(item: DrawnItem) -> dict[str, Any]:
+    row: dict[str, Any] = {"id": item.id, "image": _picture_name(item)}
+    if item.variants:
+        row["image_variants"] = {style: _picture_name(item, style) for style in item.variants}
+    return {**row, **item.fields}
+
+
+def _picture_name(item: DrawnItem, style: str | None = None) -> str:
+    return f"images/{style}/{item.id}.png" if style else f"images/{item.id}.png"
 
 
 def _digest(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest().encode()
 
 
-def _png(item: DrawnItem) -> bytes:
+def _png(picture: Image.Image) -> bytes:
+    """Pixels alone: Pillow writes no text chunk unless it is asked to."""
     buffer = io.BytesIO()
-    item.draw().save(buffer, "PNG", compress_level=3)
+    picture.save(buffer, "PNG", compress_level=3, icc_profile=None)
     return buffer.getvalue()

@@ -1,0 +1,5 @@
+"""Same meaning, other notation: SEAM's 16 tasks, each object given both as text and as a picture."""
+
+from scotoma.suites.notation.items import notation_items
+
+__all__ = ["notation_items"]
