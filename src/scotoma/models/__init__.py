@@ -7,6 +7,7 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.model import Model
 from scotoma.core.plugins import Registry
+from scotoma.models import hosted
 from scotoma.models.local.adapter import LocalModel
 from scotoma.models.options import Options
 from scotoma.models.python import PythonModel
@@ -14,7 +15,13 @@ from scotoma.models.python import PythonModel
 ModelSource = str | Path | Callable[..., Any]
 
 BACK_ENDS: Registry[Callable[[str, Options], Model]] = Registry(
-    "scotoma.models", {"python": PythonModel.from_spec}
+    "scotoma.models",
+    {
+        "openai": hosted.open_openai,
+        "anthropic": hosted.open_anthropic,
+        "google": hosted.open_google,
+        "python": PythonModel.from_spec,
+    },
 )
 
 
@@ -23,15 +30,16 @@ def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) ->
     if callable(source):
         return PythonModel.from_function(source, Options(options))
     if not isinstance(source, str | Path) or not str(source).strip():
-        raise InputError(
-            f"a model is a hub id, a folder, python:MODULE:FUNCTION or a function, not {source!r}"
-        )
+        raise InputError(f"a model is a function, {_forms()}, not {source!r}")
     spec = str(source)
     prefix, colon, _ = spec.partition(":")
     if colon and prefix in BACK_ENDS:
         return BACK_ENDS[prefix](spec, Options(options))
     if colon and len(prefix) > 1 and not Path(spec).exists():  # one letter is a Windows drive
-        raise InputError(
-            f'there is no back end "{prefix}:"; give a hub id, a model folder or python:MODULE:FUNCTION'
-        )
+        raise InputError(f'there is no back end "{prefix}:"; give {_forms()}')
     return LocalModel(spec, Options(options))
+
+
+def _forms() -> str:
+    named = ", ".join(f"{prefix}:NAME" for prefix in BACK_ENDS if prefix != "python")
+    return f"a hub id, a model folder, {named} or python:MODULE:FUNCTION"

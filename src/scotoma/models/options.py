@@ -1,5 +1,6 @@
 """A model's options, given as text on the command line or as values in Python."""
 
+import json
 import logging
 import math
 import re
@@ -16,20 +17,28 @@ KNOWN = (
     "api_key_env",
     "base_url",
     "batch_size",
+    "concurrency",
     "device",
     "dtype",
+    "headers",
     "max_side",
     "max_tokens",
+    "poll_seconds",
+    "retries",
     "revision",
     "shared_prefix",
     "temperature",
     "tiles",
+    "timeout",
     "trust_remote_code",
 )
-HOW_IT_RUNS = ("batch_size", "device", "shared_prefix")  # no part of which model it is
+# No part of which model it is.
+HOW_IT_RUNS = ("batch_size", "concurrency", "device", "poll_seconds", "retries", "shared_prefix", "timeout")
 _SECRET = re.compile(
-    r"(?i)(?:api|access)_?key$|(?:^|access_|api_|auth_|hf_)token$|secret|password|credential"
+    r"(?i)(?:api|access)[_-]?key$|(?:^|access_|api_|auth_|hf_)token$|secret|password|credential"
+    r"|authorization|headers$"
 )
+_DAY = 86400
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -53,21 +62,43 @@ class Options:
             raise _bad(name, value, "true or false")
         return _FLAGS[value.lower()]
 
-    def count(self, name: str) -> int | None:
+    def count(self, name: str, least: int = 1, most: float = math.inf) -> int | None:
         value = self.text(name)
-        if value is not None and not (value.isdecimal() and int(value) > 0):
-            raise _bad(name, value, "a whole number from 1 up")
+        if value is not None and not (value.isdecimal() and least <= int(value) <= most):
+            raise _bad(
+                name, value, f"a whole number from {least} {'up' if most == math.inf else f'to {most}'}"
+            )
         return None if value is None else int(value)
+
+    def seconds(self, name: str) -> float | None:
+        value = self.text(name)
+        if value is not None and not 0 < _number(value) <= _DAY:
+            raise _bad(name, value, f"a number of seconds above 0, and at most {_DAY}")
+        return None if value is None else float(value)
 
     def temperature(self) -> float:
         value = self.text("temperature") or "0"
-        try:
-            number = float(value)
-        except ValueError:
-            number = math.nan
-        if not 0 <= number < math.inf:
+        if not 0 <= _number(value) < math.inf:
             raise _bad("temperature", value, "a number from 0 up")
-        return number
+        return float(value)
+
+    def value(self, name: str) -> Any:
+        """Any JSON value. Text that is not JSON stands for itself, unless it was meant to be."""
+        value = self.unread.pop(name, None)
+        try:
+            parsed = json.loads(value) if isinstance(value, str) else value
+            return json.loads(json.dumps(parsed, allow_nan=False))
+        except (ValueError, TypeError, RecursionError) as error:
+            if isinstance(value, str) and not value.lstrip().startswith(("{", "[")):
+                return value
+            cause = error
+        raise InputError(f"the model option {name} is not valid JSON: {cause}")  # unquoted: it may be secret
+
+    def mapping(self, name: str) -> dict[str, Any]:
+        value = self.value(name)
+        if value is not None and not isinstance(value, dict):
+            raise InputError(f'the model option {name} must be a JSON object, such as {{"name": "value"}}')
+        return value or {}
 
 
 def is_secret(name: str) -> bool:
@@ -81,6 +112,13 @@ def report_unused(names: Collection[str], spec: str) -> None:
         if name not in KNOWN:
             raise InputError(f'{spec} has no option "{name}"; the options are {", ".join(KNOWN)}')
         log.warning('%s does not use the option "%s"', spec, name)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def _bad(name: str, value: str, wanted: str) -> InputError:

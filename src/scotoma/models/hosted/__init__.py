@@ -1,0 +1,25 @@
+"""Models behind a provider's protocol, whether the provider hosts them or the user serves them."""
+
+from scotoma.core.model import Model
+from scotoma.models.options import Options
+
+
+def open_openai(spec: str, options: Options) -> Model:
+    from scotoma.models.hosted.adapter import BatchingModel
+    from scotoma.models.hosted.openai_api import OpenAI
+
+    return BatchingModel(spec, options, OpenAI)
+
+
+def open_anthropic(spec: str, options: Options) -> Model:
+    from scotoma.models.hosted.adapter import BatchingModel
+    from scotoma.models.hosted.anthropic_api import Anthropic
+
+    return BatchingModel(spec, options, Anthropic)
+
+
+def open_google(spec: str, options: Options) -> Model:
+    from scotoma.models.hosted.adapter import HostedModel
+    from scotoma.models.hosted.google_api import Google
+
+    return HostedModel(spec, options, Google)

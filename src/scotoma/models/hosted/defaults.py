@@ -1,0 +1,71 @@
+"""Settings that are scotoma's choice, not the user's. One that a model refuses is given up for the run."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from scotoma.core.messages import Request
+from scotoma.models.hosted.faults import Fault
+from scotoma.models.hosted.settings import Settings
+
+
+class Default(NamedTuple):
+    fields: tuple[str, ...]  # as a refusal, or the user, would name it
+    note: str
+
+
+DEFAULTS = {
+    "temperature": Default(
+        ("temperature",),
+        "The model refuses temperature 0, so it sampled at its own; the repeat probe shows the noise.",
+    ),
+    "seed": Default(("seed",), "The model refuses a seed, so its samples cannot be drawn again."),
+    "logprobs": Default(
+        ("logprobs", "top_logprobs", "response_logprobs"),
+        "The model refuses logprobs, so the options have no probabilities.",
+    ),
+    "max_tokens": Default(
+        ("max_tokens",), "The server refuses max_tokens, so the limit went as max_completion_tokens."
+    ),
+    "max_completion_tokens": Default(
+        ("max_completion_tokens",),
+        "The server refuses max_completion_tokens, so the limit went as max_tokens.",
+    ),
+    "cache": Default(
+        ("cache_control", "prompt_cache_key"), "The server refuses cache hints, so none were sent."
+    ),
+}
+# A prompt that is too long is refused in words that name the token limit.
+_TOO_LONG = ("context", "too large", "at most")
+
+
+class Defaults:
+    def __init__(self, names: Iterable[str], settings: Settings) -> None:
+        users = {*settings.passed, *(["temperature"] if settings.temperature is not None else [])}
+        self._ours = [name for name in names if users.isdisjoint(DEFAULTS[name].fields)]
+        self._accepted: set[str] = set()
+        self.refused: set[str] = set()
+
+    def wanted(self, request: Request, cached: bool) -> list[str]:
+        """Those that bear on a request, refused or not."""
+        idle = {
+            "temperature": request.decoding.temperature != 0,
+            "seed": request.decoding.seed is None,
+            "logprobs": not request.labels,
+            "cache": not cached,
+        }
+        return [name for name in self._ours if not idle.get(name)]
+
+    def accept(self, used: Collection[str]) -> None:
+        self._accepted.update(used)
+
+    def untried(self, used: Collection[str]) -> list[str]:
+        return [name for name in used if name not in self._accepted]
+
+    def give_up(self, fault: Fault, used: Collection[str]) -> bool:
+        """Whether the fault is the refusal of one of `used`, which is then not used again."""
+        # One that has passed before is not the cause, whatever the message happens to mention.
+        blamed = [name for name in self.untried(used) if any(map(fault.names, DEFAULTS[name].fields))]
+        if any(words in fault.words.lower() for words in _TOO_LONG):
+            return False
+        self.refused.update(blamed)
+        return bool(blamed)

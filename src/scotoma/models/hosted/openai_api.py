@@ -1,0 +1,177 @@
+"""OpenAI's Chat Completions and batches, which vLLM, llama.cpp, Ollama and many others speak too."""
+
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import httpx2
+
+from scotoma.core.messages import Part, Reply, Request, Status, Turn
+from scotoma.models.hosted.endpoint import Home
+from scotoma.models.hosted.faults import Fault, Kind, from_status
+from scotoma.models.hosted.pictures import Limits
+from scotoma.models.hosted.probabilities import MOST_LISTED, label_shares
+from scotoma.models.hosted.provider import REASONING_TOKENS, Draft, JobState, Json, Provider, make_reply
+from scotoma.models.hosted.settings import Settings
+from scotoma.models.hosted.sight import Sight, openai_sight
+
+_ROUTE = "/v1/chat/completions"
+_REASONS = re.compile(
+    r"(^|/)(o\d|gpt-[5-9](?!.*-chat))|think|reason|\b(r1|qvq)\b|gemini-(2\.5|[3-9])|claude-[a-z]+-[5-9]",
+    re.IGNORECASE,
+)
+
+
+class OpenAI(Provider):
+    home = Home("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "OPENAI_CUSTOM_HEADERS")
+    limits = Limits(picture_bytes=20 * 10**6, request_bytes=50 * 10**6)
+    package = "openai"
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._passed = dict(settings.passed)
+        self._detail = self._passed.pop("detail", None)
+        # Ollama ignores the newer name without a word, whereas OpenAI's reasoning models refuse the older.
+        names = ["max_tokens", "max_completion_tokens"]
+        self._limit, self._other_limit = names if settings.endpoint.custom else reversed(names)
+        self.defaults = ("temperature", "seed", "logprobs", self._limit)
+        self.defaults += () if settings.endpoint.custom else ("cache",)
+
+    def sight(self) -> Sight:
+        return openai_sight(re.sub(r"^(ft:|openai/)", "", self.settings.name), self._detail)
+
+    def reasoning_limit(self) -> int | None:
+        effort = self._passed.get("reasoning_effort") or self._passed.get("reasoning")
+        switches = self._passed.get("chat_template_kwargs")
+        thinking = isinstance(switches, dict) and switches.get("enable_thinking")
+        reasons = effort or thinking or _REASONS.search(self.settings.name)
+        return REASONING_TOKENS if reasons and effort != "none" else None
+
+    def connect(self, key: str, http: httpx2.Client) -> Any:
+        import openai
+
+        endpoint = self.settings.endpoint
+        return openai.OpenAI(
+            api_key=key,
+            base_url=endpoint.url,
+            default_headers=endpoint.headers,
+            max_retries=0,
+            timeout=http.timeout,
+            http_client=http,
+        )
+
+    def body(self, draft: Draft) -> Json:
+        decoding = draft.request.decoding
+        messages = [self._message(turn, draft) for turn in draft.request.turns]
+        body: Json = {"model": self.settings.name, "messages": messages}
+        if "max_completion_tokens" not in self._passed:
+            body[self._limit if self._limit in draft.defaults else self._other_limit] = decoding.max_tokens
+        if draft.temperature is not None:
+            body["temperature"] = draft.temperature
+        if "seed" in draft.defaults:
+            body["seed"] = draft.seed
+        if "logprobs" in draft.defaults or self._passed.get("logprobs") or "top_logprobs" in self._passed:
+            body |= {"logprobs": True, "top_logprobs": MOST_LISTED}
+        if "cache" in draft.defaults:
+            body["prompt_cache_key"] = draft.prefix
+        return body | self._passed
+
+    def send(self, client: Any, body: Json) -> Any:
+        return client.post("/chat/completions", body=body, cast_to=httpx2.Response).json()
+
+    def read(self, answer: Any, request: Request) -> Reply:
+        choice = (answer.get("choices") or [{}])[0]
+        if error := answer.get("error") or choice.get("error"):  # OpenRouter sends these with HTTP 200
+            code = error.get("code") if isinstance(error, dict) else None
+            raise from_status(code if isinstance(code, int) and code >= 400 else 500, error)
+        stop = choice.get("finish_reason")
+        if stop in ("error", "abort"):
+            raise Fault(Kind.PASSING, f'the server ended the reply with "{stop}"')
+        message = (choice.get("message") or {}) if stop == "content_filter" else choice["message"]
+        text = message.get("content") or ""
+        if not isinstance(text, str):
+            text = "".join(part["text"] for part in text if part["type"] == "text")
+        status = Status.TRUNCATED if stop in ("length", "model_length") else Status.ANSWERED
+        if message.get("refusal") or stop == "content_filter":
+            text, status = str(message.get("refusal") or text), Status.REFUSED
+        steps = [
+            (step["token"], [(each["token"], each["logprob"]) for each in step.get("top_logprobs") or ()])
+            for step in (choice.get("logprobs") or {}).get("content") or ()
+        ]
+        usage = answer.get("usage") or {}
+        return make_reply(
+            text,
+            status,
+            (usage.get("prompt_tokens"), usage.get("completion_tokens")),
+            label_shares(steps, text, request.labels),
+            model=answer.get("model"),
+            reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+        )
+
+    def batches(self, client: Any) -> "OpenAIBatches":
+        return OpenAIBatches(client)
+
+    def _message(self, turn: Turn, draft: Draft) -> Json:
+        texts = [part for part in turn.parts if isinstance(part, str)]
+        if len(texts) == len(turn.parts):  # every server takes plain text, in every role
+            return {"role": turn.role, "content": "".join(texts)}
+        return {"role": turn.role, "content": [self._part(part, draft) for part in turn.parts if part != ""]}
+
+    def _part(self, part: Part, draft: Draft) -> Json:
+        if isinstance(part, str):
+            return {"type": "text", "text": part}
+        picture = draft.pictures[part]
+        link = {"url": f"data:{picture.media_type};base64,{picture.data}"}
+        return {"type": "image_url", "image_url": link | ({"detail": self._detail} if self._detail else {})}
+
+
+class OpenAIBatches:
+    most_requests = 50_000
+    most_bytes = 190 * 10**6
+    frame = (b"", b"\n", b"\n")
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def entry(self, custom_id: str, body: Json) -> Json:
+        return {"custom_id": custom_id, "method": "POST", "url": _ROUTE, "body": body}
+
+    def upload(self, content: IO[bytes]) -> str:
+        content.seek(0)
+        return self._client.files.create(file=("scotoma.jsonl", content), purpose="batch").id
+
+    def create(self, uploaded: str, mark: str) -> str:
+        return self._client.batches.create(
+            input_file_id=uploaded, endpoint=_ROUTE, completion_window="24h", metadata={"scotoma": mark}
+        ).id
+
+    def candidates(self, mark: str, count: int, since: float) -> Iterator[str]:
+        for job in self._client.batches.list(limit=100):  # newest first
+            if (job.metadata or {}).get("scotoma") == mark:
+                yield job.id
+            if job.created_at < since:
+                return
+
+    def state(self, job: str) -> JobState:
+        found = self._client.batches.retrieve(job)
+        errors = (found.errors and found.errors.data) or []
+        counts = found.request_counts
+        return JobState(
+            ended=found.status in ("completed", "failed", "expired", "cancelled"),
+            words=found.status.replace("_", " "),
+            done=counts.completed + counts.failed if counts else 0,
+            sources=tuple(filter(None, (found.output_file_id, found.error_file_id))),
+            failure=(errors[0].message if errors else "no reason given")
+            if found.status == "failed"
+            else None,
+            queue_full=any(error.code == "token_limit_exceeded" for error in errors),
+        )
+
+    def lines(self, source: str) -> list[bytes]:
+        return self._client.files.content(source).content.splitlines()
+
+    def result(self, line: Json) -> tuple[int, Any]:
+        if response := line.get("response"):
+            return response["status_code"], response["body"]
+        return 0, line["error"]

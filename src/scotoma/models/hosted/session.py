@@ -1,0 +1,144 @@
+"""A loaded model: one call to its provider, and what is learnt from it."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import httpx2
+
+from scotoma.core.errors import ModelError
+from scotoma.core.messages import Reply, Request, Status
+from scotoma.core.pictures import Size
+from scotoma.core.text import printable, shorten
+from scotoma.models.hosted.defaults import DEFAULTS, Defaults
+from scotoma.models.hosted.faults import Fault, Kind, from_exception
+from scotoma.models.hosted.pictures import Encoder
+from scotoma.models.hosted.provider import Draft, Json, Provider
+from scotoma.models.hosted.secrets import Secrets, secrets_in
+
+_NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
+_CONNECT_SECONDS = 5
+_RESIZED = "Some pictures were shrunk before sending, to max_side or to the size that the model works at."
+_LOSSY = "Some pictures were over the provider's limit in bytes, and went as JPEG, smaller where need be."
+_ALL_THOUGHT = "Some replies reached the token limit before any answer; raise it with -M max_tokens=N."
+
+
+@dataclass(frozen=True)
+class Call:
+    body: Json
+    defaults: list[str]
+    remarks: Json  # the `details` and `notes` that its reply should have
+
+
+class Session:
+    def __init__(self, spec: str, provider: Provider, seen_size: Callable[[Size], Size | None]) -> None:
+        self.spec = spec
+        self.provider = provider
+        self.settings = settings = provider.settings
+        self.defaults = Defaults(provider.defaults, settings)
+        self._encoder = Encoder(provider.limits, seen_size)
+        key = settings.endpoint.key()
+        self._secrets = Secrets([key or "", *settings.endpoint.secrets, *secrets_in(settings.passed)])
+        self._http = httpx2.Client(
+            timeout=httpx2.Timeout(settings.timeout, connect=min(settings.timeout, _CONNECT_SECONDS)),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            follow_redirects=False,  # a key in a header would follow them to another host
+            event_hooks={"request": [self._complete]},
+        )
+        self.client = provider.connect(key or _NO_KEY, self._http)
+        logging.getLogger("httpx2").addFilter(self._hide_in_log)
+
+    def close(self) -> None:
+        logging.getLogger("httpx2").removeFilter(self._hide_in_log)
+        self._http.close()
+
+    def prepare(self, request: Request, prefix: str | None, without: str | None = None) -> Call:
+        pictures = self._encoder.encode(request)
+        wanted = self.defaults.wanted(request, cached=prefix is not None)
+        used = [name for name in wanted if name not in self.defaults.refused and name != without]
+        notes = [DEFAULTS[name].note for name in wanted if name not in used]
+        temperature = None if "temperature" in set(wanted) - set(used) else request.decoding.temperature
+        resized = [
+            {
+                "picture": number,
+                "from": list(each.original),
+                "to": list(each.size),
+                "lossless": not each.lossy,
+            }
+            for number, each in enumerate(map(pictures.__getitem__, request.pictures), 1)
+            if each.size != each.original or each.lossy
+        ]
+        notes += dict.fromkeys(_RESIZED if each["lossless"] else _LOSSY for each in resized)
+        body = self.provider.body(Draft(request, pictures, used, prefix, temperature))
+        return Call(body, used, {"notes": notes, "details": {"resized": resized} if resized else {}})
+
+    def send(self, call: Call, request: Request) -> Reply:
+        """One try. Raises `Fault`."""
+        try:
+            answer = self.provider.send(self.client, call.body)
+        except Exception as error:
+            fault = from_exception(error)
+        else:
+            reply = self.read(answer, request, call.remarks)
+            self.defaults.accept(call.defaults)
+            return reply
+        return self.refusal(fault, call.remarks)
+
+    def read(self, answer: Any, request: Request, remarks: Mapping[str, Any]) -> Reply:
+        try:
+            reply = self.provider.read(answer, request)
+        except Exception as error:
+            return self.refusal(from_exception(error), remarks)
+        return self._finish(reply, remarks)
+
+    def refusal(self, fault: Fault, remarks: Mapping[str, Any]) -> Reply:
+        """The reply that a fault stands for, if it is a content filter's. Any other is raised."""
+        if fault.kind is not Kind.FILTERED:
+            raise fault
+        return self._finish(Reply("", Status.REFUSED, details={"filter": self.words(fault)}), remarks)
+
+    def words(self, cause: Fault | str) -> str:
+        return shorten(printable(self._secrets.hide(str(cause))), 600)
+
+    def users_option(self, fault: Fault) -> str | None:
+        """The option of the user's that a fault names, if any."""
+        given = {"temperature": self.settings.temperature, "max_tokens": self.settings.max_tokens}
+        names = [*self.settings.passed, *(name for name, value in given.items() if value is not None)]
+        return next(filter(fault.names, names), None) if fault.lasting else None
+
+    def stopping(self, fault: Fault) -> ModelError:
+        endpoint, option = self.settings.endpoint, self.users_option(fault)
+        trouble = f'refuses the option "{option}"' if option else "cannot be asked"
+        advice = ""
+        if fault.status in (401, 403) and not endpoint.key_variables:
+            advice = " (No key goes to a custom base_url unless -M api_key_env=VARIABLE names one.)"
+        elif fault.status == 401:
+            advice = f" (The key came from {endpoint.key_source}.)"
+        elif fault.status in (404, 405):
+            advice = " (Check the model's name" + (
+                ", and the path of base_url.)" if endpoint.custom else ".)"
+            )
+        return ModelError(f"{self.spec} at {endpoint.url} {trouble}: {self.words(fault)}{advice}")
+
+    def _finish(self, reply: Reply, remarks: Mapping[str, Any]) -> Reply:
+        hide = self._secrets.hide_in_reply
+        details = {
+            name: hide(each) if name == "model" else each for name, each in (reply.details or {}).items()
+        }
+        notes = list(remarks.get("notes", ()))
+        thinking = "<think>" in reply.text and "</think>" not in reply.text
+        if reply.status is Status.TRUNCATED and (thinking or not reply.text.strip()):
+            notes.append(_ALL_THOUGHT)
+        details |= remarks.get("details", {})
+        return replace(reply, text=hide(reply.text), details=details or None, notes=tuple(notes))
+
+    def _complete(self, request: httpx2.Request) -> None:
+        """Done here, as Google's SDK has no setting for either a query or a limit on connecting."""
+        request.extensions["timeout"] = self._http.timeout.as_dict()
+        if self.settings.endpoint.query:
+            request.url = request.url.copy_merge_params(self.settings.endpoint.query)
+
+    def _hide_in_log(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = self._secrets.hide(record.getMessage()), None
+        return True

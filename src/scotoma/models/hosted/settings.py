@@ -1,0 +1,60 @@
+"""The options of a hosted model: those that scotoma reads, and those that it passes on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from scotoma.core.errors import InputError
+from scotoma.models.hosted.endpoint import Endpoint, Home
+from scotoma.models.options import KNOWN, Options, report_unused
+
+_OURS_TO_SET = ("contents", "messages", "model", "stream", "system", "system_instruction")
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    endpoint: Endpoint
+    revision: str | None
+    temperature: float | None  # None if the user gave none
+    max_tokens: int | None
+    max_side: int | None
+    concurrency: int
+    retries: int
+    timeout: float
+    poll_seconds: float
+    batch_size: int | None
+    passed: Mapping[str, Any] = field(repr=False)
+
+    @classmethod
+    def read(cls, spec: str, options: Options, home: Home) -> Settings:
+        prefix, _, name = spec.partition(":")
+        if not name.strip():
+            raise InputError(f'"{spec}" names no model; write {prefix}:NAME, as the provider calls it')
+        retries = options.count("retries", least=0)
+        return cls(
+            name=name.strip(),
+            endpoint=Endpoint.read(options, home),
+            revision=options.text("revision"),
+            temperature=options.temperature() if "temperature" in options.unread else None,
+            max_tokens=options.count("max_tokens"),
+            max_side=options.count("max_side"),
+            concurrency=options.count("concurrency", most=1024) or 16,
+            retries=6 if retries is None else retries,
+            timeout=options.seconds("timeout") or 600,
+            poll_seconds=options.seconds("poll_seconds") or 60,
+            batch_size=options.count("batch_size"),
+            passed=_passed(options, spec),
+        )
+
+
+def _passed(options: Options, spec: str) -> dict[str, Any]:
+    passed = options.mapping("extra_body")  # the SDKs' name for the same thing
+    report_unused([name for name in options.unread if name in KNOWN], spec)
+    passed |= {name: options.value(name) for name in list(options.unread) if name not in KNOWN}
+    for name in _OURS_TO_SET:
+        if name in passed:
+            raise InputError(f'{spec} cannot take the option "{name}", which scotoma sets itself')
+    return passed
