@@ -8,12 +8,14 @@ from scotoma.core.errors import InputError
 from scotoma.core.items import LETTERS, Item, Kind
 from scotoma.core.limits import MAX_OPTIONS
 from scotoma.core.messages import Reply, Status
+from scotoma.core.plugins import Registry
 from scotoma.core.trials import Verdict
 from scotoma.grading import readers
 from scotoma.grading.captions.replies import caption_score, read_caption
 from scotoma.grading.markup import plain
 from scotoma.grading.numbers import Quantity, as_quantity
 from scotoma.grading.open_answers import normalise, read_open
+from scotoma.grading.plugins import Function, check_grader, plugged_verdict
 from scotoma.grading.readers import Reading
 
 
@@ -53,6 +55,8 @@ def grade(item: Item, reply: Reply, order: Sequence[int] = ()) -> Verdict:
     if reply.status is Status.ERROR:
         return Verdict(name, Status.ERROR)
     grader = GRADERS[name]
+    if not isinstance(grader, Grader):
+        return plugged_verdict(name, grader, item, reply, tuple(order))
     if reply.status is Status.REFUSED:
         status, choice = Reading(Status.REFUSED)
     else:
@@ -69,8 +73,8 @@ def ungradable(item: Item) -> str | None:
     """Why no grader fits `item`, or None if one does."""
     if _grader_for(item):
         return None
-    if item.grader in GRADERS:
-        return f"the grader {item.grader!r} needs {GRADERS[item.grader].needs}"
+    if item.grader in _OWN:
+        return f"the grader {item.grader!r} needs {_OWN[item.grader].needs}"
     if item.grader:
         return f"there is no grader named {item.grader!r}; the graders are {', '.join(GRADERS)}"
     if isinstance(item.answer, Mapping):
@@ -79,12 +83,17 @@ def ungradable(item: Item) -> str | None:
 
 
 def _grader_for(item: Item) -> str | None:
+    if item.grader in _OWN:
+        return item.grader if _OWN[item.grader].suits(item) else None
     if item.grader:
-        return item.grader if item.grader in GRADERS and GRADERS[item.grader].suits(item) else None
+        if item.grader not in GRADERS:
+            return None
+        check_grader(item.grader, GRADERS[item.grader])
+        return item.grader
     if item.kind is Kind.CAPTION:
         return "caption"
     names = ("number", "exact") if item.kind is Kind.OPEN and item.answer is not None else ("choice", "exact")
-    return next((name for name in names if GRADERS[name].suits(item)), None)
+    return next((name for name in names if _OWN[name].suits(item)), None)
 
 
 def _keys(item: Item) -> tuple[str, ...]:
@@ -151,7 +160,7 @@ def _read_exact(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> 
     return readers.read(reply, lambda text, cut: read_open(text.lower(), accepted, question, cut), cut_off)
 
 
-GRADERS = {
+_OWN = {
     "choice": Grader(
         "options and a letter as the answer, or yes or no",
         _suits_choice,
@@ -172,3 +181,4 @@ GRADERS = {
         score=caption_score,
     ),
 }
+GRADERS: Registry[Grader | Function] = Registry("scotoma.graders", _OWN)

@@ -21,11 +21,15 @@ _APOLOGY = re.compile(r"\b(?:sorry|apolog\w+|unfortunately|as an ai|thanks?)\b")
 
 def caption_text(reply_text: str) -> str:
     """The caption as the model wrote it, without reasoning blocks and the model's own tokens."""
+    return " ".join(visible_text(reply_text).split())
+
+
+def visible_text(reply_text: str) -> str:
     visible = without_reasoning(reply_text) or ""
     if "<" in visible or "[" in visible:
         visible = next((part for part in _END_TOKEN.split(visible) if part.strip()), "")
         visible = _MODEL_TOKEN.sub(" ", visible)
-    return "" if is_failure_marker(visible) else " ".join(visible.split())
+    return "" if is_failure_marker(visible) else visible.strip()
 
 
 def read_caption(reply: str, cut_off: bool) -> Reading:
