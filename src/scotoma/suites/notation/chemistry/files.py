@@ -1,0 +1,96 @@
+"""The user's molecules: a SMILES at the start of each line, or a table with a SMILES column."""
+
+import csv
+import io
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+from scotoma.core.errors import InputError
+from scotoma.core.text import plural, printable, shorten
+from scotoma.suites.notation.chemistry.molecule import Molecule, Unfit, read_molecule
+
+log = logging.getLogger("scotoma")
+
+Record = tuple[int, str]  # a line's number and its SMILES
+
+BATCH = 4000  # a longer file is parsed only as far as it is needed
+TITLE_ROWS = 20
+_HEADING = re.compile(r"(?:\w+[ _.-]?){0,2}?smiles(?:[ _.-]?\(?\w+\)?)?", re.IGNORECASE)
+
+
+def read_batches(random: Random, files: Sequence[Path]) -> Iterator[list[Molecule]]:
+    """Each batch is spread over a whole file, which may well be sorted."""
+    records = [(path, number, smiles) for path in files for number, smiles in read_records(path)]
+    count = -(-len(records) // BATCH)
+    for first in random.sample(range(count), count):
+        yield _parse(tuple(records[first::count]))
+
+
+def read_records(path: Path) -> list[Record]:
+    try:
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data), errors="replace").replace("\0", "")
+        records = _column(text)
+    except (OSError, csv.Error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    if records is None:
+        lines = enumerate((line.strip() for line in io.StringIO(text, newline=None)), 1)
+        records = [(at, re.split(r"[\s,;]", line)[0].strip('"')) for at, line in lines if line[:1] != "#"]
+    # ChEBI-20 doubles its backslashes, which valid SMILES never does.
+    return [(number, smiles.replace("\\\\", "\\")) for number, smiles in records if smiles]
+
+
+def _column(text: str) -> list[Record] | None:
+    """None if no row near the top has a heading such as SMILES or canonical_smiles."""
+    lines = io.StringIO(text, newline=None).readlines()
+    for top, line in enumerate(islice(lines, TITLE_ROWS)):
+        if "smiles" not in line.lower():
+            continue
+        delimiter = max("\t,;|", key=line.count) if re.search("[\t,;|]", line) else " "
+        # Tab-separated files seldom quote, and a stray quote in a description would swallow the next rows.
+        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+        rows = csv.reader(lines[top:], delimiter=delimiter, quoting=quoting, skipinitialspace=True)
+        headings = [_plain(cell).lstrip("#") for cell in next(rows)]
+        columns = [at for at, name in enumerate(headings) if len(name) < 40 and _HEADING.fullmatch(name)]
+        if columns:
+            cells = [(top + rows.line_num, _cell(row, columns[0])) for row in rows if any(map(_plain, row))]
+            # Under a title that only mentions SMILES, that column holds no molecules.
+            if any(_looks_like_smiles(smiles) for _, smiles in cells[:TITLE_ROWS]):
+                return cells
+    return None
+
+
+def _cell(row: list[str], column: int) -> str:
+    """Without what may follow a SMILES after a space: a name, or ChemAxon's extensions."""
+    words = _plain(row[column]).split() if column < len(row) else []
+    return words[0] if words else "(empty)"
+
+
+def _plain(cell: str) -> str:
+    return cell.strip().strip('"').strip()
+
+
+def _looks_like_smiles(text: str) -> bool:
+    return bool(re.fullmatch(r"(?=.*[Cc])(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]]+\]|[-=#:/\\().%\d])+", text))
+
+
+@lru_cache(maxsize=4)  # the four tasks read the same files, and should warn once
+def _parse(records: tuple[tuple[Path, int, str], ...]) -> list[Molecule]:
+    molecules = []
+    skipped = defaultdict(list)
+    for path, number, smiles in records:
+        try:
+            molecules.append(read_molecule(smiles))
+        except Unfit as reason:
+            skipped[path, str(reason)].append(f"line {number}: {printable(shorten(smiles, 30))}")
+    for (path, why), names in skipped.items():
+        named = "; ".join(names[:3] + ["…"] * (len(names) > 3))
+        log.warning("%s: skipped %s %s (%s)", path, plural(len(names), "molecule"), why, named)
+    return molecules
