@@ -1,0 +1,1 @@
+"""How close a picture and its notation lie inside a model, layer by layer, beside controls."""

@@ -1,0 +1,102 @@
+"""What `align` found, as a record and as JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from scotoma.alignment.matching import Figures
+from scotoma.alignment.projection import KINDS, Map
+from scotoma.stats.significance import holm
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Group:
+    """Figures with their p-values, corrected for every group and both measures."""
+
+    name: str
+    figures: Figures
+    closer_p: float
+    nearest_p: float
+
+    @property
+    def aligned(self) -> bool:
+        return min(self.closer_p, self.nearest_p) <= LEVEL
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = self.figures
+        layers = [
+            {"layer": layer.name}
+            | {name: getattr(layer, name)._asdict() for name in ("cosine", "mismatched", "gap", "nearest")}
+            for layer in figures.layers
+        ]
+        tests = {
+            name: {"p": p, "clearest_layer": figures.layers[evidence.layer].name if p <= LEVEL else None}
+            for name, p, evidence in (
+                ("gap", self.closer_p, figures.closer),
+                ("nearest", self.nearest_p, figures.nearest),
+            )
+        }
+        return {
+            "n": figures.n,
+            "chance": figures.chance,
+            "aligned": self.aligned,
+            "tests": tests,
+            "layers": layers,
+        }
+
+
+@dataclass(frozen=True)
+class Measured:
+    pooled: Figures
+    by_category: Mapping[str, Figures]
+    map: Map
+    natural: Figures | None
+    natural_map: Map | None
+    failures: Sequence[str]
+    notes: Sequence[str]
+
+    @property
+    def overall(self) -> Group:
+        return self.groups[0]
+
+    @property
+    def categories(self) -> list[Group]:
+        if len(self.by_category) == 1:  # it is the whole, and was not tested a second time
+            return [replace(self.overall, name=name) for name in self.by_category]
+        return self.groups[1 : 1 + len(self.by_category)]
+
+    @property
+    def control(self) -> Group | None:
+        return self.groups[-1] if self.natural else None
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        named = [("All items", self.pooled)]
+        if len(self.by_category) > 1:
+            named += self.by_category.items()
+        if self.natural:
+            named.append(("Natural pictures", self.natural))
+        ps = holm([evidence.p for _, figures in named for evidence in (figures.closer, figures.nearest)])
+        return [Group(name, figures, ps[2 * at], ps[2 * at + 1]) for at, (name, figures) in enumerate(named)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "overall": self.overall.to_dict(),
+            "categories": {group.name: group.to_dict() for group in self.categories},
+            "control": self.control.to_dict() if self.control else None,
+            "tsne": {"items": _points(self.map), "control": _points(self.natural_map)},
+            "failures": list(self.failures),
+        }
+
+
+def _points(chart: Map | None) -> dict[str, Any] | None:
+    if chart is None:
+        return None
+    points = [
+        {"id": name} | dict(zip(KINDS, places.round(3).tolist(), strict=True))
+        for name, places in zip(chart.ids, chart.places, strict=True)
+    ]
+    return {"perplexity": chart.perplexity, "points": points}
