@@ -1,4 +1,4 @@
-"""Image-text models of the SigLIP and CLIP families. Torch is imported only when there is something to embed."""
+"""Image-text models of the SigLIP and CLIP families. Torch is imported only to embed something."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # SigLIP reads a text's meaning off its last position and was trained with every text padded to full length,
-# unmasked. Shorter padding, or a mask, gives other vectors. CLIP reads it off the end mark, so either will do.
+# unmasked. Shorter padding, or a mask, gives other vectors. CLIP stops at the end mark, so either will do.
 _PADDING = {"siglip": "max_length", "siglip2": "max_length", "clip": "longest"}
 _BATCH_SIZES = {"cpu": 16, "cuda": 128, "mps": 32}
 
@@ -126,6 +126,7 @@ def _text_features(loaded: _Loaded, texts: Sequence[str]) -> Any:
             text.lower() for text in texts
         ],  # both families learnt from lower case; not every tokenizer sees to it
         padding=_PADDING[config.model_type],
+        padding_side="right",
         truncation=True,
         max_length=config.text_config.max_position_embeddings,
         return_tensors="pt",

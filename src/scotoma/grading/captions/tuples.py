@@ -5,7 +5,12 @@ from functools import lru_cache
 
 from scotoma.grading.captions.graphs import Fact, scene_graph
 from scotoma.grading.captions.graphs.qualities import COLOURS, SIZES
-from scotoma.grading.captions.graphs.synonyms import usual_attribute, usual_object, usual_relation
+from scotoma.grading.captions.graphs.synonyms import (
+    NOT_THEIR_HEADS,
+    usual_attribute,
+    usual_object,
+    usual_relation,
+)
 
 TASKS = ("object", "attribute", "relation", "colour", "count", "size")
 
@@ -48,9 +53,22 @@ def tuple_f1(caption: str, references: Sequence[str]) -> float:
 
 def _pair(said: set[Fact], known: set[Fact], key: Callable[[Fact], Fact]) -> dict[Fact, Fact]:
     waiting: dict[Fact, list[Fact]] = {}
-    for fact in sorted(known, reverse=True):
+    for fact in sorted(known):
         waiting.setdefault(key(fact), []).append(fact)
-    return {fact: alike.pop() for fact in sorted(said) if (alike := waiting.get(key(fact)))}
+    pairs = {}
+    for fact in sorted(said):
+        alike = waiting.get(key(fact), [])
+        if partner := next((other for other in alike if _agree(fact, other)), None):
+            alike.remove(partner)
+            pairs[fact] = partner
+    return pairs
+
+
+def _agree(one: Fact, other: Fact) -> bool:
+    """A ball may be a tennis ball, but a soccer ball is none."""
+    names = zip(_by_synonyms(one)[::2], _by_synonyms(other)[::2], strict=True)
+    kinds = ((first.rpartition(" ")[0], second.rpartition(" ")[0]) for first, second in names)
+    return all(first == second or not (first and second) for first, second in kinds)
 
 
 @lru_cache(maxsize=131_072)
@@ -67,4 +85,4 @@ def _by_heads(fact: Fact) -> Fact:
 
 
 def _head(name: str) -> str:
-    return usual_object(name.rpartition(" ")[2])
+    return name if name in NOT_THEIR_HEADS else usual_object(name.rpartition(" ")[2])

@@ -3,9 +3,9 @@
 from scotoma.grading.captions.graphs import kinds
 from scotoma.grading.captions.graphs.grammar import PLACES, Tag
 from scotoma.grading.captions.graphs.phrases import read_phrase, read_qualities
-from scotoma.grading.captions.graphs.qualities import DESCRIBING_NOUNS, MATERIALS
-from scotoma.grading.captions.graphs.tagging import EDGE, Word
+from scotoma.grading.captions.graphs.qualities import DESCRIBING_NOUNS, MATERIALS, SIZES
 from scotoma.grading.captions.graphs.thing import Thing
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
 Chunk = Word | Thing
 
@@ -14,6 +14,7 @@ _LONGEST_PHRASE = 24
 _MOST_OFS = 6
 
 _OPENERS = frozenset({Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER, Tag.ADJECTIVE, Tag.NOUN})
+_BEFORE_A_CREATURE = DESCRIBING_NOUNS | kinds.SPORTS
 _PRESENTING = ("see", "show", "depict", "capture", "present", "feature")
 _ON_DISPLAY = ("on", "above", "over", "behind", "near", "next to", "hang", "attach", "tape", "mount", "frame")
 
@@ -46,7 +47,7 @@ def _continues(row: list[Word], at: int, stranded: bool) -> bool:
     if word.tag is Tag.NOUN:
         if before.tag is not Tag.NOUN:
             return True
-        if stranded and word.lemma in kinds.CREATURES and before.text not in DESCRIBING_NOUNS | kinds.SPORTS:
+        if stranded and word.lemma in kinds.CREATURES and before.text not in _BEFORE_A_CREATURE:
             return False  # "blue sky bird is flying in"
         return not before.plural or before.lemma in kinds.CREATURES or before.lemma == "sport"
     if word.tag is Tag.GENITIVE:
@@ -95,6 +96,13 @@ def _join_ofs(chunks: list[Chunk]) -> list[Chunk]:
                 before.text, Tag.PREPOSITION, PLACES[side if chunk.head == "side" else chunk.head]
             )
             rest.pop()
+        elif (
+            not chunk.name
+            and chunk.head in PLACES
+            and isinstance(before, Word)
+            and before.tag is Tag.PREPOSITION
+        ):
+            rest.pop()  # "from the top of a pole" is from the pole
         else:
             rest[-2:] = [_join_by_of(chunk, second)]
     return rest[:1:-1]
@@ -110,7 +118,8 @@ def _is_the_picture_itself(before: Chunk, picture: Thing, after: Chunk) -> bool:
         return False
     if before.tag is Tag.VERB:
         return before.verb in _PRESENTING
-    return picture.determiner in ("the", "this") or not (before.text == "with" or before.tag is Tag.AND)
+    beside = before.tag is Tag.AND or (before.tag is Tag.PREPOSITION and before.lemma not in ("in", "like"))
+    return picture.determiner in ("the", "this") or not beside
 
 
 def _join_by_of(first: Thing, second: Thing) -> Thing:
@@ -123,7 +132,9 @@ def _join_by_of(first: Thing, second: Thing) -> Thing:
     if head in kinds.PICTURES and not first.name:
         return second
     if head in kinds.PORTIONS or head in kinds.AMOUNTS or not (first.name or head in PLACES):
-        second.attributes += first.attributes
+        # A large herd is not of large animals, and three rows are not three things.
+        of_the_amount = [word for word in first.attributes if word in SIZES or word.isdecimal()]
+        second.attributes += set(first.attributes).difference(of_the_amount if head in kinds.AMOUNTS else ())
         second.ties += [(owner, relation, second) for owner, relation, _ in first.ties[-1:]]
         if head in kinds.PORTIONS or head == "group":
             second.attributes.append("group of" if head == "group" else head)

@@ -5,9 +5,9 @@ from scotoma.grading.captions.graphs.graph import Graph
 from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.links import Link, attach, find_actor, nearest
 from scotoma.grading.captions.graphs.pronouns import MUTUAL, POINTING_BACK, Memory
-from scotoma.grading.captions.graphs.tagging import EDGE, Word
 from scotoma.grading.captions.graphs.thing import Series, Thing, any_named
 from scotoma.grading.captions.graphs.verbs import COMMENTING, LEADING, PLACING, POSTURES, TRANSITIVE
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
 _HAS = Word("has", Tag.VERB, verb="have")
 _PARTICLES = ("up", "down", "off", "over", "around", "about", "along", "outside", "inside", "out of")
@@ -45,6 +45,8 @@ class Sentence:
 
     def _read_word(self, word: Word) -> None:
         tag, link = word.tag, self._open
+        if self._before is Tag.ADJECTIVE and tag is not Tag.ADJECTIVE and not any_named(self._said_of):
+            self._said_of = []
         if tag is Tag.VERB:
             self._read_verb(word)
         elif tag is Tag.PREPOSITION or (link and word.text in ("of", "out") and link.verb is not EDGE):
@@ -100,7 +102,8 @@ class Sentence:
         link = self._open
         verb = link.verb.verb if link else ""
         if link and (link.preposition or (verb in TRANSITIVE and verb not in ("look", "get"))):
-            self._open, self._said_of = None, []  # "a man in black" names no thing
+            # "A man in black" names no thing. Neither do the colours that may follow.
+            self._open, self._said_of = None, [Thing("")]
             return
         described = link.source if link else self._said_of or self._last
         if adjective == "full":
@@ -117,11 +120,8 @@ class Sentence:
         if link and link.source and (whole := self._spell_out(link, first)):
             things = whole
         elif link and first.head in MUTUAL:
-            link.source, things, link.settled = (
-                link.source[:1],
-                link.source[1:] or link.source or things,
-                True,
-            )
+            things = link.source[1:] or link.source or things
+            link.source, link.settled = link.source[:1], True
         elif first.pronoun:
             things = self._memory.resolve(first, link, [self._last, self._previous.source, self._subject])
         else:
@@ -132,10 +132,12 @@ class Sentence:
             self._fronted = Link([], link.verb, link.preposition, target=things)
         else:
             self._complete(link, things)
-        self._last, self._said_of, self._negated = things, [], False
+        if link is None or any_named(things):
+            self._last = things
+        self._said_of, self._negated = [], False
 
     def _spell_out(self, link: Link, target: Thing) -> Series:
-        """In "a plate with food on it" or "on the side", the food is on the plate, and "with" says no more."""
+        """In "a plate with food on it" or "on the side", the food is on the plate; "with" adds nothing."""
         previous = self._previous
         side = not target.name and target.head in PLACES and target.head not in ("left", "right")
         if previous.target != self._last or not (side or (target.pronoun and target.head in POINTING_BACK)):
@@ -151,8 +153,9 @@ class Sentence:
     def _introduce(self, things: Series, link: Link | None) -> None:
         preposition = link.preposition if link else ""
         for thing in things:
-            # "Not wearing a hat" denies the hat, but "not on the bed" does not deny the bed.
-            thing.denied |= preposition == "without" or (self._negated and not preposition)
+            # "Not wearing a hat" denies the hat; "not on a bed" and "not chasing the dog" deny no thing.
+            absent = self._negated and not preposition and thing.determiner != "the"
+            thing.denied |= absent or preposition == "without"
             self._graph.introduce(thing)
             handled = link and link.verb is not EDGE and not preposition
             if thing.is_owned and thing.is_body_part and not handled:
@@ -199,7 +202,8 @@ class Sentence:
         elif link.verb is EDGE and previous.is_loose and previous.target == link.source:
             if link.preposition == "on" and link.source[-1].is_worn:  # "with a hat on"
                 self._graph.retract(previous)
-                link = Link(previous.source, _HAS, "on", target=link.source)
+                wearers = previous.source if previous.source[0].is_alive else self._subject
+                link = Link(wearers, _HAS, "on", target=link.source)
             elif link.preposition in _NEED_NO_OBJECT:
                 self._graph.retract(previous)
                 link.target = previous.source

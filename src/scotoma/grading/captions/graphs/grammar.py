@@ -62,21 +62,22 @@ PREPOSITIONS = {
 } | spellings("""
     under=underneath,beneath,below,underneath_of  on=upon  on_top_of=atop,ontop_of,ontop,atop_of,on_top
     between=in_between,inbetween  inside=inside_of  outside=outside_of  off=off_of  through=thru,throughout
-    among=amongst,amid,amidst  towards=toward  near=near_to,closest_to,closer_to,nearest_to,nearest,nearby,near_by  in_front_of=infront_of,ahead_of
+    among=amongst,amid,amidst  towards=toward
+    near=near_to,closest_to,closer_to,nearest_to,nearest,nearby,near_by  in_front_of=infront_of,ahead_of
     next_to=adjacent_to,next_too,next  alongside=along_side,along_side_of,alongside_of
-    on_both_sides_of=on_each_side_of
-    with=along_with,together_with,including,complete_with  beside=besides,to_the_side_of  against=up_against
-    into=in_to  onto=on_to  out_of=out_from  in_back_of=in_the_back_of  on_far_side_of=on_the_far_side_of
+    on_both_sides_of=on_each_side_of  with=along_with,together_with,including,complete_with
+    beside=besides,to_the_side_of  against=up_against  into=in_to  onto=on_to  out_of=out_from
+    in_back_of=in_the_back_of  on_far_side_of=on_the_far_side_of
 """)
 
 # Words that say how sure or how much, and not what is seen.
 FILLERS = words("""
     very really quite rather fairly somewhat just also too so still almost mostly only even already again
     perhaps maybe possibly probably likely here now then currently together alone well yet ever always often
-    somewhere everywhere nicely slightly both all such own more most less much kind_of sort_of a_bit a_little_bit
-    at_least as_well side_by_side far overall however please sure sorry hello hi yes ok okay thus therefore instead
-    sometimes either else etc indeed today except close_up up_close in_color in_colour in_general in_total in_addition
-    what_appears_to_be what_looks_like what_seems_to_be
+    somewhere everywhere nicely slightly both all such own more most less much kind_of sort_of a_bit
+    a_little_bit at_least as_well side_by_side far overall however please sure sorry hello hi yes ok okay
+    thus therefore instead sometimes either else etc indeed today except close_up up_close in_color
+    in_colour in_general in_total in_addition what_appears_to_be what_looks_like what_seems_to_be
 """)
 
 CLOSED = {
@@ -94,7 +95,7 @@ CLOSED = {
         Tag.MODAL: "can could will would may might must should shall do does did about_to",
         Tag.NOT: "not never unable hardly",
         Tag.PARTICLE: """out away back_and_forth forward forwards backward backwards upward upwards downward
-            downwards sideways ahead apart outdoors indoors overhead downhill uphill upside_down""",
+            downwards sideways ahead apart outdoors indoors overhead downhill uphill close upside_down""",
         Tag.OF: "of",
         Tag.AND: "and or & plus as_well_as nor",
         Tag.COMMA: ",",

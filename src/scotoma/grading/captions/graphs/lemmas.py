@@ -23,15 +23,17 @@ _IRREGULAR_PLURALS = spellings("""
     hero=heroes volcano=volcanoes ski=skis,skiis taxi=taxis kiwi=kiwis bikini=bikinis menu=menus lens=lenses
     canvas=canvases chili=chilies,chilis zucchini=zucchinis semi=semis deli=delis
 """)
+_PLURALS = {one: many for many, one in reversed(_IRREGULAR_PLURALS.items())} | {"person": "people"}
+_SAME_IN_PLURAL = words("sheep deer fish aircraft moose bison")
 # These have no singular, or one that means something else.
 _PLURAL_ONLY = words("""
     pants shorts jeans trousers slacks leggings overalls pajamas khakis clothes glasses sunglasses eyeglasses
     goggles scissors binoculars pliers tongs woods people cattle police series species
 """)
 _SINGULAR_IN_S = words("gas lens canvas christmas news atlas texas thermos chaos adidas mercedes")
-_ENDS_IN_IE = words(
-    "cookie brownie movie veggie hoodie smoothie selfie beanie necktie bowtie goalie collie birdie"
-)
+_ENDS_IN_IE = words("""
+    cookie brownie movie veggie hoodie smoothie selfie beanie necktie bowtie goalie collie birdie
+""")
 _ENDS_IN_CHE = words("mustache moustache quiche niche avalanche")
 _SHORT_SYLLABLE = re.compile(r"^[^aeiou]*[aeiou][^aeiouwxy]$")
 _LOST_AN_E = re.compile(r"(?:[vzcu]|[^aeiourlw]l|[^aeiou][aiou][tdkrmsb]|[dr]g|[^s]s)$")
@@ -51,6 +53,19 @@ def singular(noun: str) -> str:
     if noun.endswith(("sses", "shes", "ches", "xes")) and noun[:-1] not in _ENDS_IN_CHE:
         return noun[:-2]
     return noun[:-1]
+
+
+def plural(name: str) -> str:
+    first, space, noun = name.rpartition(" ")
+    if noun in _PLURAL_ONLY or noun in _SAME_IN_PLURAL:
+        return name
+    if noun in _PLURALS:
+        return first + space + _PLURALS[noun]
+    if noun.endswith("man") and noun not in ("human", "ottoman"):
+        return name[:-3] + "men"
+    if re.search("[^aeiou]y$", noun):
+        return name[:-1] + "ies"
+    return name + ("es" if noun.endswith(("s", "ch", "sh", "x")) else "s")
 
 
 def is_plural(noun: str) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from scotoma.grading.captions.graphs.kinds import ROOMS
 from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.lists import words
-from scotoma.grading.captions.graphs.tagging import EDGE, Word
 from scotoma.grading.captions.graphs.thing import Series, Thing
 from scotoma.grading.captions.graphs.verbs import POSTURES, STATIC
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
 _MOVING = words("into through down up across along past towards")
 _BESIDE = words("next_to near beside by in_front_of behind under above")
@@ -55,11 +55,12 @@ def find_actor(participle: Word, subject: Series, last: Series, previous: Link) 
             if participle.verb in STATIC and (previous.verb is not EDGE or near[-1].is_owned)
             else subject
         )
-    return subject if participle.verb in POSTURES and previous.verb.verb != "have" else near
+    placed = participle.verb in POSTURES or previous.verb.verb in POSTURES
+    return subject if placed and previous.verb.verb != "have" else near
 
 
 def attach(link: Link, target: Thing, previous: Link) -> None:
-    """Move a bare preposition from the thing before it to whatever that thing was linked from, if it fits better."""
+    """Move a bare preposition from the thing before it to that thing's own source, if it fits better."""
     near, earlier, preposition = link.source[-1], previous.source, link.preposition
     if target.is_worn and preposition in ("in", "with") and near.is_alive:
         return

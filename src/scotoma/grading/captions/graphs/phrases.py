@@ -5,16 +5,16 @@ from scotoma.grading.captions.graphs.grammar import DENYING_DETERMINERS, Tag
 from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.lists import words
 from scotoma.grading.captions.graphs.qualities import COLOURS, DESCRIBING_NOUNS, MATERIALS, SHADES
-from scotoma.grading.captions.graphs.tagging import EDGE, Word
 from scotoma.grading.captions.graphs.thing import Thing
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
 _RENAMED = {"guy": "person", "guys": "people"}
 _COVERINGS = {"covered": "cover", "capped": "cover", "lined": "line"}
 _DRINKS = words("wine beer champagne water shot drinking empty")
 _COLOUR_WORDS = words("color colour colored coloured")
-_SECOND_HALVES = words(
-    "colored shaped sleeved sleeve haired skinned legged fashioned sized size story themed"
-)
+_SECOND_HALVES = words("""
+    colored shaped sleeved sleeve haired skinned legged fashioned sized size story themed
+""")
 
 
 def read_phrase(phrase: list[Word]) -> Thing | None:
@@ -84,7 +84,8 @@ def _read_simple_phrase(phrase: list[Word]) -> Thing | None:
     if phrase[0].tag in (Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER):
         thing.determiner = phrase[0].text
     thing.denied = thing.determiner in DENYING_DETERMINERS
-    if thing.name in kinds.ABSTRACT and not (thing.name == "top" and COLOURS.intersection(thing.attributes)):
+    worn = thing.name == "top" and not COLOURS.isdisjoint(thing.attributes)
+    if (thing.name in kinds.ABSTRACT and not worn) or (thing.name == "back" and thing.determiner == "the"):
         thing.name = ""
     return thing
 

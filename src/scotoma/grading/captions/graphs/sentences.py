@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from scotoma.grading.captions.graphs.grammar import CLOSED, FILLERS, FOREIGN, PLACES, PREPOSITIONS
 from scotoma.grading.captions.graphs.kinds import NAMES
+from scotoma.grading.captions.graphs.lemmas import plural
 from scotoma.grading.captions.graphs.lists import spellings
 from scotoma.grading.captions.graphs.qualities import COLOURS, DESCRIBING_NOUNS
 
@@ -13,7 +14,8 @@ _TOKEN = re.compile(r"\d+(?:[.:,]\d+)+|[^\W_]+(?:-[^\W_]+)*|(?<=\w)'s\b|(?<= )'s
 _STOPS = frozenset(".!?;:\n。")
 _LATIN = re.compile(r"[ -ɏ]+")
 # What a sign says is not in the scene: 'a sign that reads "Dog Park"'.
-_QUOTED = re.compile(r'(?<=\w)[ ,:]{1,3}"[^"\n]{1,80}"')
+_QUOTED = re.compile(r'\b(?:(says?|saying|reads?|reading)|(words?|text|letters))[ ,:]{1,3}"[^"\n]{1,120}"')
+_MISSPELT_ITS = re.compile(r"(ing|\b(?:in|on|at|of|with|under|over|by|to|from|near|has|up)) it ?'s\b")
 _CONTRACTED = re.compile(
     r"\b(?:can't|cannot|won't)|n't\b|'(?:re|m|ve|ll|d)\b|\b(it|there|that|he|she|here|what|who) ?'s\b"
 )
@@ -21,36 +23,32 @@ _PLAIN_SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "/
 
 _RESPELT = spellings("""
     t-shirt=tshirt,t_shirt,tee_shirt,tee-shirt  t-shirts=tshirts,t_shirts,tee_shirts  wetsuit=wet_suit
-    wetsuits=wet_suits  cellphone=cell_phone  cellphones=cell_phones  sidewalk=side_walk  surfboard=surf_board
-    surfboards=surf_boards  skateboard=skate_board  skateboards=skate_boards  snowboard=snow_board
-    skateboarder=skate_boarder  snowboarder=snow_boarder  skateboarding=skate_boarding
+    wetsuits=wet_suits  cellphone=cell_phone  cellphones=cell_phones  sidewalk=side_walk
+    surfboard=surf_board  surfboards=surf_boards  skateboard=skate_board  skateboards=skate_boards
+    snowboard=snow_board  skateboarder=skate_boarder  snowboarder=snow_boarder  skateboarding=skate_boarding
     snowboarding=snow_boarding  countertop=counter_top  laptop=lap_top  bathtub=bath_tub  airplane=air_plane
     motorcycle=motor_cycle  motorcycles=motor_cycles  toothbrush=tooth_brush  sunglasses=sun_glasses
     eyeglasses=eye_glasses  necktie=neck_tie  backpack=back_pack  suitcase=suit_case  baseball=base_ball
     double_decker=double-decker  multi-colored=multi_colored,multi_color,multi-color  closeup=a_close_up
-    middle-aged=middle_aged  headband=head_band  sweatshirt=sweat_shirt  windshield=wind_shield  haircut=hair_cut
-    bathroom=bath_room  bedroom=bed_room  motorbike=motor_bike  new=brand_new  flat-screen=flat_screen
-    two-story=two_story,2_story  person=someone,somebody  off-white=off_white
+    middle-aged=middle_aged  headband=head_band  sweatshirt=sweat_shirt  windshield=wind_shield
+    not=isnt,arent,dont,doesnt,cant  bathroom=bath_room  bedroom=bed_room  motorbike=motor_bike
+    new=brand_new  flat-screen=flat_screen  two-story=two_story,2_story  person=someone,somebody
+    off-white=off_white
+    shower=walk_in_shower,walk-in_shower
 """)
 
 # Each place after each preposition: "at the top of", "on top of", "in the middle of".
 PLACE_PHRASES = {
     f"{lead}{article} {place} of": usual
     for place, usual in PLACES.items()
-    for lead in ("on", "at", "in", "to", "along", "off to")
+    for lead in ("on", "at", "in", "to", "along", "by", "off to")
     for article in ("", " the")
 } | PREPOSITIONS
 
 
-def _plural(name: str) -> str:
-    if name.endswith("y") and name[-2] not in "aeiou":
-        return name[:-1] + "ies"
-    return name + ("es" if name.endswith(("s", "ch", "sh", "x")) else "s")
-
-
 def _index_phrases() -> dict[tuple[str, str], list[list[str]]]:
     """Set phrases by their first two words, the longest first."""
-    listed = {*CLOSED, *FILLERS, *PLACE_PHRASES, *_RESPELT, *DESCRIBING_NOUNS, *NAMES, *map(_plural, NAMES)}
+    listed = {*CLOSED, *FILLERS, *PLACE_PHRASES, *_RESPELT, *DESCRIBING_NOUNS, *NAMES, *map(plural, NAMES)}
     index: dict[tuple[str, str], list[list[str]]] = {}
     for parts in sorted((phrase.split() for phrase in listed if " " in phrase), key=len, reverse=True):
         index.setdefault((parts[0], parts[1]), []).append(parts)
@@ -61,8 +59,11 @@ _PHRASES = _index_phrases()
 
 
 def sentences(caption: str) -> Iterator[list[str]]:
-    text = caption.lower().replace(" w/", " with ").translate(_PLAIN_SIGNS)
-    text = _CONTRACTED.sub(_spell_out, _QUOTED.sub(" something", text))
+    text = (
+        caption.lower().replace(" w/", " with ").replace("``", '"').replace("''", '"').translate(_PLAIN_SIGNS)
+    )
+    text = _QUOTED.sub(lambda found: found[2] or f"{found[1]} something", text)
+    text = _CONTRACTED.sub(_spell_out, _MISSPELT_ITS.sub(r"\1 its", text))
     tokens: list[str] = []
     for token in [*_TOKEN.findall(text), "."]:
         if token not in _STOPS:

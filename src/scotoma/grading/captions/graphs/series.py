@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from scotoma.grading.captions.graphs.grammar import Tag
 from scotoma.grading.captions.graphs.lemmas import Form
-from scotoma.grading.captions.graphs.tagging import EDGE, Word
 from scotoma.grading.captions.graphs.thing import Series, Thing
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
 _LONGEST = 12  # two series in one relation give the product of their lengths
 

@@ -1,45 +1,26 @@
 """Give each word of a sentence its part of speech, from the word lists and its neighbours."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from scotoma.grading.captions.graphs.grammar import CLOSED, FILLERS, NUMBERS, SINGULAR_DETERMINERS, Tag
-from scotoma.grading.captions.graphs.kinds import ANIMALS, ING_NOUNS, PEOPLE
-from scotoma.grading.captions.graphs.lemmas import Form, is_plural, singular, verb_form
+from scotoma.grading.captions.graphs.grammar import SINGULAR_DETERMINERS, Tag
+from scotoma.grading.captions.graphs.kinds import CREATURES, ING_NOUNS, PEOPLE
+from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.lists import words
-from scotoma.grading.captions.graphs.qualities import ADJECTIVES, COLOURS, NOUN_ADJECTIVES
-from scotoma.grading.captions.graphs.sentences import PLACE_PHRASES
+from scotoma.grading.captions.graphs.qualities import COLOURS, NOUN_ADJECTIVES
 from scotoma.grading.captions.graphs.verbs import LEADING, PLAIN_VERBS, POSTURES, UNCHANGED_PAST
+from scotoma.grading.captions.graphs.vocabulary import EDGE, Word, look_up, retagged
 
-_NOUNS_IN_LY = words(
-    "family belly jelly lily butterfly dragonfly fly assembly supply trolly rally holly dolly doily italy"
-)
-_NOT_VERBS = words(
-    "bed shed sled bobsled hundred red wing ring king string spring thing sling flatbed riverbed"
-)
-_ADJECTIVE_ENDINGS = ("ful", "less", "ous", "ical", "shaped", "colored", "like", "style", "looking", "sized")
 _BEFORE_A_NOUN = frozenset({Tag.DETERMINER, Tag.POSSESSIVE, Tag.GENITIVE, Tag.NUMBER, Tag.OF})
 _STARTS_AN_OBJECT = frozenset({Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER, Tag.PRONOUN})
 _ENDS_A_SUBJECT = frozenset({Tag.NOUN, Tag.PRONOUN, Tag.RELATIVE})
 _JOINS = frozenset({Tag.AND, Tag.COMMA})
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    tag: Tag
-    lemma: str = ""  # as a noun, or a preposition's usual wording
-    verb: str = ""  # as a verb, if it can be one
-    form: Form | None = None
-    plural: bool = False
-    adjective: bool = False
-
-
-EDGE = Word("", Tag.EDGE)
+_BEFORE_A_VERB = _JOINS | {Tag.NOUN, Tag.WHILE}
+_BEFORE_A_PARTICIPLE = words("up down around outside after by from")
+_THINGS_DO_THESE = words("covering lining surrounding crossing landing")
 
 
 def tag_words(sentence: list[str]) -> list[Word]:
-    row = [word for text in sentence if (word := _look_up(text))]
+    row = [word for text in sentence if (word := look_up(text))]
     row += [EDGE, EDGE]
     tagged: list[Word] = [EDGE, EDGE]
     one_thing = has_verb = False  # whether the noun phrase began with "a", and the clause has its finite verb
@@ -55,7 +36,7 @@ def tag_words(sentence: list[str]) -> list[Word]:
             has_verb = False
         if tag not in (Tag.NOUN, Tag.ADJECTIVE) and not (tag in _JOINS and before.tag is Tag.ADJECTIVE):
             one_thing = word.text in SINGULAR_DETERMINERS
-        tagged.append(word if tag is word.tag else _retagged(word.text, tag))
+        tagged.append(word if tag is word.tag else retagged(word.text, tag))
     return tagged[2:]
 
 
@@ -71,39 +52,6 @@ class _Context:
     @property
     def noun_follows(self) -> bool:
         return _may_be_in_a_noun_phrase(self.after, self.later)
-
-
-@lru_cache(maxsize=65_536)
-def _look_up(text: str) -> Word | None:
-    """What a word can be. Adverbs say nothing that a graph holds, and give None."""
-    if text in PLACE_PHRASES:
-        return Word(text, Tag.PREPOSITION, PLACE_PHRASES[text])
-    if text in CLOSED:
-        return Word(text, CLOSED[text], text, plural=text in ("we", "they", "i", "you"))
-    if text in NUMBERS or text[0].isdigit():
-        return Word(text, Tag.NUMBER, NUMBERS.get(text, text))
-    if text in FILLERS or (text.endswith("ly") and text not in ADJECTIVES and text not in _NOUNS_IN_LY):
-        return None
-    first, space, last = text.rpartition(" ")
-    lemma = first + space + singular(last)
-    verb, form = (not space and "-" not in text and text not in _NOT_VERBS and verb_form(text)) or ("", None)
-    adjective = (
-        text in ADJECTIVES
-        or (
-            text.endswith("est")
-            and not ADJECTIVES.isdisjoint((text[:-3], text[:-2], text[:-4]))
-            and len(text) > 6
-        )
-        or (text.endswith(_ADJECTIVE_ENDINGS) and text not in ("handful", "couscous"))
-        or ("-" in text and text.endswith(("ed", "ing")))
-    )
-    return Word(text, Tag.OPEN, lemma, verb, form, is_plural(last), adjective)
-
-
-@lru_cache(maxsize=65_536)
-def _retagged(text: str, tag: Tag) -> Word:
-    word = _look_up(text) or EDGE
-    return Word(text, tag, word.lemma, word.verb, word.form, word.plural, word.adjective)
 
 
 def _may_be_in_a_noun_phrase(word: Word, after: Word) -> bool:
@@ -147,9 +95,9 @@ def _open_tag(word: Word, around: _Context) -> Tag:
         return _past_tag(word, around)
     if word.form and _is_finite_verb(word, around):
         return Tag.VERB
-    if word.text in UNCHANGED_PAST and around.before.tag in (Tag.NOUN, Tag.BE):
-        if around.after.tag in (Tag.PREPOSITION, Tag.PARTICLE) and around.before.lemma not in ("tv", "train"):
-            return Tag.VERB
+    placed = around.before.tag in (Tag.NOUN, Tag.BE) and around.after.tag in (Tag.PREPOSITION, Tag.PARTICLE)
+    if placed and word.text in UNCHANGED_PAST and around.before.lemma not in ("tv", "train"):
+        return Tag.VERB  # "a table set for dinner"
     if not word.adjective:
         return Tag.NOUN
     if word.text in NOUN_ADJECTIVES and not around.noun_follows:
@@ -164,23 +112,14 @@ def _ing_tag(word: Word, around: _Context) -> Tag:
     before, after = around.before, around.after
     if word.lemma in ING_NOUNS:
         acting = before.tag is Tag.BE and around.earlier.text != "there"
-        acting |= before.tag is Tag.NOUN and (before.lemma in PEOPLE or before.lemma in ANIMALS)
-        acting |= before.tag is Tag.NOUN and word.text in (
-            "covering",
-            "lining",
-            "surrounding",
-            "crossing",
-            "landing",
-        )
-        takes_object = after.tag in _STARTS_AN_OBJECT and before.tag in (
-            Tag.NOUN,
-            Tag.AND,
-            Tag.COMMA,
-            Tag.WHILE,
-        )
+        acting |= before.tag is Tag.NOUN and before.lemma in CREATURES
+        acting |= before.tag is Tag.NOUN and word.text in _THINGS_DO_THESE
+        takes_object = after.tag in _STARTS_AN_OBJECT and before.tag in _BEFORE_A_VERB
         return Tag.VERB if (acting or takes_object) and word.text != "building" else Tag.NOUN
     if before.tag in _BEFORE_A_NOUN:
-        return Tag.ADJECTIVE if after.tag is Tag.OPEN else Tag.NOUN
+        if after.tag is Tag.OPEN:
+            return Tag.ADJECTIVE
+        return Tag.VERB if before.tag is Tag.NUMBER else Tag.NOUN
     if not around.noun_follows or word.verb in ("wear", "hold"):
         return Tag.VERB
     if before.tag is Tag.ADJECTIVE:
@@ -188,14 +127,7 @@ def _ing_tag(word: Word, around: _Context) -> Tag:
         return Tag.VERB if bare else Tag.ADJECTIVE
     if before.tag is Tag.VERB:
         return Tag.VERB if before.verb in POSTURES else Tag.ADJECTIVE
-    if before.tag is Tag.PREPOSITION and before.text not in (
-        "up",
-        "down",
-        "around",
-        "outside",
-        "after",
-        "by",
-    ):
+    if before.tag is Tag.PREPOSITION and before.text not in _BEFORE_A_PARTICIPLE:
         return Tag.ADJECTIVE
     return Tag.ADJECTIVE if before.tag is Tag.EDGE else Tag.VERB
 
@@ -217,7 +149,9 @@ def _is_finite_verb(word: Word, around: _Context) -> bool:
         return True
     plain = word.verb in PLAIN_VERBS
     if before.tag in _JOINS:
-        return (plain and after.tag is not Tag.EDGE) or (around.has_verb and after.tag in _STARTS_AN_OBJECT)
+        return (plain and after.tag not in (Tag.EDGE, Tag.AND, Tag.COMMA)) or (
+            around.has_verb and after.tag in _STARTS_AN_OBJECT
+        )
     if before.tag is Tag.ADJECTIVE and before.text in COLOURS and around.earlier.text == "in":
         return plain or after.tag in _STARTS_AN_OBJECT
     if before.tag not in _ENDS_A_SUBJECT or after.tag in (Tag.BE, Tag.OF, Tag.GENITIVE):
@@ -229,10 +163,11 @@ def _is_finite_verb(word: Word, around: _Context) -> bool:
     if after.tag in _STARTS_AN_OBJECT and not around.has_verb:
         return plain or before.plural == (word.form is Form.PLAIN) or word.form is Form.THIRD_PERSON
     if word.form is Form.PLAIN:
-        joint = before.lemma in PEOPLE or before.lemma in ANIMALS
+        joint = before.lemma in CREATURES
         if around.has_verb or after.tag is Tag.EDGE:
             return before.plural and plain
-        return before.plural or (joint and (plain or word.verb == "stand"))
+        placed = word.verb in ("go", "come", "sit", "lie") and after.tag is Tag.PREPOSITION
+        return before.plural or placed or (joint and (plain or word.verb == "stand"))
     if plain or word.verb == "stand":
         return True
     if around.has_verb or before.plural:
