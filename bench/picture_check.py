@@ -77,8 +77,9 @@ def object_grid(half: Sequence[Photograph], families: Mapping[str, str]) -> Grid
 
 
 def caption_grid(half: Sequence[Photograph], length: int, count: int) -> Grid:
-    pool = sorted(fact for each in half for fact in each.said if len(fact) == length)
-    facts = sorted(set(random.Random(0).sample(pool, min(count, len(pool)))))
+    # Drawn by hash, so that a change to the parser leaves most of the sample as it was.
+    pool = [(content_key(each.path.name, fact), fact) for each in half for fact in each.said]
+    facts = sorted(set([fact for _, fact in sorted(pool) if len(fact) == length][:count]))
     true = np.array([[bool(match([fact], each.said)) for fact in facts] for each in half])
     named = np.array([[bool(match([fact[:1]], each.said)) for fact in facts] for each in half])
     return Grid(half, facts, true, named & ~true)
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("--checker", default=DEFAULT_CHECKER)
     parser.add_argument("--pictures", type=int, default=300)
     parser.add_argument(
-        "--tuples", type=int, default=300, help="attributes, and relations, drawn in each half"
+        "--tuples", type=int, default=250, help="attributes, and relations, drawn in each half"
     )
     parser.add_argument("--keep", type=Path, help="a folder that keeps the vectors between runs")
     given = parser.parse_args()

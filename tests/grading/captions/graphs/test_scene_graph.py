@@ -60,6 +60,8 @@ WHAT_MODELS_WRITE = [
     ("The image shows a dog on a couch. It is brown.", "dog,on,couch; dog,brown"),
     ("In this picture we can see a man and a woman. He is holding a cup.", "man,hold,cup; woman"),
     ("There is a table and on the table we can see plates.", "plate,on,table"),
+    ("There are some objects on a table.", "table"),
+    ("A boy is doing a trick on a ramp.", "boy,do,trick; boy,on,ramp"),
     ("In the background there are trees.", "tree"),
     ("A blurry black and white photo of a train.", "train"),
     ("There is a picture on the wall.", "picture,on,wall"),

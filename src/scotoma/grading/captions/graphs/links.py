@@ -80,5 +80,7 @@ def attach(link: Link, target: Thing, previous: Link) -> None:
             link.source = earlier
     elif previous.verb is not EDGE and previous.preposition and preposition not in ("in", "on", "at", "for"):
         link.source, link.verb = earlier, previous.verb
+    elif previous.verb.verb in ("do", "perform") and not previous.preposition:
+        link.source = earlier  # a trick is nowhere, but whoever does it is
     elif preposition in _MOVING or (preposition in _BESIDE and previous.preposition in ("on", "in")):
         link.source = earlier

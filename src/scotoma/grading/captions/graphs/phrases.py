@@ -84,10 +84,19 @@ def _read_simple_phrase(phrase: list[Word]) -> Thing | None:
     if phrase[0].tag in (Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER):
         thing.determiner = phrase[0].text
     thing.denied = thing.determiner in DENYING_DETERMINERS
-    worn = thing.name == "top" and not COLOURS.isdisjoint(thing.attributes)
-    if (thing.name in kinds.ABSTRACT and not worn) or (thing.name == "back" and thing.determiner == "the"):
+    if _names_nothing(thing):
         thing.name = ""
     return thing
+
+
+def _names_nothing(thing: Thing) -> bool:
+    if thing.name == "top":
+        return COLOURS.isdisjoint(thing.attributes)  # a red top is worn
+    if thing.name == "back":
+        return thing.determiner == "the"  # his back is no place
+    if thing.name in ("object", "item"):
+        return not thing.attributes  # "some objects" is what a model says when it cannot tell
+    return thing.name in kinds.ABSTRACT
 
 
 def _absorb_noun(thing: Thing, modifier: Word) -> bool:
