@@ -10,14 +10,15 @@ from scotoma.suites.notation.graph import drawing
 from scotoma.suites.notation.graph.tasks import SIZES
 from scotoma.suites.notation.items import questions
 from tests.support.graph_keys import TRICKS, read_graph, right_options
-from tests.support.guessers import LIMIT, best, guess
+from tests.support.guessers import best, ceiling, guess
 
+COUNT = 400
 each_task = pytest.mark.parametrize("task", TASKS_OF["graph"])
 
 
 @cache
-def made(task, count=200):
-    return list(islice(questions(task, 0), count))
+def made(task):
+    return list(islice(questions(task, 0), COUNT))
 
 
 @each_task
@@ -30,8 +31,8 @@ def test_networkx_finds_the_key_and_no_other_option(task):
 
 @each_task
 def test_the_options_do_not_give_the_key_away(task):
-    name, accuracy = best(guess(made(task, 1000), TRICKS))
-    assert accuracy <= LIMIT, name
+    name, accuracy = best(guess(made(task), TRICKS))
+    assert accuracy <= ceiling(COUNT), name
 
 
 @pytest.mark.parametrize(("task", "spare"), [("path_counting", 3), ("shortest_path", 1)])

@@ -27,7 +27,7 @@ def notation_items(
     tasks: Sequence[str] | None, per_task: int, seed: int, *, variants: bool, sources: Sequence[Path]
 ) -> Iterator[DrawnItem]:
     """The tasks take turns, so that a longer list starts with the shorter one."""
-    chosen = choose_tasks(tasks, list(DOMAIN_OF), TASKS_OF | {"graphs": TASKS_OF["graph"]})
+    chosen = choose_tasks(tasks, list(DOMAIN_OF), TASKS_OF)
     domains = {name: load_domain(name) for name in dict.fromkeys(DOMAIN_OF[task] for task in chosen)}
     files = route(sources, domains)
     columns = []

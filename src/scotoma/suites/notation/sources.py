@@ -20,7 +20,9 @@ _SMILES = r"(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]\s]+\]|[-=#:/\\().%\d])"
 _SIGNS = {
     "chess": FEN,
     "music": re.compile(r"^K: *(?:[A-G]|none|H[Pp])", re.MULTILINE),
-    "chemistry": re.compile(rf"\A.*(?i:smiles)|^\"?(?=\S*[Cc]){_SMILES}{{5,}}(?:[\s,\"]|$)", re.MULTILINE),
+    "chemistry": re.compile(
+        rf"\A(?:.*\n){{0,20}}?.*(?i:smiles)|^\"?(?=\S*[Cc]){_SMILES}{{5,}}(?:[\s,\"]|$)", re.MULTILINE
+    ),
 }
 
 

@@ -12,9 +12,10 @@ from scotoma.suites.notation.chess.positions import load_positions
 from scotoma.suites.notation.domain import Question
 
 TEXT = (
-    "In chess, a piece makes a fork when it attacks two or more enemy pieces at once. Pawns and kings count "
-    "as pieces. It does not matter whose turn it is, whether the attacker is pinned, or whether its targets "
-    "are defended. Which piece is making a fork in this position?"
+    "In chess, a piece attacks the squares on which it could capture. It makes a fork when it attacks two "
+    "or more enemy pieces at once. Pawns and kings count as pieces. It does not matter whose turn it is, "
+    "whether the attacker is pinned, or whether its targets are defended. "
+    "Which piece is making a fork in this position?"
 )
 STRENGTH = {chess.KING: 0, chess.PAWN: 0, chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 1, chess.QUEEN: 2}
 

@@ -20,7 +20,7 @@ log = logging.getLogger("scotoma")
 TABLE = Path(__file__).with_name("positions.tsv.gz")  # written by scripts/chess_table.py
 MOST_ROWS = 5_000  # of one file
 _MOST_NAMED = 3
-_MOVES = re.compile(r"\b(?:[a-h][1-8][a-h][1-8][qrbn]? ?)+")
+_MOVES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?\s")  # how a list of them starts
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,12 @@ class Position:
 def load_positions(files: Sequence[Path]) -> list[Position]:
     if not files:
         return _table()
-    return [each for path in files for each in _read(path, path.resolve(), path.stat().st_mtime_ns)]
+    return [each for path in files for each in _read(path, _version(path))]
+
+
+def _version(path: Path) -> object:
+    status = path.stat()
+    return path.resolve(), status.st_mtime_ns, status.st_size
 
 
 @cache
@@ -43,7 +48,7 @@ def _table() -> list[Position]:
 
 
 @lru_cache(maxsize=16)  # so that four tasks read a file, and report its faults, once
-def _read(path: Path, *version: object) -> list[Position]:
+def _read(path: Path, version: object) -> list[Position]:
     positions: list[Position] = []
     faults: list[str] = []
     for number, line in enumerate(read_lines(path), start=1):
@@ -78,7 +83,7 @@ def _puzzle(line: str) -> list[Position]:
     """The first move is the opponent's slip; the solver has every other. With no moves, a bare position."""
     board = _board(line)
     cells = (cell.strip(" \"'") for cell in re.split("[,;\t]", line))
-    moves = next((cell.split() for cell in cells if _MOVES.fullmatch(cell)), [])
+    moves = next((cell.split() for cell in cells if _MOVES.match(cell)), [])
     positions = []
     for ply, move in enumerate(moves):
         positions.append(Position(board.epd(), best=move if ply % 2 else None))
