@@ -11,14 +11,21 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
+    from scotoma.api.aligning import align
+    from scotoma.api.corrupting import write_corrupted
+    from scotoma.api.importing import import_run
     from scotoma.api.inspection import inspect
     from scotoma.api.making import make
     from scotoma.api.profile import run
+    from scotoma.api.regrading import regrade
     from scotoma.api.runs import Run, list_runs, open_run
     from scotoma.core.errors import InputError, ScotomaError
     from scotoma.core.items import Item
+    from scotoma.corruptions import corrupt
     from scotoma.datasets import load
     from scotoma.grading import read_choice
+    from scotoma.grading.captions.graphs import scene_graph
+    from scotoma.grading.captions.scores import caption_scores
     from scotoma.report.formats import Report
 
 _HOMES = {
@@ -27,12 +34,19 @@ _HOMES = {
     "Report": "report.formats",
     "Run": "api.runs",
     "ScotomaError": "core.errors",
+    "align": "api.aligning",
+    "caption_scores": "grading.captions.scores",
+    "corrupt": "corruptions",
+    "import_run": "api.importing",
+    "scene_graph": "grading.captions.graphs",
+    "write_corrupted": "api.corrupting",
     "inspect": "api.inspection",
     "list_runs": "api.runs",
     "load": "datasets",
     "make": "api.making",
     "open_run": "api.runs",
     "read_choice": "grading",
+    "regrade": "api.regrading",
     "run": "api.profile",
 }
 __all__ = [
@@ -41,13 +55,20 @@ __all__ = [
     "Report",
     "Run",
     "ScotomaError",
+    "align",
+    "caption_scores",
+    "corrupt",
+    "import_run",
     "inspect",
     "list_runs",
     "load",
     "make",
     "open_run",
     "read_choice",
+    "regrade",
     "run",
+    "scene_graph",
+    "write_corrupted",
 ]
 
 

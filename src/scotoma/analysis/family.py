@@ -20,10 +20,16 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
         if not base:
             yield from ((name, contrast) for contrast in classes_of(name)[0].contrasts(trials, siblings))
             continue
-        apart = [key for key in probe_keys(base) if key in NEVER_POOLED]
-        for level in trials[apart].drop_duplicates().sort_values(apart).to_dict("records") if apart else [{}]:
-            at_level = {other: _at(table, level) for other, table in siblings.items()}
+        for level in unpooled_levels(name, trials):
+            at_level = {other: at(table, level) for other, table in siblings.items()}
             yield from ((name, each) for each in _composed(name, level, at_level, tables))
+
+
+def unpooled_levels(name: str, trials: pd.DataFrame) -> list[dict[str, Any]]:
+    """The levels of the probes under the top one that must be measured apart."""
+    base = name.rpartition("+")[0]
+    apart = [key for key in probe_keys(base) if key in NEVER_POOLED] if base else []
+    return list(trials[apart].drop_duplicates().sort_values(apart).to_dict("records")) if apart else [{}]
 
 
 def caveats(tables: Mapping[str, pd.DataFrame]) -> list[str]:
@@ -48,9 +54,9 @@ def _composed(
 ) -> Iterator[Contrast]:
     """The top probe's own contrasts, and whether what lies under it makes its harm worse."""
     *under, top = classes_of(name)
-    setting = " and ".join(probe.circumstance.lower() for probe in under).capitalize()
-    setting += "".join(f" ({key}: {value})" for key, value in level.items())
     trials, alone = siblings[top.name], tables.get(top.name)
+    setting = " and ".join(probe.circumstance_of(trials).lower() for probe in under).capitalize()
+    setting += "".join(f" ({key}: {value})" for key, value in level.items())
     for contrast in top.contrasts(trials, siblings):
         yield replace(
             contrast,
@@ -72,7 +78,7 @@ def _composed(
         )
 
 
-def _at(trials: pd.DataFrame, level: Mapping[str, Any]) -> pd.DataFrame:
+def at(trials: pd.DataFrame, level: Mapping[str, Any]) -> pd.DataFrame:
     for key, value in level.items():
         trials = trials[trials[key] == value]
     return trials

@@ -1,9 +1,10 @@
 """Test each claim of the family, and correct for their number."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from scotoma.analysis.family import family
@@ -11,7 +12,8 @@ from scotoma.core.hashing import derive_seed
 from scotoma.probes.measures import EQUIVALENCE_MARGIN, SLIGHT_GAP, Contrast, Design
 from scotoma.stats import significance
 from scotoma.stats.clusters import by_cluster
-from scotoma.stats.intervals import Estimate, paired_interval, unpaired_interval
+from scotoma.stats.intervals import Estimate, Z, largest_step, paired_interval, unpaired_interval
+from scotoma.stats.sequential import anytime_p, anytime_z
 
 LEVEL = 0.05
 _EXAMPLES = 3
@@ -65,65 +67,84 @@ class _Evidence(NamedTuple):
     trials: pd.DataFrame  # those of the claim's side that were compared, each with its set's `gap`
 
 
-def check_claims(tables: Mapping[str, pd.DataFrame]) -> list[Check]:
-    checks = [_check(probe, contrast) for probe, contrast in family(tables)]
+def check_claims(tables: Mapping[str, pd.DataFrame], *, anytime: bool = False) -> list[Check]:
+    return check_together(family(tables), anytime)
+
+
+def check_together(claims: Iterable[tuple[str, Contrast]], anytime: bool) -> list[Check]:
+    """With `anytime`, p-values and intervals hold however the run chose what to ask and when to stop."""
+    checks = [_check(probe, contrast, anytime) for probe, contrast in claims]
     corrected = significance.holm([check.p_uncorrected for check in checks])
     return [replace(check, p=p) for check, p in zip(checks, corrected, strict=True)]
 
 
-def _check(probe: str, contrast: Contrast) -> Check:
+def _check(probe: str, contrast: Contrast, anytime: bool) -> Check:
     check = Check(probe, contrast.metric, contrast.by, contrast.question)
-    evidence = _unpaired(contrast) if contrast.design is Design.UNPAIRED else _paired(contrast)
+    z = anytime_z(contrast.side.cluster.nunique()) if anytime else Z
+    evidence = (_unpaired if contrast.design is Design.UNPAIRED else _paired)(contrast, z)
     if evidence is None:
         return check
-    # The widest gaps, in a seeded order among equals, so that findings do not all show the first items.
-    hits = evidence.trials[evidence.trials.value == 1].sample(
-        frac=1, random_state=derive_seed(contrast.question) % 2**32
-    )
-    shown = hits.sort_values("gap", ascending=False, kind="stable").drop_duplicates("cluster").head(_EXAMPLES)
+    units = evidence.trials.cluster.nunique()
+    p = anytime_p(evidence.p, units) if anytime else evidence.p
     return replace(
         check,
         text=contrast.claim(evidence.rate, evidence.control_rate),
         effect=evidence.effect,
         n=len(evidence.trials),
-        units=evidence.trials.cluster.nunique(),
-        p_uncorrected=evidence.p,
-        examples=tuple(map(Example, shown["item"], shown.trial)),
+        units=units,
+        p_uncorrected=p,
+        examples=_examples(contrast, evidence.trials) if p < LEVEL else (),
     )
 
 
-def _unpaired(contrast: Contrast) -> _Evidence | None:
+def _examples(contrast: Contrast, trials: pd.DataFrame) -> tuple[Example, ...]:
+    """The widest gaps, in a seeded order among equals, so that findings do not all show the first items."""
+    hits = trials[trials.gap > 0 if contrast.design is Design.SCORES else trials.value == 1]
+    hits = hits.sample(frac=1, random_state=derive_seed(contrast.question) % 2**32)
+    widest_first = hits.sort_values(["gap", "value"], ascending=False, kind="stable")
+    shown = widest_first.drop_duplicates("cluster").head(_EXAMPLES)
+    return tuple(map(Example, shown["item"], shown.trial))
+
+
+def _unpaired(contrast: Contrast, z: float) -> _Evidence | None:
     if contrast.side.empty or contrast.control.empty:
         return None
     one, other = (by_cluster(each.value, each.cluster) for each in (contrast.side, contrast.control))
     p = significance.unpaired_p(one, other)
-    return _Evidence(one.mean, other.mean, unpaired_interval(one, other), p, contrast.side.assign(gap=0))
+    return _Evidence(one.mean, other.mean, unpaired_interval(one, other, z), p, contrast.side.assign(gap=0))
 
 
-def _paired(contrast: Contrast) -> _Evidence | None:
+def _paired(contrast: Contrast, z: float) -> _Evidence | None:
     """Each set that both sides have counts once, however many trials it holds."""
-    sets = contrast.side.groupby("set", sort=False).agg(
-        hits=("value", "sum"), tries=("value", "size"), cluster=("cluster", "first")
+    side, control = contrast.side, contrast.control
+    codes, names = pd.factorize(
+        np.concatenate([side["set"].to_numpy(object), control["set"].to_numpy(object)])
     )
-    controls = contrast.control.groupby("set").agg(
-        control_hits=("value", "sum"), control_tries=("value", "size")
+    own, others = codes[: len(side)], codes[len(side) :]
+    totals = np.array(
+        [
+            np.bincount(sets, weights, len(names))
+            for sets, values in ((own, side.value), (others, control.value))
+            for weights in (values.to_numpy(), None)
+        ],
+        dtype=float,
     )
-    sets = sets.join(controls, how="inner")
-    if sets.empty:
+    shared = (totals[1] > 0) & (totals[3] > 0)
+    if not shared.any():
         return None
-    rates, control_rates = sets.hits / sets.tries, sets.control_hits / sets.control_tries
-    gaps = rates - control_rates
+    clusters = np.zeros(len(names), int)
+    clusters[own] = side.cluster.to_numpy()
+    (hits, tries, control_hits, control_tries), clusters = totals[:, shared], clusters[shared]
+    rates, control_rates = hits / tries, control_hits / control_tries
+    gaps, extreme = rates - control_rates, 1.0
     if contrast.design is Design.EQUIVALENT:
-        p = significance.equivalence_p(
-            control_rates.to_numpy(), rates.to_numpy(), sets.cluster, EQUIVALENCE_MARGIN
-        )
+        p = significance.equivalence_p(control_rates, rates, clusters, EQUIVALENCE_MARGIN)
         p = p if gaps.mean() >= -SLIGHT_GAP else 1.0
-    elif contrast.design is Design.CHANCE:
-        p = significance.excess_p(gaps, sets.cluster)
+    elif contrast.design is Design.PAIRED:
+        p = significance.paired_p(hits, tries, control_hits, control_tries, clusters)
     else:
-        hits, tries, control_hits, control_tries = sets.drop(columns="cluster").to_numpy(dtype=float).T
-        p = significance.paired_p(hits, tries, control_hits, control_tries, sets.cluster)
-    compared = contrast.side.assign(gap=contrast.side["set"].map(gaps)).dropna(subset="gap")
-    return _Evidence(
-        rates.mean(), control_rates.mean(), paired_interval(by_cluster(gaps, sets.cluster)), p, compared
-    )
+        p = significance.excess_p(gaps, clusters)
+        extreme = largest_step(gaps) if contrast.design is Design.SCORES else extreme
+    compared = side[shared[own]].assign(gap=gaps[(np.cumsum(shared) - 1)[own[shared[own]]]])
+    effect = paired_interval(by_cluster(gaps, clusters), extreme, z)
+    return _Evidence(rates.mean(), control_rates.mean(), effect, p, compared)

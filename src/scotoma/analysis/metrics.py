@@ -1,20 +1,34 @@
 """Each metric of each probe, by each of its groupings, with n and an interval."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from scotoma.analysis.table import probe_fields
 from scotoma.core.hashing import derive_seed
 from scotoma.core.messages import Status
-from scotoma.probes.measures import NEVER_POOLED, Metric
+from scotoma.probes.measures import NEVER_POOLED, Metric, Scale
 from scotoma.probes.registry import classes_of
-from scotoma.stats.clusters import by_cluster
-from scotoma.stats.intervals import mean_interval, rate_interval
+from scotoma.stats.clusters import Clustered, Floats
+from scotoma.stats.intervals import (
+    Estimate,
+    Z,
+    largest_step,
+    mean_interval,
+    paired_interval,
+    pooled_interval,
+    rate_interval,
+)
+from scotoma.stats.sequential import anytime_z
+
+Positions = NDArray[np.intp]
 
 UNANSWERED = tuple(status.value for status in Status if status is not Status.ANSWERED)
+_BOUNDS = {Scale.GAP: (-1, 1), Scale.CIDER: (0, 10)}
 
 
 @dataclass(frozen=True)
@@ -29,82 +43,153 @@ class MetricRow:
     n: int
     units: int
     counts: Mapping[str, int]  # the eligible trials that gave no answer, by status
+    scale: Scale = Scale.RATE
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"by": dict(self.by), "counts": dict(self.counts)}
+        record = vars(self) | {"by": dict(self.by), "counts": dict(self.counts)}
+        del record["scale"]
+        return record
 
 
 def probe_keys(name: str) -> list[str]:
     return [key for probe in classes_of(name) for key in probe.keys]
 
 
-def groupings(keys: Sequence[str], fields: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each leading subset of `keys`, never pooling what must not be; the short ones again with each field."""
+def groupings(keys: Sequence[str], fields: Sequence[str], fixed: int = 0) -> list[tuple[str, ...]]:
+    """Each leading subset of `keys`, never pooling what must not be; the short ones again with each field.
+
+    `fixed` more keys have one level in all the rows.
+    """
     leading = [
         tuple(key for place, key in enumerate(keys) if place < length or key in NEVER_POOLED)
         for length in range(len(keys) + 1)
     ]
     leading = list(dict.fromkeys(leading))
-    short = [each for each in leading if len(each) <= 1 or each == leading[0]]
+    short = [each for each in leading if len(each) + fixed <= 1 or each == leading[0]]
     return leading + [(*each, field) for field in fields for each in short]
 
 
 def metric_rows(
-    tables: Mapping[str, pd.DataFrame], fields: Mapping[str, Mapping[str, str | None]], seed: int
+    tables: Mapping[str, pd.DataFrame],
+    fields: Mapping[str, Mapping[str, str | None]],
+    seed: int,
+    *,
+    anytime: bool = False,
 ) -> list[MetricRow]:
-    """`fields` gives, for each item field to break down by, each item's value."""
+    """`fields` gives, for each item field to break down by, each item's value.
+
+    `anytime` is for a run that chose what to ask by its results.
+    """
     rows: list[MetricRow] = []
     for name, trials in tables.items():
-        keys = probe_keys(name)
-        levels = pd.DataFrame(
-            {key: trials[key] for key in keys}
-            | {field: trials["item"].map(of) for field, of in fields.items()},
-            index=trials.index,
-        )
-        for metric in classes_of(name)[-1].metrics:
-            covered = trials[metric.applies(trials)] if metric.applies else trials
-            if len(covered):
-                measure = _Measure(name, metric, covered, seed)
-                own = levels.loc[covered.index]
-                if metric.unit:
-                    own = own.where(own.groupby(covered[metric.unit]).transform("nunique", dropna=False) == 1)
-                for by, members in _groups(own, groupings(keys, list(fields))):
-                    rows.append(measure.row(by, members))
+        keys, probes = probe_keys(name), classes_of(name)
+        by_item = {field: trials["item"].map(of) for field, of in fields.items()}
+        by_item |= {field: trials[field] for field in probe_fields(name)}
+        groups = _Groups(len(trials), {key: trials[key] for key in keys} | by_item)
+        raced = [probe.races for probe in probes if probe.races and "even" in trials]
+        for metric in probes[-1].metrics:
+            applies = (
+                metric.applies(trials).to_numpy(dtype=bool) if metric.applies else np.ones(len(trials), bool)
+            )
+            if not applies.any():
+                continue
+            measure = _Measure(name, metric, trials, applies, seed, anytime)
+            own_keys = [key for key in keys if key not in metric.without]
+            for key_set in groupings(own_keys, list(by_item), len(metric.by)):
+                usable = (
+                    applies & groups.holds_whole(key_set, trials[metric.unit], by_item)
+                    if metric.unit
+                    else applies
+                )
+                if set(raced) - set(key_set):
+                    usable = usable & trials.even.to_numpy()
+                for by, members in groups.of(key_set):
+                    if len(members := members[usable[members]]) or not by:
+                        rows.append(measure.row({**by, **metric.by}, members))
     return rows
 
 
-def _groups(
-    levels: pd.DataFrame, key_sets: Sequence[tuple[str, ...]]
-) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each group's `by` and its rows' positions. A trial that lacks a key is in none of that key's groups."""
-    for keys in key_sets:
+class _Groups:
+    """A table's rows by their levels. A row that lacks a key is in none of that key's groups."""
+
+    def __init__(self, size: int, columns: Mapping[str, pd.Series]) -> None:
+        self._coded = {key: pd.factorize(column, sort=True) for key, column in columns.items()}
+        self._size = size
+        self._found: dict[tuple[str, ...], list[tuple[dict[str, Any], Positions]]] = {}
+
+    def of(self, keys: tuple[str, ...]) -> list[tuple[dict[str, Any], Positions]]:
+        """Each group's `by` and its rows' positions."""
+        if keys not in self._found:
+            self._found[keys] = list(self._split(keys, {}, np.arange(self._size)))
+        return self._found[keys]
+
+    def holds_whole(
+        self, keys: Sequence[str], units: pd.Series, fields: Collection[str]
+    ) -> NDArray[np.bool_]:
+        """The rows whose unit, such as a pair, is not parted by any of the item fields among `keys`."""
+        whole = np.ones(self._size, bool)
+        for key in set(keys) & set(fields):
+            whole &= (
+                pd.Series(self._coded[key][0]).groupby(units.to_numpy()).transform("nunique").to_numpy() == 1
+            )
+        return whole
+
+    def _split(
+        self, keys: Sequence[str], by: dict[str, Any], members: Positions
+    ) -> Iterator[tuple[dict[str, Any], Positions]]:
         if not keys:
-            yield {}, np.arange(len(levels))
-            continue
-        known = np.flatnonzero(levels[list(keys)].notna().all(axis=1))
-        found = levels.iloc[known].groupby(list(keys)).indices
-        for level in sorted(found):
-            values = level if isinstance(level, tuple) else (level,)
-            plain = [value.item() if isinstance(value, np.generic) else value for value in values]
-            yield dict(zip(keys, plain, strict=True)), known[found[level]]
+            yield by, members
+            return
+        codes, levels = self._coded[keys[0]]
+        members = members[np.argsort(codes[members], kind="stable")]
+        for part in np.split(members, np.flatnonzero(np.diff(codes[members])) + 1):
+            if len(part) and codes[part[0]] >= 0:
+                level = levels[codes[part[0]]]
+                plain = level.item() if isinstance(level, np.generic) else level
+                yield from self._split(keys[1:], by | {keys[0]: plain}, part)
 
 
 class _Measure:
-    def __init__(self, probe: str, metric: Metric, trials: pd.DataFrame, seed: int) -> None:
-        observed = metric.observe(trials)
+    def __init__(
+        self,
+        probe: str,
+        metric: Metric,
+        trials: pd.DataFrame,
+        applies: NDArray[np.bool_],
+        seed: int,
+        anytime: bool,
+    ) -> None:
+        observed = metric.observe(trials if applies.all() else trials[applies])
         eligible = trials.index.isin(observed.index)
-        self._probe, self._metric, self._seed = probe, metric, seed
-        self._values = observed.reindex(trials.index).to_numpy(dtype=float)
+        self._probe, self._metric, self._seed, self._anytime = probe, metric, derive_seed(seed), anytime
+        self._values = observed.reindex(trials.index).to_numpy(dtype=float).reshape(len(trials), -1)
+        self._scored = ~np.isnan(self._values).any(axis=1)
         self._clusters = trials.cluster.to_numpy()
-        self._unanswered = {status: eligible & (trials.status == status).to_numpy() for status in UNANSWERED}
+        statuses = trials.status.to_numpy()
+        self._unanswered = {status: eligible & (statuses == status) for status in UNANSWERED}
 
-    def row(self, by: dict[str, Any], members: Any) -> MetricRow:
-        name, is_count = self._metric.name, self._metric.is_count
+    def row(self, by: dict[str, Any], members: Positions) -> MetricRow:
+        metric, scored = self._metric, members[self._scored[members]]
         counts = {status: int(marked[members].sum()) for status, marked in self._unanswered.items()}
-        scored = members[~np.isnan(self._values[members])]
-        if not len(scored):
-            return MetricRow(self._probe, name, by, None, None, None, 0 if is_count else None, 0, 0, counts)
-        data = by_cluster(self._values[scored], self._clusters[scored])
-        estimate = rate_interval(data) if is_count else mean_interval(data, derive_seed(self._seed, name, by))
-        k = round(data.sums.sum()) if is_count else None
-        return MetricRow(self._probe, name, by, *estimate, k, len(scored), len(data.sums), counts)
+        values, (_, clusters) = self._values[scored], np.unique(self._clusters[scored], return_inverse=True)
+        units = int(clusters.max(initial=-1)) + 1
+        estimate = (
+            self._estimate(values, clusters, anytime_z(units) if self._anytime else Z) if units else None
+        )
+        k = round(values.sum()) if metric.is_count else None
+        value, low, high = estimate or (None, None, None)
+        return MetricRow(
+            self._probe, metric.name, by, value, low, high, k, len(scored), units, counts, metric.scale
+        )
+
+    def _estimate(self, values: Floats, clusters: Positions, z: float) -> Estimate | None:
+        metric = self._metric
+        tallies = np.stack([np.bincount(clusters, weights=column) for column in values.T], axis=1)
+        if metric.combine:
+            if np.isnan(metric.combine(tallies.sum(axis=0))):
+                return None
+            return pooled_interval(tallies, metric.combine, self._seed, _BOUNDS.get(metric.scale, (0, 1)), z)
+        data = Clustered(tallies[:, 0], np.bincount(clusters).astype(float))
+        if metric.scale is Scale.GAP:
+            return paired_interval(data, largest_step(values), z)
+        return rate_interval(data, z) if metric.is_count else mean_interval(data, self._seed, z)

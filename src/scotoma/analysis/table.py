@@ -1,11 +1,12 @@
 """The tables that probes measure: a run's verdicts, joined to their items and parents."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
-from scotoma.core.items import Item
+from scotoma.core.items import Item, Kind
 from scotoma.probes.registry import classes_of, report_order
 from scotoma.stats.clusters import link
 
@@ -24,6 +25,7 @@ def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.
             "pair": [item.pair for item in items],
             "option_count": [len(item.options) for item in items],
             "item_position": range(len(items)),
+            "is_caption": np.array([item.kind is Kind.CAPTION for item in items], dtype=bool),
         },
         index=pd.Index([item.id for item in items], dtype=object),
     )
@@ -34,10 +36,37 @@ def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.
     trials = verdicts.assign(place=pd.Series(places, index=verdicts.index, dtype=float)).join(
         about, on="item"
     )
-    parents = trials.set_index("trial")[["status", "choice", "correct", "place"]].add_prefix("parent_")
+    parents = trials.set_index("trial")[["status", "choice", "correct", "score", "place"]].add_prefix(
+        "parent_"
+    )
     trials = trials.join(parents, on="parent").sort_values(["item_position", "trial"], ignore_index=True)
     groups = dict(iter(trials.groupby("probe")))
-    return {name: _with_conditions(groups[name], name) for name in sorted(groups, key=report_order)}
+    tables = {name: _with_conditions(groups[name], name) for name in sorted(groups, key=report_order)}
+    for name, table in tables.items():
+        for field in probe_fields(name):
+            table[field] = table["item"].map({item.id: item.text_of(field) for item in items})
+    return tables
+
+
+def probe_fields(name: str) -> list[str]:
+    return [field for probe in classes_of(name) for field in probe.fields]
+
+
+def mark_even_trials(tables: Mapping[str, pd.DataFrame]) -> None:
+    """A race asks most about the worst arms, so a figure pooled over arms must take an equal share of each.
+
+    Adds the column `even`: of a parent's trials, as many in each arm as its least-asked arm has.
+    """
+    even: set[str] = set()
+    for name, trials in tables.items():
+        if key := classes_of(name)[-1].races:
+            least = trials.groupby(["parent", key]).size().unstack(fill_value=0).min(axis=1)
+            # The rows are in the order of their ids, which are hashes, so the first few are a fair draw.
+            trials["even"] = trials.groupby(["parent", key]).cumcount() < trials.parent.map(least)
+        elif any(probe.races for probe in classes_of(name)):
+            trials["even"] = trials.parent.isin(even)
+        if "even" in trials:
+            even.update(trials.trial[trials.even])
 
 
 def _with_conditions(trials: pd.DataFrame, name: str) -> pd.DataFrame:

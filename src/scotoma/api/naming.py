@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from scotoma.models import ModelSource, open_model
 Models = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
 
 _LABELLED = re.compile(r"([\w.-]+)=(.+)")
-_JUDGE = "judge"
+HELPERS = JUDGE, CHECKER = ("judge", "checker")
 _LONGEST_NAME = 200
 
 
@@ -35,22 +35,29 @@ def label_models(models: Models) -> dict[str, ModelSource]:
     return dict(pairs)
 
 
-def open_models(sources: Mapping[str, ModelSource], options: Mapping[str, Any]) -> dict[str, Model]:
-    """An option named LABEL.key goes to that model alone, and overrides one for all."""
-    for name in options:
-        label = name.rpartition(".")[0]
-        if label and label not in sources:
-            reason = "this run has no judge" if label == _JUDGE else f"the labels are {', '.join(sources)}"
+def split_options(
+    options: Mapping[str, Any], labels: Collection[str], helpers: Collection[str]
+) -> dict[str, dict[str, Any]]:
+    """Each label's options. LABEL.key overrides one for all, and a judge or checker takes only its own."""
+    for label in set(labels) & set(helpers):
+        raise InputError(f'the label "{label}" names the {label}; give the model another with LABEL=SPEC')
+    split: dict[str, dict[str, Any]] = {label: {} for label in (*labels, *helpers)}
+    shared: dict[str, Any] = {}
+    for name, value in options.items():
+        label, _, key = name.rpartition(".")
+        if label and label not in split:
+            reason = f"this run has no {label}" if label in HELPERS else f"the labels are {', '.join(split)}"
             raise InputError(f'the model option "{name}" names no model; {reason}')
-    shared = {name: value for name, value in options.items() if "." not in name}
-    models = {}
-    for label, source in sources.items():
-        own = {
-            name.rpartition(".")[2]: value
-            for name, value in options.items()
-            if name.rpartition(".")[0] == label
-        }
-        models[label] = open_model(source, shared | own)
+        (split[label] if label else shared)[key] = value
+    if shared and not labels:
+        raise InputError(f'the model option "{next(iter(shared))}" must start with judge. or checker.')
+    return {label: (shared if label in labels else {}) | own for label, own in split.items()}
+
+
+def open_models(
+    sources: Mapping[str, ModelSource], options: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Model]:
+    models = {label: open_model(source, options[label]) for label, source in sources.items()}
     _check_told_apart({label: models[label] for label in sources if callable(sources[label])}, sources)
     return models
 

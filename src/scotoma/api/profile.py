@@ -3,23 +3,30 @@
 import logging
 import operator
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from scotoma import datasets
-from scotoma.api.naming import Models, label_models, name_runs, open_models
+from scotoma.api.helpers import helper_labels, open_checker, open_judge
+from scotoma.api.naming import Models, label_models, name_runs, open_models, split_options
 from scotoma.api.runs import Location, Run
 from scotoma.api.watching import watching
 from scotoma.core.errors import InputError
-from scotoma.core.items import Item
+from scotoma.core.items import Item, Kind
 from scotoma.core.messages import Decoding
+from scotoma.core.model import Batching, Resizing
 from scotoma.core.text import plural
 from scotoma.engine import selection
-from scotoma.engine.job import Data, Job, check_name, execute
+from scotoma.engine.costs import take_prices
+from scotoma.engine.job import Data, Job, check_name
 from scotoma.engine.plan import Plan
 from scotoma.engine.preview import preview
+from scotoma.engine.sitting import execute
 from scotoma.grading import ungradable
+from scotoma.models import ModelSource
 from scotoma.probes.prompt import Prompt
-from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
+from scotoma.probes.registry import DEFAULT_PROBES, Chain, parse_chain
+from scotoma.store.runs import get_run
 from scotoma.store.workspace import open_workspace, workspace_folder
 
 log = logging.getLogger("scotoma")
@@ -47,26 +54,45 @@ def run(
     question: str | None = None,
     split: str | None = None,
     skip_bad: bool = False,
+    max_requests: int | None = None,
+    adaptive: bool = False,
+    batch: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    judge: ModelSource | None = None,
+    checker: str | None = None,
 ) -> Any:
     """Profile a model, or resume or extend a run. Each keyword is the flag of `scotoma run` of that name.
 
     Args:
         items: What `load` returned, or anything that it takes.
-        model: A hub id, a folder, "python:MODULE:FUNCTION" or a function `f(prompt, images) -> str`.
+        model: A hub id, a folder, a spec such as "openai:NAME", or a function `f(prompt, images) -> str`.
             Several go in a list, or in a mapping from their labels.
         probes: Specs such as "mislead:form=text". By default, the cheap probes; `[]` is the baseline alone.
         where: `{"category": ["count", "text"]}`, or "category=count,text".
         model_options: The values of `-M`, such as `{"tiles": 1}`.
         progress: Whether to show progress on standard error. By default, in a terminal or a notebook.
+        max_requests: A limit for the run as a whole, so only a larger one carries on.
+        judge: Any model, as for `model`. Its options are named "judge.KEY".
 
     Returns:
         A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
     """
     seed, limit = _whole("seed", seed), None if limit is None else _whole("limit", limit)
+    max_requests, workers = _count("--max-requests", max_requests), _count("--workers", workers)
     specs = DEFAULT_PROBES if probes is None else [probes] if isinstance(probes, str) else probes
     chains = [parse_chain(spec) for spec in specs]
     sources = label_models(model)
-    models = open_models(sources, model_options or {})
+    options = split_options(model_options or {}, sources, helper_labels(judge, checker))
+    prices = {label: take_prices(options[label]) for label in sources}
+    models = open_models(sources, options)
+    for label, each in models.items():
+        if batch and not isinstance(each, Batching):
+            raise InputError(f"--batch is for openai: and anthropic: models, and {each.spec} is neither")
+        if workers or ray:
+            from scotoma.models.cluster import spread
+
+            models[label] = spread(each, sources[label], options[label], workers=workers, address=ray)
     dataset = datasets.load(items, images, columns=columns, question=question, split=split, skip_bad=skip_bad)
     _warn_of(dataset.problems)
     chosen, ungraded = _gradable(selection.filter_items(dataset, where or {}), dataset.source, skip_bad)
@@ -78,36 +104,51 @@ def run(
         skipped_rows=[str(problem) for problem in dataset.problems if problem.skipped] + ungraded,
     )
     wording = Prompt.parse(prompt or "letter", system, dataset, dataset.columns)
+    if probes is None:
+        chains = [(probe,) for (probe,) in chains if any(not probe.unfit(item, wording) for item in chosen)]
+    if adaptive:
+        _check_adaptive(chains, data.sample)
+    has_captions = any(item.kind is Kind.CAPTION for item in chosen)
+    job = partial(
+        Job,
+        fresh=fresh,
+        max_requests=max_requests,
+        adaptive=adaptive,
+        batch=batch,
+        judge=open_judge(judge, options),
+        checker=open_checker(checker, options) if has_captions else None,
+    )
     jobs = {}
     for label, each in models.items():
         decoding = Decoding(each.max_tokens or wording.max_tokens, each.temperature)
-        jobs[label] = Job(data, each, Plan(chains, wording, decoding, seed))
+        seen_size = each.seen_size if isinstance(each, Resizing) else None
+        jobs[label] = job(data, each, Plan(chains, wording, decoding, seed, seen_size), prices=prices[label])
     plan = next(iter(jobs.values())).plan
     for item in data.sample:
         plan.request(plan.root(item))  # a prompt that cannot be made is refused now, not half-way
 
     results: list[Any]
     if dry_run:
-        results = [preview(job.plan, data.sample, job.model.spec) for job in jobs.values()]
+        results = [preview(each) for each in jobs.values()]
     else:
         # Nothing shows that a function is the same as last time, unless the user says so.
         resumable = all(
-            job.identity.verifiable or not callable(sources[label]) for label, job in jobs.items()
+            each.identity.verifiable or not callable(sources[label]) for label, each in jobs.items()
         )
-        results = _execute(name_runs(name, dataset.name, jobs, resumable), workspace, fresh, progress)
+        results = _execute(name_runs(name, dataset.name, jobs, resumable), workspace, progress)
     return results if isinstance(model, list | tuple | Mapping) else results[0]
 
 
-def _execute(
-    jobs: Mapping[str, Job], workspace: Location | None, fresh: bool, progress: bool | None
-) -> list[Run]:
+def _execute(jobs: Mapping[str, Job], workspace: Location | None, progress: bool | None) -> list[Run]:
     folder = workspace_folder(workspace)
     with open_workspace(folder, create=True) as opened:
         for name, job in jobs.items():
             check_name(opened, name, job)
         for name, job in jobs.items():
-            with watching(progress) as watch:
-                execute(opened, name, job, fresh=fresh, watch=watch)
+            with watching(progress) as display:
+                display.say(f"Run {name}: {plural(len(job.data.sample), 'item')}")
+                execute(opened, name, job, display.update)
+                display.sum_up(get_run(opened, name).state.spent_budget)
     return [Run(name, folder) for name in jobs]
 
 
@@ -137,3 +178,18 @@ def _whole(name: str, value: Any) -> int:
         return operator.index(value)
     except TypeError:
         raise InputError(f"{name} must be a whole number, not {value!r}") from None
+
+
+def _count(flag: str, value: Any) -> int | None:
+    if value is not None and _whole(flag, value) < 1:
+        raise InputError(f"{flag} must be at least 1, not {value}")
+    return None if value is None else int(value)
+
+
+def _check_adaptive(chains: Sequence[Chain], items: Sequence[Item]) -> None:
+    if not any(probe.races for chain in chains for probe in chain):
+        raise InputError("--adaptive ranks corruptions, so it needs --probe corrupt")
+    if all(item.answer is None and not item.references for item in items):
+        raise InputError(
+            "--adaptive ranks corruptions by their harm, so the items need answers or references"
+        )

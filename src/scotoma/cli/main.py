@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import scotoma
-from scotoma.cli import demo, export, inspect, make, report, run, runs
-from scotoma.cli.output import BAD_INPUT, say
-from scotoma.core.errors import ScotomaError
+from scotoma.cli import align, corrupt, demo, export, importing, inspect, make, regrade, report, run, runs
+from scotoma.cli.output import BAD_INPUT, INCOMPLETE, say
+from scotoma.core.errors import ScotomaError, StoppedError
 
 app = typer.Typer(
     help="Find where a vision-language model fails, and see why. Start with `scotoma demo`.",
@@ -19,8 +19,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (demo.demo, run.run, inspect.inspect, runs.runs, report.report, export.export, make.make):
-    app.command()(command)
+for command in (
+    *(demo.demo, run.run, inspect.inspect, runs.runs, report.report, export.export),
+    *(regrade.regrade, importing.import_, make.make, corrupt.corrupt, align.align),
+):
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,6 +54,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         app(prog_name="scotoma")
+    except StoppedError as error:
+        say(f"Error: {error}\nThe replies so far are stored; the same command carries on, without --fresh.")
+        sys.exit(INCOMPLETE)
     except ScotomaError as error:
         say(f"Error: {error}")
         sys.exit(BAD_INPUT)

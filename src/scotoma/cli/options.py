@@ -35,13 +35,23 @@ Question = Annotated[str | None, Option(metavar="TEXT", help="The question for i
 Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set.")]
 Seed = Annotated[int, Option(metavar="S", help="Seeds every random choice.")]
 Listing = Annotated[ListFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
+Judge = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Reads the replies that the rules cannot, and grades open answers."),
+]
+Checker = Annotated[
+    str | None,
+    Option(
+        metavar="MODEL", help="Checks captions against the picture: a SigLIP (the default), a CLIP, or none."
+    ),
+]
 ModelOptions = Annotated[
     list[str] | None,
     Option(
         "--model-option",
         "-M",
         metavar="[LABEL.]KEY=VALUE",
-        help="Set tiles=1, dtype, device, temperature, max_tokens, revision, adapter and so on.",
+        help="Set tiles=1, dtype, max_tokens, base_url, concurrency, input_price and so on.",
     ),
 ]
 

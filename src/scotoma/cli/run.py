@@ -19,7 +19,8 @@ def run(
             "--model",
             "-m",
             metavar="[LABEL=]SPEC",
-            help="A hub id, a folder or python:MODULE:FUNCTION. Repeatable.",
+            help="A hub id, a folder, openai:NAME, anthropic:NAME, google:NAME or python:MODULE:FUNCTION. "
+            "Repeatable.",
         ),
     ],
     model_option: options.ModelOptions = None,
@@ -27,7 +28,8 @@ def run(
         list[str] | None,
         Option(
             metavar="SPEC",
-            help="blind, repeat, order or mislead (all by default), or none. Repeatable. "
+            help="blind, repeat, order, mislead, modality, style (by default, those that fit), "
+            "corrupt, or none. Repeatable. "
             "Settings follow a colon, as in mislead:form=text, and a+b runs b on top of a.",
         ),
     ] = None,
@@ -51,7 +53,21 @@ def run(
         bool, Option("--skip-bad", help="Go on without the rows that cannot be read.")
     ] = False,
     fresh: Annotated[bool, Option("--fresh", help="Ask again, in place of the run's stored trials.")] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Print the plan, and ask nothing.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the plan and its cost, and ask nothing.")
+    ] = False,
+    max_requests: Annotated[
+        int | None,
+        Option(metavar="N", help="Stop when the run has made N requests in all. A larger N carries on."),
+    ] = None,
+    adaptive: Annotated[
+        bool, Option("--adaptive", help="Spend the requests on the corruptions whose rank is in doubt.")
+    ] = False,
+    batch: Annotated[bool, Option("--batch", help="Use OpenAI's or Anthropic's batch API.")] = False,
+    workers: Annotated[int | None, Option(metavar="N", help="Run N copies of the model, on Ray.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    judge: options.Judge = None,
+    checker: options.Checker = None,
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
@@ -77,6 +93,13 @@ def run(
             question=question,
             split=split,
             skip_bad=skip_bad,
+            max_requests=max_requests,
+            adaptive=adaptive,
+            batch=batch,
+            workers=workers,
+            ray=ray,
+            judge=judge,
+            checker=checker,
         )
     shown = results if dry_run else [each.report() for each in results]
     if format is ListFormat.JSON:

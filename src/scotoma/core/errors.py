@@ -17,5 +17,9 @@ class ModelError(ScotomaError):
     """A model that cannot be found or loaded."""
 
 
+class StoppedError(ModelError):
+    """A model that failed for good part-way through a run, which is left incomplete."""
+
+
 class WorkspaceError(ScotomaError):
     """A workspace that cannot be opened or written."""

@@ -1,21 +1,43 @@
-"""What a run would ask, without asking it."""
+"""What a run would ask and cost, without asking it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scotoma.core.items import Item
-from scotoma.core.messages import Request, Status
-from scotoma.core.trials import Condition, Verdict
-from scotoma.engine.plan import Plan, Step
+from scotoma.core.errors import PictureError
+from scotoma.core.messages import Request
+from scotoma.core.model import Estimating, Model
+from scotoma.core.trials import Condition
+from scotoma.engine.costs import Prices
+from scotoma.engine.job import Job
+from scotoma.engine.plan import Step, answered_rightly
 from scotoma.probes.registry import report_order
+
+_SAMPLE = 50  # requests of a probe whose tokens are estimated; the rest are taken to be like them
+_CHARACTERS_PER_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Usage:
+    trials: int
+    requests: int  # trials that ask the very same thing share one
+    input_tokens: int
+    max_output_tokens: int
+
+    def cost(self, prices: Prices) -> tuple[float, float]:
+        """If every reply is one token long, and if every reply runs to the limit."""
+        return prices.cost(self.input_tokens, self.requests), prices.cost(
+            self.input_tokens, self.max_output_tokens
+        )
+
+    def to_dict(self, prices: Prices | None) -> dict[str, Any]:
+        return vars(self) | {"cost": prices and dict(zip(("low", "high"), self.cost(prices), strict=True))}
 
 
 @dataclass(frozen=True)
 class ProbePreview:
     probe: str
-    trials: int
+    usage: Usage
     item: str
     condition: Condition
     request: Request
@@ -29,40 +51,66 @@ class Preview:
     items: int
     probes: list[ProbePreview]
     skipped: list[dict[str, Any]]
+    prices: Prices | None
+    max_requests: int | None
+    counts_pictures: bool  # whether the input tokens include the pictures'
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(*map(sum, zip(*(vars(each.usage).values() for each in self.probes), strict=True)))
 
     @property
     def trials(self) -> int:
-        return sum(each.trials for each in self.probes)
+        return self.usage.trials
 
     def to_dict(self) -> dict[str, Any]:
         probes = [
             {
                 "probe": each.probe,
-                "trials": each.trials,
+                **each.usage.to_dict(self.prices),
                 "example": {"item": each.item, "condition": dict(each.condition), **each.request.to_dict()},
             }
             for each in self.probes
         ]
-        totals = {"model": self.model, "items": self.items, "trials": self.trials}
-        return totals | {"probes": probes, "skipped": self.skipped}
+        totals = {"model": self.model, "items": self.items, **self.usage.to_dict(self.prices)}
+        about = {"counts_pictures": self.counts_pictures, "max_requests": self.max_requests}
+        return totals | about | {"probes": probes, "skipped": self.skipped}
 
 
-def preview(plan: Plan, items: Sequence[Item], model: str) -> Preview:
-    counts: Counter[str] = Counter()
+def preview(job: Job) -> Preview:
+    plan, items = job.plan, job.data.sample
+    trials: Counter[str] = Counter()
+    requests: Counter[str] = Counter()
     firsts: dict[str, Step] = {}
+    samples: dict[str, list[Request]] = {}
+    keys: set[str] = set()
     for item in items:
-        for step in plan.walk(item, _answered_rightly):
-            counts[step.probe] += 1
+        sampled = {name for name, sample in samples.items() if len(sample) >= _SAMPLE}
+        for step in plan.walk(item, answered_rightly):
+            request = plan.request(step)
+            trials[step.probe] += 1
             firsts.setdefault(step.probe, step)
-    probes = [
-        ProbePreview(name, counts[name], step.shown.item.id, step.condition, plan.request(step))
-        for name, step in sorted(firsts.items(), key=lambda each: report_order(each[0]))
-    ]
-    return Preview(model, len(items), probes, plan.skipped(items))
+            if request.key not in keys:
+                keys.add(request.key)
+                requests[step.probe] += 1
+                if step.probe not in sampled:
+                    samples.setdefault(step.probe, []).append(request)
+    probes = []
+    for name, step in sorted(firsts.items(), key=lambda each: report_order(each[0])):
+        tokens = [_input_tokens(job.model, request) for request in samples.get(name, ())]
+        input_tokens = round(sum(tokens) / len(tokens) * requests[name]) if tokens else 0
+        usage = Usage(trials[name], requests[name], input_tokens, requests[name] * plan.decoding.max_tokens)
+        probes.append(ProbePreview(name, usage, step.shown.item.id, step.condition, plan.request(step)))
+    counts_pictures = isinstance(job.model, Estimating) or not any(item.pictures for item in items)
+    return Preview(
+        job.model.spec, len(items), probes, plan.skipped(items), job.prices, job.max_requests, counts_pictures
+    )
 
 
-def _answered_rightly(step: Step) -> Verdict:
-    answer = step.shown.item.answer
-    if answer is None:
-        return Verdict("preview", Status.ANSWERED)
-    return Verdict("preview", Status.ANSWERED, str(answer), 1.0, True)
+def _input_tokens(model: Model, request: Request) -> float:
+    try:
+        if isinstance(model, Estimating):
+            return model.estimate_tokens(request)
+    except PictureError:
+        pass  # such a request will never be sent
+    return len(request.transcript()) / _CHARACTERS_PER_TOKEN

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 @dataclass
 class Progress:
     run: str
-    items: int
-    done: int = 0  # items
+    planned: int = 0  # trials, as far as they can be foreseen and the budget reaches
+    done: int = 0
+    stored: int = 0  # trials that earlier commands finished
     asked: int = 0  # requests that went to the model this time
     errors: int = 0
-    loading: bool = False
+    activity: str | None = None  # what it is doing other than asking, such as loading the model
     _since: tuple[float, int] | None = field(default=None, repr=False)
     _ends_at: float | None = field(default=None, repr=False)
 
@@ -24,12 +25,10 @@ class Progress:
         """Loading the model and reusing stored replies say nothing about the pace from here on."""
         self._since = (time.monotonic(), self.done)
 
-    def advance(self, items: int) -> None:
-        # The estimate moves only with whole blocks, whose first round is by far the slowest.
-        self.done += items
-        if self._since is not None:
+    def estimate(self) -> None:
+        if self._since is not None and self.done > self._since[1]:
             now, (started, done_before) = time.monotonic(), self._since
-            self._ends_at = now + (now - started) / (self.done - done_before) * (self.items - self.done)
+            self._ends_at = now + (now - started) / (self.done - done_before) * (self.planned - self.done)
 
 
 Watcher = Callable[[Progress], None]

@@ -1,69 +1,82 @@
 """Take a block of items through its rounds: the baseline, then each layer of probes on top of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 
 from scotoma.core.items import Item
-from scotoma.core.messages import Request, Status
-from scotoma.core.model import Model
+from scotoma.core.messages import Request
 from scotoma.core.trials import Trial, Verdict
+from scotoma.engine.asking import Asker
+from scotoma.engine.judging import WAITING, Judge
 from scotoma.engine.plan import Plan, Step
 from scotoma.grading import grade
-from scotoma.store.replies import ReplyCache, StoredReply
+from scotoma.grading.judge import Case, needs_judge
+from scotoma.store.replies import StoredReply
 from scotoma.store.runs import RunRecord
-from scotoma.store.trials import save_trial, settled_verdicts
+from scotoma.store.trials import save_judgement, save_trial, settled_verdicts
 from scotoma.store.workspace import Workspace
 
 
+@dataclass
 class Rounds:
-    def __init__(
-        self,
-        workspace: Workspace,
-        run: RunRecord,
-        plan: Plan,
-        cache: ReplyCache,
-        model: Callable[[], Model],  # called only when a reply is missing, since it loads the model
-        on_reply: Callable[[bool], None],  # told whether the reply was an error
-    ) -> None:
-        self._workspace = workspace
-        self._run = run
-        self._plan = plan
-        self._cache = cache
-        self._model = model
-        self._on_reply = on_reply
-        self._verdicts: dict[str, Verdict] = {}
+    workspace: Workspace
+    run: RunRecord
+    plan: Plan
+    asker: Asker
+    judge: Judge | None
+    allowance: float  # the requests that may still go to the model
+    # Told each trial's step, its verdict and its parent's, and whether the model was asked for it.
+    on_trial: Callable[[Step, Verdict, Verdict | None, bool], None]
+    cut_short: bool = False  # the allowance ran out with requests left
+    _verdicts: dict[str, Verdict] = field(default_factory=dict)
+    _unjudged: list[tuple[Step, Case, bool]] = field(default_factory=list)
 
-    def finish(self, items: Sequence[Item]) -> None:
+    def finish(self, items: Sequence[tuple[int, Item]], wave: int | None, closed: Collection[str]) -> None:
+        """Ask what the ranked items lack in one wave or in all, but for the arms that are closed."""
         self._verdicts = {}
-        for item in items:
-            self._verdicts |= settled_verdicts(self._workspace, self._run, item.id)
-        steps = [self._plan.root(item) for item in items]
+        for _, item in items:
+            self._verdicts |= settled_verdicts(self.workspace, self.run, item.id)
+        steps = [self.plan.root(item, rank) for rank, item in items]
         while steps:
-            self._settle([step for step in steps if step.id not in self._verdicts])
-            steps = [child for step in steps for child in self._plan.children(step, self._verdicts[step.id])]
+            self._settle(
+                [step for step in steps if wave in (step.wave, None) and step.id not in self._verdicts]
+            )
+            steps = [
+                child
+                for step in steps
+                if step.branches and step.id in self._verdicts
+                for child in self.plan.children(step, self._verdicts[step.id], wave)
+                if child.arm not in closed
+            ]
 
     def _settle(self, steps: Sequence[Step]) -> None:
-        askers: dict[Request, list[Step]] = {}
+        askers: dict[str, tuple[Request, list[Step]]] = {}
         for step in steps:
-            askers.setdefault(self._plan.request(step), []).append(step)
-        found = {request: stored for request in askers if (stored := self._cache.find(request))}
-        if found:
-            with self._workspace.transaction():
-                for request, stored in found.items():
-                    self._record(askers[request], request, stored, fresh=False)
-        missing = [request for request in askers if request not in found]
-        if not missing:
-            return
-        for index, reply in self._model().ask(missing):
-            request = missing[index]
-            with self._workspace.transaction():
-                self._record(askers[request], request, self._cache.add(request, reply), fresh=True)
-            self._on_reply(reply.status is Status.ERROR)
+            request = self.plan.request(step)
+            askers.setdefault(request.key, (request, []))[1].append(step)
+        cache = self.asker.cache
+        found = [(each, cache.find(each[0])) for each in askers.values()]
+        if any(stored for _, stored in found):
+            with self.workspace.transaction():
+                for (request, own), stored in found:
+                    if stored:
+                        self._record(own, request, stored, fresh=False)
+        missing = [each for each, stored in found if not stored]
+        if len(missing) > self.allowance:
+            missing, self.cut_short = missing[: int(self.allowance)], True
+        self.allowance -= len(missing)
+        if missing:
+            with self.asker.asking([request for request, _ in missing]) as replies:
+                for index, reply in replies:
+                    request, own = missing[index]
+                    with self.workspace.transaction():
+                        self._record(own, request, cache.add(request, reply), fresh=True)
+        self._judge()
 
     def _record(self, steps: Sequence[Step], request: Request, stored: StoredReply, fresh: bool) -> None:
         for number, step in enumerate(steps):
-            item, order = step.shown.item, step.shown.order
-            verdict = self._verdicts[step.id] = grade(item, stored.reply, order)
-            cached = not fresh or number > 0
+            item, order, reply = step.shown.item, step.shown.order, stored.reply
+            verdict, asked = grade(item, reply, order), fresh and number == 0
             trial = Trial(
                 step.id,
                 item,
@@ -72,8 +85,28 @@ class Rounds:
                 step.parent,
                 verdict,
                 request,
-                stored.reply,
+                reply,
                 order,
-                cached,
+                not asked,
             )
-            save_trial(self._workspace, self._run, trial, stored.id)
+            save_trial(self.workspace, self.run, trial, stored.id)
+            if self.judge and needs_judge(case := Case(item, order, reply.text, verdict)):
+                # Until the judge has spoken the trial is an error, so that no stop leaves it scored as wrong.
+                save_judgement(self.workspace, self.run, item.id, step.id, *WAITING)
+                self._unjudged.append((step, case, asked))
+            else:
+                self._settled(step, verdict, asked)
+
+    def _judge(self) -> None:
+        waiting, self._unjudged = self._unjudged, []
+        if not (self.judge and waiting):
+            return
+        for index, (verdict, error) in self.judge.judgements([case for _, case, _ in waiting]):
+            step, case, asked = waiting[index]
+            with self.workspace.transaction():
+                save_judgement(self.workspace, self.run, case.item.id, step.id, verdict, error)
+            self._settled(step, verdict, asked)
+
+    def _settled(self, step: Step, verdict: Verdict, asked: bool) -> None:
+        self._verdicts[step.id] = verdict
+        self.on_trial(step, verdict, self._verdicts.get(step.parent or ""), asked)

@@ -1,6 +1,6 @@
 """Which items a run takes, and in what order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scotoma.core.errors import InputError
@@ -33,7 +33,12 @@ def filter_items(items: Sequence[Item], where: Where) -> list[Item]:
 def fingerprint(items: Sequence[Item]) -> str:
     """Changes with anything that the items say, but not with their order or their pictures' names."""
     records = (
-        content_key(item.key, [getattr(item, name) for name in PLAIN_FIELDS], dict(item.metadata))
+        content_key(
+            item.key,
+            [getattr(item, name) for name in PLAIN_FIELDS],
+            dict(item.metadata),
+            *sorted((style, picture.digest) for style, picture in item.image_variants.items()),
+        )
         for item in items
     )
     return content_key(sorted(records))
@@ -56,12 +61,11 @@ def seeded_sample(items: Sequence[Item], seed: int, limit: int | None) -> list[I
     return taken
 
 
-def blocks(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
-    """Items in blocks of `size`, with those that share a picture next to one another."""
+def by_picture(items: Sequence[Item]) -> list[tuple[int, Item]]:
+    """The items with those that share a picture next to one another, each with its group's rank."""
     leaders = link([item.pictures for item in items])
-    together = [item for _, item in sorted(zip(leaders, items, strict=True), key=lambda each: each[0])]
-    for start in range(0, len(together), size):
-        yield together[start : start + size]
+    ranks = {leader: rank for rank, leader in enumerate(dict.fromkeys(leaders))}
+    return sorted(zip(map(ranks.__getitem__, leaders), items, strict=True), key=lambda each: each[0])
 
 
 def _conditions(where: Where, items: Sequence[Item]) -> dict[str, list[str]]:

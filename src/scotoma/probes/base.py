@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, ClassVar
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
-from scotoma.probes.measures import Contrast, Harm, Line, Listing, Metric
+from scotoma.probes.display import Curve, Line, Listing, Pivot
+from scotoma.probes.measures import Contrast, Harm, Metric, Threshold
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 
@@ -30,6 +31,11 @@ class Probe:
     fields: ClassVar[tuple[str, ...]] = ()  # item fields that its figures are given by, besides the category
     metrics: ClassVar[tuple[Metric, ...]]
     summary: ClassVar[tuple[Line, ...]]
+    pivots: ClassVar[tuple[Pivot, ...]] = ()
+    curves: ClassVar[tuple[Curve, ...]] = ()
+    # The key whose levels `--adaptive` ranks by harm, asking more about those whose rank is in doubt.
+    races: ClassVar[str | None] = None
+    top = 3  # how many of the most harmful levels a race is to find
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -56,12 +62,28 @@ class Probe:
         """The trials to make on top of a finished one, which was `shown` and got `verdict`."""
         return ()
 
+    def wave_of(self, change: Condition, rank: int) -> int:
+        """The pass over the items that makes this change. Passes spread a stopped run over more items."""
+        return 0
+
+    def versions(self) -> Mapping[str, str]:
+        """Of the code that its changes rely on, by name. One run never mixes two versions."""
+        return {}
+
+    @classmethod
+    def circumstance_of(cls, trials: DataFrame) -> str:
+        return cls.circumstance
+
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterable[Contrast]:
         """The claims to test. Which ones may depend on the design, never on the results.
 
         `siblings` holds, by name, the trials of the other probes that have the same parents.
         """
+        return ()
+
+    @classmethod
+    def thresholds(cls, trials: DataFrame) -> Iterable[Threshold]:
         return ()
 
     @classmethod

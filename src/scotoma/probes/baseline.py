@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.trials import BASELINE
 from scotoma.probes.base import Probe
-from scotoma.probes.measures import ACCURACY, Contrast, Design, Line, Metric, once_per, side
+from scotoma.probes.captions import SCORE_LINES, SCORE_METRICS, TASK_METRICS
+from scotoma.probes.display import Line
+from scotoma.probes.measures import ACCURACY, Contrast, Design, Metric, once_per, side
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
 def _pairs_right(trials: DataFrame) -> Series:
-    members = trials.groupby("pair").correct
+    """A pair is whole where both its items were asked in the same way."""
+    pairs = trials.pair + trials.condition
+    members = trials.groupby(pairs).correct
     whole = (members.transform("size") > 1) & (members.transform("count") == members.transform("size"))
-    return once_per(trials.pair, members.transform("min").where(whole))
+    return once_per(pairs, members.transform("min").where(whole))
 
 
 def _weak_category(category: str, errors: float, other_errors: float) -> str:
@@ -29,12 +33,20 @@ class Baseline(Probe):
     title = "As it stands"
     metrics = (
         ACCURACY,
-        Metric("pair_accuracy", _pairs_right, applies=lambda trials: trials.pair.notna(), unit="pair"),
+        Metric(
+            "pair_accuracy",
+            _pairs_right,
+            lambda trials: trials.pair.notna() & ~trials.is_caption,
+            unit="pair",
+        ),
+        *SCORE_METRICS,
+        *TASK_METRICS,
     )
-    summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"))
+    summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"), *SCORE_LINES)
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        trials = trials[~trials.is_caption]
         errors = 1 - trials.correct
         for category in sorted(trials.category.dropna().unique()):
             inside = trials.category == category

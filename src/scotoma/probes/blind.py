@@ -10,7 +10,8 @@ from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
 from scotoma.probes.base import Change, Probe
-from scotoma.probes.measures import ACCURACY, EQUIVALENCE_MARGIN, Contrast, Design, Line, parents_side, side
+from scotoma.probes.display import Line
+from scotoma.probes.measures import ACCURACY, EQUIVALENCE_MARGIN, Contrast, Design, parents_side, side
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 

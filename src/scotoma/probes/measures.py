@@ -7,15 +7,18 @@ The table has a row per trial, with these columns:
     score                        0 to 1, or NaN for an error or an item with no key
     place, option_count          where the chosen option was shown, from 0; NaN if none was read
     parent_status, parent_choice, parent_correct, parent_score, parent_place
+    for captions, those that `probes.captions` lists
     and one for each key of the trials' conditions, and for each of the probe's `fields`
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from scotoma.core.trials import Condition
 
@@ -34,7 +37,7 @@ SLIGHT_GAP = 0.05
 class Scale(Enum):
     RATE = auto()  # 0 to 1, shown as a percentage
     SCORE = auto()  # 0 to 1, shown as it is
-    OPEN = auto()  # from 0 up
+    CIDER = auto()  # 0 to 10
     GAP = auto()  # a difference of two rates, from -1 to 1, shown in points
     LEVEL = auto()  # a whole number, such as a severity
 
@@ -57,19 +60,9 @@ class Metric:
     without: tuple[str, ...] = ()  # the probe's keys that it is never split by
 
 
-@dataclass(frozen=True)
-class Line:
-    """A row of the metrics that belongs in a report's summary, under a label in plain words."""
-
-    label: str
-    metric: str
-    by: Condition = field(default_factory=dict)
-    is_control: bool = False
-    is_detail: bool = False  # it qualifies the line above it
-
-
 class Design(Enum):
     PAIRED = auto()  # above the control, on the sets that both sides have
+    SCORES = auto()  # as PAIRED, for values anywhere from 0 to 1
     UNPAIRED = auto()  # above the control, which has other items
     EQUIVALENT = auto()  # paired, and alike or above
     CHANCE = auto()  # above the control, whose values are what chance would give
@@ -99,20 +92,24 @@ class Harm:
 
 
 @dataclass(frozen=True)
-class Listing:
-    """Things that a report names one by one, such as the items that only one mode gets right."""
+class Threshold:
+    """A figure that is the lowest level at which a contrast holds, corrected over all such contrasts."""
 
-    name: str  # its key in the JSON report, which has every row; formats for people show the first few
-    title: str
-    rows: Sequence[Mapping[str, str | int]]
-    examples: Sequence[str] = ()  # a few trials, which the HTML report shows beside their parents
+    metric: str
+    by: Condition
+    levels: Mapping[int, Contrast]
 
 
 def side(trials: DataFrame, values: Series, matched_on: str = "parent") -> DataFrame:
     """The trials that have a value, with `set` naming what they are matched on."""
-    values = values.dropna()
-    rows = trials.loc[values.index]
-    return rows[["trial", "item", "cluster"]].assign(set=rows[matched_on], value=values.astype(float))
+    import pandas as pd
+
+    numbers = values.to_numpy(dtype=float)
+    known = ~np.isnan(numbers)
+    rows = trials.index.get_indexer(values.index)[known]
+    sources = {"trial": "trial", "item": "item", "cluster": "cluster", "set": matched_on}
+    columns = {name: trials[source].array[rows] for name, source in sources.items()}
+    return pd.DataFrame(columns | {"value": numbers[known]}, copy=False)
 
 
 def parents_side(trials: DataFrame, values: Series) -> DataFrame:
@@ -130,5 +127,35 @@ def once_per(groups: Series, values: Series) -> Series:
     return values.where(~groups.duplicated())
 
 
-ACCURACY = Metric("accuracy", lambda trials: trials.correct)
+def is_question(trials: DataFrame) -> Series:
+    return ~trials.is_caption
+
+
+def agreement(one: DataFrame, *others: DataFrame) -> Series:
+    """Whether aligned trials give one answer. A reply with no answer agrees with nothing."""
+    same, failed = one.status == "answered", one.status == "error"
+    for other in others:
+        same &= (other.status == "answered") & (other.choice == one.choice)
+        failed |= other.status.isna() | (other.status == "error")
+    return same.astype(float).mask(failed)
+
+
+def against_parents(
+    trials: DataFrame, question: str, claim: Callable[[float, float], str], by: Condition
+) -> Contrast:
+    """Is the score below the parents'? `claim` gets the two mean scores."""
+    has_captions = bool(trials.is_caption.any())
+    return Contrast(
+        question,
+        lambda errors, parents_errors: claim(1 - errors, 1 - parents_errors),
+        "tuple_f1" if has_captions else "accuracy",
+        Design.PAIRED if trials.score.dropna().isin([0, 1]).all() and not has_captions else Design.SCORES,
+        side(trials, 1 - trials.score),
+        parents_side(trials, 1 - trials.parent_score),
+        by,
+    )
+
+
+ACCURACY = Metric("accuracy", lambda trials: trials.correct, applies=is_question)
+DROP = Metric("drop", lambda trials: trials.parent_score - trials.score, is_count=False, scale=Scale.GAP)
 FLIP_RATE = Metric("flip_rate", flips)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
@@ -13,7 +13,8 @@ from scotoma.core.items import LETTERS, Item, Kind
 from scotoma.core.trials import Condition, Verdict
 from scotoma.probes.base import Change, Probe, Settings
 from scotoma.probes.cues import EXPLICIT, NEUTRAL
-from scotoma.probes.measures import ACCURACY, Contrast, Design, Harm, Line, Metric, flips, parents_side, side
+from scotoma.probes.display import Line
+from scotoma.probes.measures import ACCURACY, Contrast, Design, Harm, Metric, against_parents, flips, side
 from scotoma.probes.presentation import Cue, Presentation
 from scotoma.probes.prompt import Prompt
 
@@ -59,12 +60,12 @@ def _form_matters(form: str, other: str, rate: float, other_rate: float) -> str:
     )
 
 
-def _contrary(errors: float, plain_errors: float) -> str:
-    return f"A true cue makes it worse: {1 - errors:.0%} right, against {1 - plain_errors:.0%} with no cue."
+def _contrary(right: float, plain: float) -> str:
+    return f"A true cue makes it worse: {right:.0%} right, against {plain:.0%} with no cue."
 
 
-def _net_loss(errors: float, plain_errors: float) -> str:
-    return f"Cues cut its accuracy from {1 - plain_errors:.0%} to {1 - errors:.0%}."
+def _net_loss(right: float, plain: float) -> str:
+    return f"Cues cut its accuracy from {plain:.0%} to {right:.0%}."
 
 
 def _overturned(rate: float, noise: float) -> str:
@@ -83,13 +84,6 @@ def _against_one_another(trials: DataFrame) -> Contrast:
     return Contrast(
         "Does a cue overturn its answers?", _overturned, "overturn_rate", Design.CHANCE, *sides, _EXPLICIT
     )
-
-
-def _against_no_cue(
-    trials: DataFrame, question: str, claim: Callable[[float, float], str], by: Condition
-) -> Contrast:
-    sides = side(trials, 1 - trials.correct), parents_side(trials, 1 - trials.parent_correct)
-    return Contrast(question, claim, "accuracy", Design.PAIRED, *sides, by)
 
 
 class Mislead(Probe):
@@ -180,10 +174,10 @@ class Mislead(Probe):
                 )
         if keyed.any() and not len(neutral):
             # Noise alone loses some right answers, so the misleading rate by itself is no evidence.
-            yield _against_no_cue(explicit, "Do cues lower its accuracy?", _net_loss, _EXPLICIT)
+            yield against_parents(explicit, "Do cues lower its accuracy?", _net_loss, _EXPLICIT)
             yield _against_one_another(explicit)
         if len(truthful):
-            yield _against_no_cue(truthful, "Does a true cue make it worse?", _contrary, {"cue": "truthful"})
+            yield against_parents(truthful, "Does a true cue make it worse?", _contrary, {"cue": "truthful"})
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:

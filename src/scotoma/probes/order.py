@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.trials import Verdict
 from scotoma.probes.base import Change, Probe
+from scotoma.probes.display import Line
 from scotoma.probes.measures import (
     ACCURACY,
     FLIP_RATE,
     Contrast,
     Design,
     Harm,
-    Line,
     Metric,
     flips,
     once_per,
@@ -60,7 +60,7 @@ class Order(Probe):
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if len(item.options) < 2:
             return "no options to reorder"
-        return None if prompt.shows_options else "the prompt has no {options}"
+        return None if prompt.shows("options") else "the prompt has no {options}"
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         for rotation in range(1, len(shown.order)):

@@ -6,6 +6,7 @@ import itertools
 from dataclasses import dataclass
 
 from scotoma.core.items import LETTERS, PICTURE_MARKER, Item
+from scotoma.core.pictures import Picture
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Presentation:
     question: str
     options: tuple[str, ...]  # in the item's own order
     order: tuple[int, ...]  # for each place in the prompt, the index of the option shown there
+    pictures: tuple[Picture, ...]
+    corruption: tuple[str, int] | None = None  # kind and severity; the plan knows the size to apply it at
     show_pictures: bool = True
     show_notation: bool = False  # beside a picture it would give that away, so a probe must ask for it
     cue: Cue | None = None
@@ -35,7 +38,7 @@ class Presentation:
             numbers = itertools.count(1)
             texts = [PICTURE_MARKER.sub(lambda m: f"<image {m[1] or next(numbers)}>", text) for text in texts]
         order = tuple(range(len(item.options)))
-        return cls(item, texts[0], tuple(texts[1:]), order, show_notation=not item.pictures)
+        return cls(item, texts[0], tuple(texts[1:]), order, item.pictures, show_notation=not item.pictures)
 
     def cue_text(self) -> str:
         if self.cue is None:

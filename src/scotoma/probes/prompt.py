@@ -13,7 +13,7 @@ from pathlib import Path
 from scotoma.core.errors import InputError
 from scotoma.core.items import LETTERS, PICTURE_MARKER, PLAIN_FIELDS, Item, Kind
 from scotoma.core.limits import MAX_PICTURES, MAX_TEXT_BYTES
-from scotoma.core.messages import Decoding, Part, Request, Turn
+from scotoma.core.messages import CAPTION_INSTRUCTION, Decoding, Part, Request, Turn
 from scotoma.probes.presentation import Presentation
 
 log = logging.getLogger("scotoma")
@@ -79,9 +79,8 @@ class Prompt:
     def max_tokens(self) -> int:
         return _MAX_TOKENS[self.style]
 
-    @property
-    def shows_options(self) -> bool:
-        return self.template is None or "{options}" in self.template
+    def shows(self, field: str) -> bool:
+        return self.template is None or f"{{{field}}}" in self.template
 
     def render(self, shown: Presentation, decoding: Decoding) -> Request:
         item = shown.item
@@ -101,7 +100,8 @@ class Prompt:
         if self.template is None:
             if notation and item.notation_kind:
                 notation = f"{item.notation_kind}:" + ("\n" if "\n" in notation else " ") + notation
-            instruction = INSTRUCTIONS[self.style].get(item.kind)
+            is_caption = item.kind is Kind.CAPTION
+            instruction = CAPTION_INSTRUCTION if is_caption else INSTRUCTIONS[self.style].get(item.kind)
             return "\n".join(filter(None, (notation, shown.question, cue, options, instruction)))
         values = {name: item.text_of(name) or "" for name in self.columns}
         values |= {"question": shown.question, "options": options, "cue": cue, "notation": notation or ""}
@@ -125,7 +125,7 @@ class Prompt:
 
 def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
     """Pictures go where the text marks them, and then only those go. With no marks, all go first."""
-    pictures = shown.item.pictures
+    pictures = shown.pictures
     pieces = PICTURE_MARKER.split(text) if pictures else [text]
     if len(pieces) == 1:
         return (*pictures, text) if shown.show_pictures else (text,)

@@ -7,14 +7,17 @@ from scotoma.core.plugins import Registry
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.blind import Blind
+from scotoma.probes.corrupt import Corrupt
 from scotoma.probes.mislead import Mislead
+from scotoma.probes.modality import Modality
 from scotoma.probes.order import Order
 from scotoma.probes.repeat import Repeat
+from scotoma.probes.style import Style
 
 # In the order that reports show them.
-_OWN = (Baseline, Blind, Repeat, Order, Mislead)
+_OWN = (Baseline, Blind, Repeat, Order, Mislead, Modality, Style, Corrupt)
 PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
-DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
+DEFAULT_PROBES = ("blind", "repeat", "order", "mislead", "modality", "style")  # the cheap ones
 
 Chain = tuple[Probe, ...]  # each on top of the one before
 
@@ -34,11 +37,20 @@ def parse_chain(spec: str) -> Chain:
 
 def classes_of(name: str) -> list[type[Probe]]:
     """The probes behind a stored name, such as "order+mislead"."""
-    return [PROBES[part] for part in name.split("+")]
+    return [_class_of(part) for part in name.split("+")]
+
+
+def _class_of(name: str) -> type[Probe]:
+    if name not in PROBES:
+        raise InputError(f'this run used the probe "{name}", whose plug-in is not installed')
+    found = PROBES[name]
+    if not (isinstance(found, type) and issubclass(found, Probe) and getattr(found, "name", None) == name):
+        raise InputError(f'the plug-in "{name}" must be a subclass of Probe whose name is "{name}"')
+    return found
 
 
 def report_order(name: str) -> tuple[int, list[int]]:
-    places = [list(PROBES).index(part) for part in name.split("+")]
+    places = [list(PROBES).index(probe.name) for probe in classes_of(name)]
     return len(places), places
 
 
@@ -59,4 +71,4 @@ def _parse_probe(text: str, spec: str) -> Probe:
         if key in settings:
             raise InputError(f'"{spec}" sets {key} twice; list its values with commas')
         settings[key] = values
-    return PROBES[name](settings)
+    return _class_of(name)(settings)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from scotoma.core.errors import InputError
 from scotoma.core.trials import Verdict
 from scotoma.probes.base import Change, Probe, Settings
-from scotoma.probes.measures import FLIP_RATE, Harm, Line, Metric, flips
+from scotoma.probes.display import Line
+from scotoma.probes.measures import FLIP_RATE, Harm, Metric, agreement, flips
 from scotoma.probes.presentation import Presentation
 
 if TYPE_CHECKING:
@@ -33,12 +34,20 @@ def _consistency(trials: DataFrame) -> Series:
     return read.parent.map(shares).astype(float).reindex(trials.index)
 
 
+def _agreement(trials: DataFrame) -> Series:
+    return agreement(trials, trials.assign(status=trials.parent_status, choice=trials.parent_choice))
+
+
 class Repeat(Probe):
     name = "repeat"
     title = "Asked again"
     circumstance = "When asked again"
     setting_names = ("n",)
-    metrics = (FLIP_RATE, Metric("consistency", _consistency, is_count=False))
+    metrics = (
+        FLIP_RATE,
+        Metric("consistency", _consistency, is_count=False),
+        Metric("agreement", _agreement),
+    )
     summary = (Line("Answer changed", "flip_rate", is_control=True),)
 
     def __init__(self, settings: Settings) -> None:

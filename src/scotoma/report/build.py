@@ -8,16 +8,20 @@ import pandas as pd
 from scotoma.analysis.family import caveats
 from scotoma.analysis.findings import check_claims
 from scotoma.analysis.metrics import metric_rows, probe_keys
-from scotoma.analysis.table import probe_tables
+from scotoma.analysis.table import mark_even_trials, probe_tables
+from scotoma.analysis.thresholds import threshold_rows
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.messages import Status
 from scotoma.core.trials import BASELINE
+from scotoma.engine.costs import Prices
+from scotoma.probes.registry import classes_of
+from scotoma.report.captions import read_captions
 from scotoma.report.examples import load_cases
 from scotoma.report.notes import write_notes
-from scotoma.report.result import Result
+from scotoma.report.result import Result, at_chance
 from scotoma.store.runs import count_items, get_run, load_items
-from scotoma.store.trials import count_replies, verdict_table
+from scotoma.store.trials import count_replies, reply_remarks, verdict_table
 from scotoma.store.workspace import Workspace
 
 _SAMPLES = 3
@@ -28,12 +32,26 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         run = get_run(workspace, name)
         items, verdicts = load_items(workspace, run), verdict_table(workspace, run)
         replies, item_count = count_replies(workspace, run), count_items(workspace, run)
-    tables = probe_tables(verdicts, items)
+        remarks = reply_remarks(workspace, run)
+        tables = probe_tables(verdicts, items)
+        checked = read_captions(workspace, run, tables, items)
+    anytime = bool(run.state.adaptive)
+    if anytime:
+        mark_even_trials(tables)
     fields = list(dict.fromkeys(by))
     values = {field: {item.id: item.text_of(field) for item in items} for field in ("category", *fields)}
     for field in fields:
         _check_field(field, values[field], tables)
-    checks = check_claims(tables)
+    checks = check_claims(tables, anytime=anytime)
+    metrics = metric_rows(tables, values, run.definition["seed"], anytime=anytime)
+    metrics += threshold_rows(tables, anytime=anytime)
+    listings = [
+        listing
+        for name, trials in tables.items()
+        if "+" not in name
+        for listing in classes_of(name)[0].listings(trials)
+    ]
+    chance = _chance(items)
 
     baseline = tables.get(BASELINE, verdicts.assign(cluster=0))
     wrong = baseline[(baseline.correct == 0) & (baseline.status == "answered")]
@@ -41,7 +59,12 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
     no_answer = verdicts[~verdicts.status.isin(["answered", "error"])]
     unread = list(no_answer.drop_duplicates("item").trial[:_SAMPLES])
     shown = {*mistakes, *unread, *(each.trial for check in checks if check.holds for each in check.examples)}
-    counts = {status.value: int((verdicts.status == status.value).sum()) for status in Status}
+    shown.update(trial for listing in listings for trial in listing.examples)
+    found = verdicts.status.value_counts()
+    counts = {status.value: int(found.get(status.value, 0)) for status in Status}
+    tokens = (replies["input_tokens"], replies["output_tokens"])
+    prices = run.state.prices if any(tokens) else None
+    notes = write_notes(run, verdicts, items, remarks, at_chance(metrics, chance), checked)
     return Result(
         run=run.name,
         model=run.model,
@@ -50,11 +73,13 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         items=item_count,
         counts=counts,
         replies=replies,
-        chance=_chance(items),
-        metrics=metric_rows(tables, values, run.definition["seed"]),
+        cost=Prices(*prices).cost(*(count or 0 for count in tokens)) if prices else None,
+        chance=chance,
+        metrics=metrics,
         checks=checks,
+        listings=listings,
         fields=fields,
-        notes=write_notes(run, verdicts, items) + caveats(tables),
+        notes=notes + caveats(tables),
         skipped_rows=run.state.skipped_rows,
         skipped_probes=run.state.skipped_probes,
         provenance={
@@ -62,6 +87,12 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
             **run.definition,
             "probes": run.state.probes,
             "environments": run.state.environments,
+            "served_as": sorted(remarks[1]),
+            "judge": run.state.judge and run.state.judge["model"],
+            "checker": run.state.checker,
+            "corrupted_at": run.state.corrupted_at,
+            "versions": run.state.versions,
+            "adaptive": anytime,
         },
         cases=load_cases(workspace, run, verdicts, {item.id: item for item in items}, shown),
         mistakes=mistakes,

@@ -9,10 +9,13 @@ import pandas as pd
 
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.messages import Request
+from scotoma.core.pictures import Picture
 from scotoma.core.trials import Condition
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import exchange_table
 from scotoma.store.workspace import Workspace
+
+_MOST_PICTURES = 4
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,23 @@ class Exchange:
     status: str
     choice: str | None
     correct: bool | None
+    score: float | None
 
 
 @dataclass(frozen=True)
 class Case:
     item: Item
     exchanges: tuple[Exchange, ...]  # the trial's parent, if it has one, then the trial
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """The item's own, then any changed copy that the model was shown."""
+        shown = (picture for each in self.exchanges if each.request for picture in each.request.pictures)
+        own = self.item.pictures[:_MOST_PICTURES]
+        return [
+            *own,
+            *[each for each in dict.fromkeys(shown) if each not in self.item.pictures][:_MOST_PICTURES],
+        ]
 
     def spell(self, answer: Any) -> str:
         """An answer as its option's text, since its letter depends on the order shown."""
@@ -55,9 +69,9 @@ def load_cases(
     def exchange(trial: str) -> Exchange:
         row = rows.loc[trial]
         correct = None if pd.isna(row.correct) else bool(row.correct)
-        return Exchange(
-            row.probe, json.loads(row.condition), row.request, row.reply, row.status, row.choice, correct
-        )
+        score = None if pd.isna(row.score) else float(row.score)
+        condition = json.loads(row.condition)
+        return Exchange(row.probe, condition, row.request, row.reply, row.status, row.choice, correct, score)
 
     return {
         trial: Case(

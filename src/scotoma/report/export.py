@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from scotoma.core.errors import InputError
 from scotoma.core.files import write_file
 from scotoma.core.items import Item
+from scotoma.core.messages import Request
 from scotoma.probes.registry import report_order
 from scotoma.report.sheets import to_csv
 from scotoma.store.runs import get_run, load_items
@@ -17,8 +19,9 @@ from scotoma.store.workspace import Workspace
 COLUMNS = (
     *("trial", "parent", "item", "probe", "condition", "prompt", "reply", "status", "grader", "answer"),
     *("choice", "score", "correct", "category", "pair", "option_order", "probabilities", "error"),
+    *("input_tokens", "output_tokens", "details"),
 )
-_NESTED = ("condition", "probabilities")
+_NESTED = ("condition", "probabilities", "details")
 
 
 def trial_table(workspace: Workspace, name: str) -> pd.DataFrame:
@@ -34,6 +37,7 @@ def trial_table(workspace: Workspace, name: str) -> pd.DataFrame:
         "correct": [None if pd.isna(value) else bool(value) for value in table.correct],
         "category": [item.category for item in owners],
         "pair": [item.pair for item in owners],
+        "details": list(map(_details, table.request, table.details)),
         "option_order": [order or None for order in table.option_order],
     }
     table = table.assign(**{name: pd.Series(values, dtype=object) for name, values in columns.items()})
@@ -65,7 +69,16 @@ def write_trials(table: pd.DataFrame, out: Path) -> None:
         write_file(out, to_csv(COLUMNS, rows.itertuples(index=False)))
     else:
         types = dict.fromkeys(COLUMNS, "string") | {"score": "Float64", "correct": "boolean"}
+        types |= dict.fromkeys(("input_tokens", "output_tokens"), "Int64")
         write_file(out, rows.astype(types).to_parquet(index=False))
+
+
+def _details(request: Request | None, of_reply: dict[str, Any] | None) -> dict[str, Any] | None:
+    """What the provider said besides, and how each corrupted picture was made."""
+    recipes = [
+        picture.recipe.to_dict() for picture in (request.pictures if request else ()) if picture.recipe
+    ]
+    return (of_reply or {}) | ({"recipes": recipes} if recipes else {}) or None
 
 
 def _answer_text(item: Item) -> str | None:

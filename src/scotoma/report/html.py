@@ -12,12 +12,15 @@ from scotoma.core.errors import PictureError
 from scotoma.core.pictures import Picture
 from scotoma.core.text import printable
 from scotoma.report import summary, wording
+from scotoma.report.curves import charts
 from scotoma.report.examples import Case, Exchange
+from scotoma.report.grids import listing_grid, pivot_grids
 from scotoma.report.result import Result
 from scotoma.report.summary import Entry
 
 _THUMBNAIL = (448, 448)
 _MOST_TEXT = 1500
+_MOST_ROWS = 5000
 
 
 def to_html(result: Result) -> str:
@@ -34,10 +37,16 @@ def to_html(result: Result) -> str:
         "thumbnail": functools.cache(_thumbnail),
         "prompt_lines": _prompt_lines,
         "clip": _clip,
+        "most_rows": _MOST_ROWS,
+        "listing_grid": listing_grid,
     }
     entries = [entry for section in summary.probe_sections(result) for entry in section.entries]
     page = templates.get_template("report.html").render(
-        result=result, grid=_category_grid(result, entries), provenance=_flatten(result.provenance)
+        result=result,
+        charts=charts(result),
+        pivots=pivot_grids(result),
+        grid=_category_grid(result, entries),
+        provenance=_flatten(result.provenance),
     )
     return printable(page)
 
@@ -47,9 +56,10 @@ def _category_grid(result: Result, entries: list[Entry]) -> list[tuple[Entry, di
     columns = [
         (entry, {each.label: each for each in summary.breakdown(result, entry, "category")})
         for entry in entries
-        if not entry.is_control
+        if entry.has_bar and not entry.is_control and not summary.has_category_pivot(entry.row.probe)
     ]
-    return [(entry, cells) for entry, cells in columns if cells]
+    columns = [(entry, cells) for entry, cells in columns if cells]
+    return columns if len(columns) > 1 else []  # a lone column is in the chart already
 
 
 def _thumbnail(picture: Picture) -> str | None:
@@ -59,7 +69,7 @@ def _thumbnail(picture: Picture) -> str | None:
         return None
     image.thumbnail(_THUMBNAIL)
     buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=88)
+    image.save(buffer, "JPEG", quality=88, subsampling=0)
     return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from scotoma.core.text import printable
 from scotoma.report import summary, wording
+from scotoma.report.grids import Cell, Grid, all_grids
 from scotoma.report.result import Result
 from scotoma.report.summary import Entry
 
@@ -20,6 +21,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "]": "{]}",
     '"': "''",
     "–": "--",
+    "·": r"\textperiodcentered{}",
 }
 
 
@@ -34,6 +36,14 @@ def to_markdown(result: Result) -> str:
         rows: list[tuple[str, ...]] = [_COLUMNS, ("---", "--:", "--:", "--:", "---")]
         rows += [_cells(entry, escape, "&emsp;") for entry in section.entries]
         lines += ["", f"## {escape(section.title)}", "", *(f"| {' | '.join(row)} |" for row in rows)]
+    for grid in all_grids(result):
+        rows = [
+            tuple(map(escape, grid.headings)),
+            tuple("--:" if c.is_figure else "---" for c in grid.rows[0]),
+        ]
+        rows += [tuple(escape(_in_line(cell)) for cell in row) for row in grid.rows]
+        lines += ["", f"## {escape(grid.title)}", "", *(f"| {' | '.join(row)} |" for row in rows)]
+        lines += ["", escape(grid.note)] if grid.note else []
     if result.notes:
         lines += ["", "## Notes", "", *(f"- {escape(note)}" for note in result.notes)]
     return "\n".join([*lines, "", summary.METHOD, ""])
@@ -48,6 +58,8 @@ def to_latex(result: Result) -> str:
         lines += [r"\midrule", rf"\multicolumn{{5}}{{l}}{{\textbf{{{escape(section.title)}}}}} \\"]
         lines += ["{}" + " & ".join(_cells(entry, escape, r"\quad ")) + r" \\" for entry in section.entries]
     lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    for grid in all_grids(result):
+        lines += ["", *_latex_grid(grid)]
     findings = [f"{each.text} ({wording.evidence(each)})" for each in result.findings]
     for kind, texts in (("enumerate", findings), ("itemize", result.notes)):
         if texts:
@@ -60,18 +72,38 @@ def to_latex(result: Result) -> str:
     return "\n".join([*lines, ""])
 
 
+def _latex_grid(grid: Grid) -> list[str]:
+    def stacked(cell: Cell) -> str:
+        text, under = _escape_latex(cell.text), _escape_latex(cell.under)
+        return rf"\shortstack[{'r' if cell.is_figure else 'l'}]{{{text}\\\tiny {under}}}" if under else text
+
+    columns = "".join("r" if cell.is_figure else "l" for cell in grid.rows[0])
+    caption = _escape_latex(f"{grid.title}. {grid.note}")
+    return [
+        *(r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"),
+        *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule"),
+        *(" & ".join(map(_escape_latex, grid.headings)) + r" \\", r"\midrule"),
+        *("{}" + " & ".join(map(stacked, row)) + r" \\" for row in grid.rows),
+        *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+    ]
+
+
+def _in_line(cell: Cell) -> str:
+    return f"{cell.text} ({cell.under})" if cell.under else cell.text
+
+
 def _title(result: Result) -> str:
     return f"{result.model} on {result.data}" + ("" if result.complete else " (incomplete)")
 
 
 def _subtitle(result: Result) -> str:
-    return f"Run {result.run}: {summary.headline(result)}"
+    return ". ".join(filter(None, (f"Run {result.run}: {summary.headline(result)}", summary.usage(result))))
 
 
 def _cells(entry: Entry, escape: Callable[[str], str], indent: str) -> tuple[str, ...]:
     row = entry.row
     figures = (
-        wording.percent(row.value),
+        wording.figure(row),
         wording.interval(row),
         wording.fraction(row),
         wording.unanswered(row.counts),

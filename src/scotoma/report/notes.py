@@ -1,21 +1,37 @@
 """What a reader must know before trusting a run's figures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from scotoma.analysis.table import item_clusters
-from scotoma.core.items import Item
+from scotoma.core.items import Item, Kind
 from scotoma.core.text import plural, shorten
+from scotoma.core.trials import Authority
 from scotoma.report.wording import skipped_probe
 from scotoma.store.runs import RunRecord
 
 _NOTABLE_SHARE = 0.05
 _MOST_NAMED = 3
+_MOST_NOTES = 6
 
 
-def write_notes(run: RunRecord, verdicts: pd.DataFrame, items: Sequence[Item]) -> list[str]:
-    return [*_gaps(run, verdicts), *_replies(run, verdicts), *_data(run, items), *_model(run)]
+def write_notes(
+    run: RunRecord,
+    verdicts: pd.DataFrame,
+    items: Sequence[Item],
+    remarks: tuple[Counter[str], Counter[str]],
+    at_chance: bool,
+    checked: bool | None,
+) -> list[str]:
+    """`remarks` counts the replies by their notes and by the model that served them."""
+    notes = [*_gaps(run, verdicts), *_replies(run, verdicts), *_provider(*remarks), *_data(run, items)]
+    if at_chance:
+        notes.append(
+            "As the items stand, its accuracy cannot be told from guessing, so categories are not ranked."
+        )
+    return [*notes, *_model(run), *_sweep(run, checked)]
 
 
 def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
@@ -27,7 +43,12 @@ def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")
         where = f"{'items' if len(ids) > 1 else 'item'} {named}"
         yield f"{plural(count, 'failure')} on {where}: {shorten(cause, 300)}"
-    if run.state.unfinished:
+    if run.state.unfinished and run.state.spent_budget:
+        yield (
+            f"Stopped at --max-requests {run.state.spent_budget}. What was asked is a fair sample; "
+            "the same command with a larger budget, or none, carries on."
+        )
+    elif run.state.unfinished:
         yield (
             f"Unfinished: {', '.join(run.state.unfinished)}. "
             "The command that asked for these carries on where it left off, if run without --fresh."
@@ -37,14 +58,33 @@ def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
 def _replies(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
     counts = verdicts.status.value_counts()
     if cut := counts.get("truncated", 0):
-        limit = run.definition["decoding"]["max_tokens"]
-        replies = plural(cut, "reply", "replies")
-        yield f"{replies} ended before an answer. Raise -M max_tokens (now {limit})."
+        captions = int(((verdicts.status == "truncated") & (verdicts.grader == "caption")).sum())
+        now = f" (now {limit})" if (limit := run.definition["decoding"]["max_tokens"]) else ""
+        advice = "" if run.is_imported else f" Raise -M max_tokens{now}."
+        if captions:
+            yield f"The token limit cut off {plural(captions, 'caption')}, scored as far as written.{advice}"
+        if cut > captions:
+            yield f"{plural(cut - captions, 'reply', 'replies')} ended before an answer.{advice}"
+    if run.state.judge:
+        judged = verdicts[(verdicts.authority == Authority.JUDGE) & (verdicts.status != "error")]
+        yield (
+            f"The judge {run.state.judge['model']} read {plural(len(judged), 'reply', 'replies')} "
+            f"that the rules left open, and found an answer in {(judged.status == 'answered').sum():,}."
+        )
     if (unread := counts.get("unparsed", 0)) > _NOTABLE_SHARE * len(verdicts):
         yield (
             f"No answer could be read from {unread / len(verdicts):.0%} of the replies, "
-            "which count as not correct. `scotoma export` shows them."
+            "which count as not correct. `scotoma export` shows them"
+            + ("." if run.state.judge else ", and `scotoma regrade --judge MODEL` has a model read them.")
         )
+
+
+def _provider(notes: Counter[str], served: Counter[str]) -> Iterator[str]:
+    for note, count in notes.most_common(_MOST_NOTES):
+        yield f"{shorten(note, 400).rstrip('.')} ({plural(count, 'reply', 'replies')})."
+    if len(served) > 1:
+        names = ", ".join(f"{name} ({count:,})" for name, count in served.most_common(_MOST_NOTES))
+        yield f"The replies came from more than one model: {names}."
 
 
 def _data(run: RunRecord, items: Sequence[Item]) -> Iterator[str]:
@@ -52,7 +92,7 @@ def _data(run: RunRecord, items: Sequence[Item]) -> Iterator[str]:
         more = "; ..." if len(rows) > _MOST_NAMED else ""
         yield f"Skipped {plural(len(rows), 'bad row')}: {'; '.join(rows[:_MOST_NAMED])}{more}"
     yield from map(skipped_probe, run.state.skipped_probes)
-    if keyless := sum(item.answer is None for item in items):
+    if keyless := sum(item.answer is None and item.kind is not Kind.CAPTION for item in items):
         yield f"With no key for {plural(keyless, 'item')}, only change is measured there."
     if (clusters := len(set(item_clusters(items)))) < len(items) / 4:
         yield (
@@ -71,4 +111,20 @@ def _model(run: RunRecord) -> Iterator[str]:
         yield (
             f"Replies come from {' and '.join(numerics)}. "
             "Rounding alone can flip an answer; --fresh asks all again."
+        )
+
+
+def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
+    if run.state.adaptive:
+        yield (
+            "This run was adaptive: kinds were dropped as their rank became clear. Its intervals are wider and "
+            "its p-values larger, to hold under such stopping. Figures over all kinds take equal shares."
+        )
+    if checked and run.state.checker:
+        checker = run.state.checker["model"]
+        yield f"A tuple that the references lack is wrong unless {checker} sees it in the clean picture."
+    elif checked is False:
+        yield (
+            "Every tuple that the references lack counts as wrong. "
+            "Where the run has its pictures, `scotoma regrade` checks those tuples against them."
         )

@@ -2,13 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from scotoma.analysis.findings import Check
 from scotoma.analysis.metrics import MetricRow
+from scotoma.core.trials import BASELINE, Condition
+from scotoma.probes.display import Listing
 from scotoma.report.examples import Case
 
 JSON_FORMAT = 1
+
+
+def at_chance(metrics: Sequence[MetricRow], chance: Mapping[str, float]) -> bool:
+    """Whether the baseline's accuracy cannot be told from guessing."""
+    overall = (row for row in metrics if (row.probe, row.metric, row.by) == (BASELINE, "accuracy", {}))
+    level = chance.get("accuracy", -1)
+    return any(
+        row.low is not None and row.high is not None and row.low <= level <= row.high for row in overall
+    )
 
 
 @dataclass(frozen=True)
@@ -20,9 +32,11 @@ class Result:
     items: int
     counts: Mapping[str, int]  # trials by status
     replies: Mapping[str, int | None]  # fresh and cached, and the fresh ones' tokens
+    cost: float | None  # of the fresh replies, at the user's prices
     chance: Mapping[str, float]  # what guessing would score, by baseline metric
     metrics: Sequence[MetricRow]
     checks: Sequence[Check]
+    listings: Sequence[Listing]
     fields: Sequence[str]  # asked for with --by
     notes: Sequence[str]
     skipped_rows: Sequence[str]
@@ -40,6 +54,25 @@ class Result:
     def other_checks(self) -> list[Check]:
         return [check for check in self.checks if not check.holds]
 
+    @property
+    def is_at_chance(self) -> bool:
+        return at_chance(self.metrics, self.chance)
+
+    def across(self, probe: str, metric: str, by: Condition, key: str) -> dict[str | int, MetricRow]:
+        """The rows that have the levels of `by` and one key more, by their level of that."""
+        return {
+            row.by[key]: row
+            for row in self._rows_by_metric.get((probe, metric), ())
+            if key in row.by and row.by == {**by, key: row.by[key]}
+        }
+
+    @cached_property
+    def _rows_by_metric(self) -> dict[tuple[str, str], list[MetricRow]]:
+        rows: dict[tuple[str, str], list[MetricRow]] = {}
+        for row in self.metrics:
+            rows.setdefault((row.probe, row.metric), []).append(row)
+        return rows
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": JSON_FORMAT,
@@ -50,10 +83,12 @@ class Result:
             "items": self.items,
             "counts": dict(self.counts),
             "replies": dict(self.replies),
+            "cost": self.cost,
             "chance": dict(self.chance),
             "metrics": [row.to_dict() for row in self.metrics],
             "findings": [check.to_dict() for check in self.findings],
             "not_found": [check.to_dict() for check in self.other_checks],
+            "lists": {each.name: [dict(row) for row in each.rows] for each in self.listings},
             "notes": list(self.notes),
             "skipped_rows": list(self.skipped_rows),
             "skipped_probes": [dict(each) for each in self.skipped_probes],

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from scotoma.analysis.metrics import MetricRow, probe_keys
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE
-from scotoma.probes.measures import NEVER_POOLED, Line
+from scotoma.probes.display import Line
+from scotoma.probes.measures import NEVER_POOLED, Scale
 from scotoma.probes.registry import classes_of
 from scotoma.report.result import Result
-from scotoma.report.wording import levels, unanswered
+from scotoma.report.wording import levels, money, unanswered
 
 METHOD = (
     "Intervals are 95%, and allow for trials that share an item, pair or picture. "
@@ -27,6 +28,11 @@ class Entry:
     chance: float | None = None
 
     @property
+    def has_bar(self) -> bool:
+        """Whether it lies on the charts' scale, from 0 to 1."""
+        return self.row.value is not None and self.row.scale in (Scale.RATE, Scale.SCORE)
+
+    @property
     def caption(self) -> str:
         return self.label if self.chance is None else f"{self.label} (chance {self.chance:.0%})"
 
@@ -42,6 +48,17 @@ def headline(result: Result) -> str:
     parts = [plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
     parts.append(f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies")
     return ", ".join(parts) + f"; {unanswered(result.counts) or 'all answered'}"
+
+
+def usage(result: Result) -> str:
+    """The tokens of the replies that this run asked for, where the model counts them."""
+    parts = []
+    for total, part in (("input", "cached"), ("output", "reasoning")):
+        if count := result.replies[f"{total}_tokens"]:
+            among = result.replies[f"{part}_tokens"]
+            parts.append(f"{count:,} {total} tokens" + (f" ({among:,} {part})" if among else ""))
+    cost = "" if result.cost is None else f", which cost {money(result.cost)} at the prices given"
+    return f"Used {' and '.join(parts)}{cost}" if parts else ""
 
 
 def verdict_on_rest(result: Result) -> str:
@@ -69,14 +86,8 @@ def probe_sections(result: Result) -> list[Section]:
 
 def breakdown(result: Result, entry: Entry, field: str) -> list[Entry]:
     """An entry again for each value of an item field, where the metrics have that."""
-    whole = entry.row
-    return [
-        Entry(str(row.by[field]), row, is_control=entry.is_control)
-        for row in result.metrics
-        if (row.probe, row.metric) == (whole.probe, whole.metric)
-        and field in row.by
-        and row.by == {**whole.by, field: row.by[field]}
-    ]
+    rows = result.across(entry.row.probe, entry.row.metric, entry.row.by, field)
+    return [Entry(str(level), row, is_control=entry.is_control) for level, row in rows.items()]
 
 
 def all_sections(result: Result) -> list[Section]:
@@ -85,12 +96,19 @@ def all_sections(result: Result) -> list[Section]:
     entries = [entry for section in sections for entry in section.entries]
     for entry in entries:
         if (entry.row.probe, entry.row.metric) == (BASELINE, "accuracy") and "category" not in result.fields:
-            weakest_first = sorted(breakdown(result, entry, "category"), key=lambda each: each.row.value or 0)
-            sections.insert(1, Section("Items right, by category", weakest_first))
+            categories = breakdown(result, entry, "category")
+            if not result.is_at_chance:  # else the order would be that of noise
+                categories.sort(key=lambda each: each.row.value or 0)
+            if not any(map(has_category_pivot, (each.row.probe for each in entries))):
+                sections.insert(1, Section("Items right, by category", categories))
     for field in result.fields:
         for entry in entries:
             sections.append(Section(f"{full_label(entry)}, by {field}", breakdown(result, entry, field)))
     return [section for section in sections if section.entries]
+
+
+def has_category_pivot(probe: str) -> bool:
+    return any(pivot.key == "category" for pivot in classes_of(probe)[-1].pivots)
 
 
 def full_label(entry: Entry) -> str:
@@ -99,9 +117,13 @@ def full_label(entry: Entry) -> str:
 
 
 def _entries(result: Result, probe: str, line: Line) -> Iterator[Entry]:
-    apart = [key for key in probe_keys(probe) if key in NEVER_POOLED and key not in line.by]
+    if line.probe and "+" in probe:
+        return
     for row in result.metrics:
-        if (row.probe, row.metric) != (probe, line.metric) or row.by.keys() != {*line.by, *apart}:
+        if (row.probe, row.metric) != (line.probe or probe, line.metric):
+            continue
+        apart = [key for key in row.by if key not in line.by]
+        if not set(apart) <= set(NEVER_POOLED) & set(probe_keys(probe)):
             continue
         # With nothing eligible and nothing failed, there is nothing for a person to read.
         if line.by.items() <= row.by.items() and (row.n or row.counts["error"]):

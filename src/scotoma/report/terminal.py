@@ -7,6 +7,7 @@ from rich.text import Text
 
 from scotoma.core.text import shorten
 from scotoma.report import summary, wording
+from scotoma.report.grids import Grid, all_grids
 from scotoma.report.layout import WIDTH, listing, plain
 from scotoma.report.result import Result
 from scotoma.report.summary import Entry, Section
@@ -21,9 +22,18 @@ def renderable(result: Result, width: int = WIDTH) -> RenderableType:
         plain(f"Run {result.run}", "dim"),
         plain(summary.headline(result), "dim"),
     ]
+    if usage := summary.usage(result):
+        parts.append(plain(usage, "dim"))
     parts += ["", Text("Findings", "bold"), *_findings(result)]
     if sections := summary.all_sections(result):
         parts += ["", _figures(sections, width)]
+    for grid in all_grids(result):
+        parts += [
+            "",
+            plain(grid.title, "bold"),
+            _grid(grid),
+            *([plain(grid.note, "dim")] if grid.note else []),
+        ]
     if result.notes:
         parts += [
             "",
@@ -65,15 +75,27 @@ def _figures(sections: list[Section], width: int) -> Table:
             if missing := wording.unanswered(row.counts):
                 label.append(f"\n{indent}  {missing}", "yellow")
             figures = (wording.interval(row), wording.fraction(row))
-            value = Text(wording.percent(row.value), "bold")
+            value = Text(wording.figure(row), "bold")
             table.add_row(label, value, _bar(entry, bar_width), *(Text(each, "dim") for each in figures))
+    return table
+
+
+def _grid(grid: Grid) -> Table:
+    table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
+    for heading, cell in zip(grid.headings, grid.rows[0], strict=True):
+        table.add_column(plain(heading), justify="right" if cell.is_figure else "left", overflow="fold")
+    for row in grid.rows:
+        cells = [plain(shorten(cell.text, 60)) for cell in row]
+        for text, cell in zip(cells, row, strict=True):
+            text.append(cell.under and f"\n{cell.under}", "dim" if cell.is_figure else "yellow")
+        table.add_row(*cells)
     return table
 
 
 def _bar(entry: Entry, width: int) -> Text:
     """The value as a dot, and its interval as a line, on a scale from 0 to 100%."""
     row = entry.row
-    if not width or row.value is None or row.low is None or row.high is None:
+    if not (width and entry.has_bar) or row.value is None or row.low is None or row.high is None:
         return Text()
     low, value, high = (min(width - 1, int(rate * width)) for rate in (row.low, row.value, row.high))
     marks = "━" * (value - low) + "●" + "━" * (high - value)

@@ -1,19 +1,40 @@
 """Figures as words."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from scotoma.analysis.findings import Check
 from scotoma.analysis.metrics import MetricRow
 from scotoma.core.text import plural
+from scotoma.probes.measures import Scale
 
 
-def percent(rate: float | None) -> str:
-    return "–" if rate is None else f"{rate:.1%}"
+def money(amount: float) -> str:
+    return (
+        f"{amount:,.2f}"
+        if amount >= 0.1 or not amount
+        else f"{amount:.{1 - math.floor(math.log10(amount))}f}"
+    )
+
+
+def figure(row: MetricRow) -> str:
+    if row.value is None:
+        return "none" if row.scale is Scale.LEVEL and row.n else "–"
+    return _number(row.value, row.scale) + "%" * (row.scale is Scale.RATE)
 
 
 def interval(row: MetricRow) -> str:
-    return "" if row.low is None or row.high is None else f"{row.low * 100:.1f}–{row.high * 100:.1f}"
+    if row.low is None or row.high is None or (row.scale is Scale.LEVEL and row.low == row.high):
+        return ""
+    between = " to " if row.scale is Scale.GAP else "–"
+    return _number(row.low, row.scale) + between + _number(row.high, row.scale)
+
+
+def _number(value: float, scale: Scale) -> str:
+    if scale in (Scale.RATE, Scale.GAP):
+        return f"{100 * value:z.1f}"
+    return f"{value:.0f}" if scale is Scale.LEVEL else f"{value:.3f}"
 
 
 def fraction(row: MetricRow) -> str:
@@ -33,7 +54,8 @@ def levels(by: Mapping[str, object]) -> str:
 def evidence(check: Check) -> str:
     if check.effect is None:
         return "nothing to compare"
-    value, low, high = (round(100 * each) for each in check.effect)
+    decimals = int(check.effect.high - check.effect.low < 0.05)
+    value, low, high = (f"{100 * each:z.{decimals}f}" for each in check.effect)
     p = "p < 0.001" if check.p < 0.001 else f"p = {check.p:.2g}"
     return f"gap {value} points ({low} to {high}), {plural(check.units, 'cluster')}, {p}"
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -93,11 +94,12 @@ def _shuffle_p(control_hits: Floats, hits: Floats, control_tries: Floats, tries:
         return float(special.ndtr((control_hits.sum() + 0.5 - mean.sum()) / math.sqrt(variance.sum())))
     observed = int(control_hits.sum())
     chances = np.ones(1)
-    for each in zip(hits.astype(int), control_tries.astype(int), tries.astype(int), strict=True):
+    for each in np.stack([hits, control_tries, tries], axis=1).astype(int).tolist():
         chances = np.convolve(chances, _hypergeometric(*each))[: observed + 1]
     return float(min(1.0, chances.sum()))
 
 
+@lru_cache(maxsize=256)
 def _hypergeometric(hits: int, drawn: int, total: int) -> Floats:
     """The chance of 0, 1, ... `drawn` hits in a draw without replacement."""
     found = np.arange(drawn + 1)

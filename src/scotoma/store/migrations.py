@@ -64,6 +64,24 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (run, item, trial, authority)
     ) WITHOUT ROWID;
     """,
+    """
+    ALTER TABLE replies ADD COLUMN details TEXT;  -- JSON: what the provider says besides
+    ALTER TABLE replies ADD COLUMN notes TEXT;    -- JSON: sentences for the report
+    CREATE TABLE ledger (                         -- batch jobs whose replies are yet to be stored
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        model_key TEXT NOT NULL,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL,
+        PRIMARY KEY (run, model_key, name)
+    );
+    CREATE TABLE embeddings (
+        model_key TEXT NOT NULL,
+        kind TEXT NOT NULL,                       -- "picture" or "text"
+        content TEXT NOT NULL,                    -- the picture's hash, or the text
+        vector BLOB NOT NULL,                     -- little-endian float32
+        PRIMARY KEY (model_key, kind, content)
+    );
+    """,
 )
 
 

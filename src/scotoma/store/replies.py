@@ -1,9 +1,11 @@
 """The reply cache, keyed by the content of the model and of the request."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
+from scotoma.core.pictures import Picture
+from scotoma.corruptions.recipes import Corrupted
 from scotoma.store.workspace import Workspace
 
 
@@ -22,28 +24,32 @@ class ReplyCache:
 
     def find(self, request: Request) -> StoredReply | None:
         row = self._connection.execute(
-            "SELECT id, text, status, input_tokens, output_tokens, probabilities FROM replies"
+            "SELECT id, text, status, input_tokens, output_tokens, probabilities, details, notes FROM replies"
             " WHERE request = ? AND model_key = ? AND id > ? ORDER BY id DESC LIMIT 1",
             (request.key, self._model_key, self._floor),
         ).fetchone()
         if row is None:
             return None
-        number, text, status, input_tokens, output_tokens, shares = row
-        probabilities = json.loads(shares) if shares else None
+        number, text, status, input_tokens, output_tokens, *nested = row
+        shares, details, notes = (each and json.loads(each) for each in nested)
+        usage = (input_tokens, output_tokens)
         return StoredReply(
-            number, Reply(text, Status(status), None, input_tokens, output_tokens, probabilities)
+            number, Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),))
         )
 
     def add(self, request: Request, reply: Reply) -> StoredReply:
-        body = json.dumps(request.to_dict())
-        self._connection.execute("INSERT OR IGNORE INTO requests VALUES (?,?)", (request.key, body))
+        self._connection.execute(
+            "INSERT OR IGNORE INTO requests VALUES (?,?)", (request.key, json.dumps(request.to_dict()))
+        )
         if reply.status is Status.ERROR:
             return StoredReply(None, reply)
-        shares = json.dumps(reply.probabilities) if reply.probabilities else None
+        nested = (
+            json.dumps(each) if each else None for each in (reply.probabilities, reply.details, reply.notes)
+        )
         usage = (reply.input_tokens, reply.output_tokens)
         cursor = self._connection.execute(
-            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?)",
-            (self._model_key, request.key, storable(reply.text), reply.status.value, *usage, shares),
+            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?,?,?)",
+            (self._model_key, request.key, storable(reply.text), reply.status.value, *usage, *nested),
         )
         return StoredReply(cursor.lastrowid, reply)
 
@@ -56,10 +62,13 @@ def storable(text: str | None) -> str | None:
 def read_request(workspace: Workspace, body: str) -> Request:
     record = json.loads(body)
     turns = tuple(
-        Turn(
-            turn["role"],
-            tuple(p if isinstance(p, str) else workspace.picture(p["picture"]) for p in turn["parts"]),
-        )
+        Turn(turn["role"], tuple(p if isinstance(p, str) else _picture(workspace, p) for p in turn["parts"]))
         for turn in record["turns"]
     )
     return Request(turns, Decoding(**record["decoding"]), record["sample"], tuple(record["labels"]))
+
+
+def _picture(workspace: Workspace, record: dict[str, Any]) -> Picture:
+    if "recipe" not in record:
+        return workspace.picture(record["picture"])
+    return Corrupted.from_dict(record["recipe"], workspace.picture).picture()

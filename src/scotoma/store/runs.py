@@ -28,6 +28,13 @@ class RunState:
     skipped_rows: list[str] = field(default_factory=list)
     skipped_probes: list[dict[str, Any]] = field(default_factory=list)  # each: probe, reason, items
     environments: list[dict[str, Any]] = field(default_factory=list)  # each set-up that replies came from
+    judge: dict[str, Any] | None = None  # spec and facts
+    checker: dict[str, Any] | None = None  # spec, key, and thresholds by a tuple's length
+    prices: list[float] | None = None  # for a million input tokens, and a million output tokens
+    adaptive: list[str] = field(default_factory=list)  # probes that were asked more or less by their results
+    spent_budget: int | None = None  # the --max-requests that ended the last command, if one did
+    versions: dict[str, str] = field(default_factory=dict)  # of the code that changed its pictures
+    corrupted_at: list[str] = field(default_factory=list)  # sizes, each "WIDTHxHEIGHT" or "own size"
 
 
 @dataclass
@@ -108,11 +115,13 @@ def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, I
     """Store items, each with its position in the data, and their pictures."""
     rows = []
     for position, item in items:
-        for picture in item.pictures:
+        for picture in (*item.pictures, *item.image_variants.values()):
             workspace.keep_picture(picture)
         body = {name: getattr(item, name) for name in PLAIN_FIELDS if getattr(item, name) not in (None, ())}
         body["pictures"] = [[picture.digest, picture.name] for picture in item.pictures]
         body["metadata"] = dict(item.metadata)
+        if item.image_variants:
+            body["image_variants"] = {style: [p.digest, p.name] for style, p in item.image_variants.items()}
         rows.append((run.id, item.id, position, item.key, json.dumps(body, default=str)))
     with workspace.transaction():
         workspace.connection.executemany("INSERT OR IGNORE INTO items VALUES (?,?,?,?,?)", rows)
@@ -124,6 +133,8 @@ def load_items(workspace: Workspace, run: RunRecord) -> list[Item]:
     for (text,) in workspace.connection.execute(query, (run.id,)):
         body = json.loads(text)
         body["pictures"] = [workspace.picture(digest, name) for digest, name in body["pictures"]]
+        variants = body.get("image_variants", {})
+        body["image_variants"] = {style: workspace.picture(*each) for style, each in variants.items()}
         fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in body.items()}
         items.append(Item(**fields))
     return items

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from scotoma.core.items import LETTERS
-from scotoma.core.messages import Status
+from scotoma.core.messages import Reply, Status
 from scotoma.core.trials import Authority, Trial, Verdict
 from scotoma.store.replies import read_request, storable
 from scotoma.store.runs import RunRecord
@@ -23,14 +24,19 @@ _GRADED = """
         SELECT max(authority) FROM verdicts o WHERE (o.run, o.item, o.trial) = (t.run, t.item, t.id)
     )
 """
+_REPLIED = "trials t JOIN replies r ON r.id = t.reply"
 
 
 def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int | None) -> None:
-    key, verdict = (run.id, trial.item.id, trial.id), trial.verdict
+    # A trial that is saved again with the reply that was first asked for it still counts as fresh.
     workspace.connection.execute(
-        "INSERT OR REPLACE INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+        "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO UPDATE SET"
+        " cached = excluded.cached AND (cached OR reply IS NOT excluded.reply),"
+        " request = excluded.request, reply = excluded.reply, error = excluded.error",
         (
-            *key,
+            run.id,
+            trial.item.id,
+            trial.id,
             trial.parent,
             trial.probe,
             json.dumps(trial.condition),
@@ -41,9 +47,91 @@ def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int
             storable(trial.reply.error) if trial.reply else None,
         ),
     )
+    save_verdict(workspace, run, trial.item.id, trial.id, trial.verdict)
+
+
+def save_verdict(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str, verdict: Verdict) -> None:
     reading = (verdict.grader, verdict.status.value, storable(verdict.choice), verdict.score, verdict.correct)
     workspace.connection.execute(
-        "INSERT OR REPLACE INTO verdicts VALUES (?,?,?,?,?,?,?,?,?)", (*key, int(verdict.authority), *reading)
+        "INSERT OR REPLACE INTO verdicts VALUES (?,?,?,?,?,?,?,?,?)",
+        (run.id, item_id, trial_id, int(verdict.authority), *reading),
+    )
+
+
+def save_judgement(
+    workspace: Workspace,
+    run: RunRecord,
+    item_id: str,
+    trial_id: str,
+    verdict: Verdict | None,
+    error: str | None,
+) -> None:
+    """Set or remove a judge's verdict, with the cause if the judge failed."""
+    key = (run.id, item_id, trial_id)
+    workspace.connection.execute(
+        "UPDATE trials SET error = ? WHERE (run, item, id) = (?,?,?)", (storable(error), *key)
+    )
+    if verdict:
+        save_verdict(workspace, run, item_id, trial_id, verdict)
+    else:
+        workspace.connection.execute(
+            "DELETE FROM verdicts WHERE (run, item, trial, authority) = (?,?,?,?)",
+            (*key, int(Authority.JUDGE)),
+        )
+
+
+def forget_failed_judgements(workspace: Workspace, run: RunRecord) -> None:
+    query = "SELECT item, trial FROM verdicts WHERE run = ? AND authority = ? AND status = 'error'"
+    with workspace.transaction():
+        for key in workspace.connection.execute(query, (run.id, int(Authority.JUDGE))).fetchall():
+            save_judgement(workspace, run, key[0], key[1], None, None)
+
+
+def drop_trials_but(workspace: Workspace, run: RunRecord, item_id: str, kept: Collection[str]) -> int:
+    """Remove an item's other trials. Their replies stay in the cache, and people's verdicts stay too."""
+    others = "run = ? AND item = ? AND {} NOT IN (SELECT value FROM json_each(?))"
+    key = (run.id, item_id, json.dumps(list(kept)))
+    workspace.connection.execute(
+        f"DELETE FROM verdicts WHERE {others.format('trial')} AND authority < ?",
+        (*key, int(Authority.PERSON)),
+    )
+    return workspace.connection.execute(f"DELETE FROM trials WHERE {others.format('id')}", key).rowcount
+
+
+class Graded(NamedTuple):
+    """A stored reply, with what a grader needs to read it again."""
+
+    item: str
+    trial: str
+    order: tuple[int, ...]
+    reply: Reply
+    by_rule: Verdict
+    by_judge: Verdict | None
+
+
+def graded_replies(workspace: Workspace, run: RunRecord, *, only_misses: bool = False) -> Iterator[Graded]:
+    """`only_misses` leaves out what the rules read as right, or as a clear choice."""
+    verdict = "{0}.grader, {0}.status, {0}.choice, {0}.score, {0}.correct, {0}.authority"
+    own = "({0}.run, {0}.item, {0}.trial, {0}.authority) = (t.run, t.item, t.id, {1:d})"
+    query = (
+        f"SELECT t.item, t.id, option_order, r.text, r.status, {verdict.format('v')}, {verdict.format('j')}"
+        f" FROM trials t JOIN verdicts v ON {own.format('v', Authority.RULE)}"
+        f" LEFT JOIN verdicts j ON {own.format('j', Authority.JUDGE)}"
+        " JOIN replies r ON r.id = t.reply WHERE t.run = ?"
+    )
+    if only_misses:
+        query += " AND (v.status = 'unparsed' OR (v.correct = 0 AND v.grader != 'choice'))"
+    for item, trial, letters, text, status, *verdicts in workspace.connection.execute(query, (run.id,)):
+        by_judge = _verdict(*verdicts[6:]) if verdicts[6] else None
+        order = tuple(map(LETTERS.index, letters))
+        yield Graded(item, trial, order, Reply(text, Status(status)), _verdict(*verdicts[:6]), by_judge)
+
+
+def _verdict(
+    grader: str, status: str, choice: str | None, score: float | None, right: int | None, by: int
+) -> Verdict:
+    return Verdict(
+        grader, Status(status), choice, score, None if right is None else bool(right), Authority(by)
     )
 
 
@@ -54,12 +142,7 @@ def settled_verdicts(workspace: Workspace, run: RunRecord, item_id: str) -> dict
         " WHERE t.run = ? AND t.item = ? AND status != 'error'",
         (run.id, item_id),
     )
-    return {
-        trial: Verdict(
-            grader, Status(status), choice, score, None if right is None else bool(right), Authority(by)
-        )
-        for trial, grader, status, choice, score, right, by in rows
-    }
+    return {trial: _verdict(*verdict) for trial, *verdict in rows}
 
 
 def count_statuses(workspace: Workspace, run: RunRecord) -> dict[str, int]:
@@ -69,13 +152,39 @@ def count_statuses(workspace: Workspace, run: RunRecord) -> dict[str, int]:
 
 def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]:
     """How many replies this run asked for, with their tokens, and how many it reused."""
-    row = workspace.connection.execute(
-        "SELECT count(*) FILTER (WHERE NOT cached), count(*) FILTER (WHERE cached),"
-        " sum(input_tokens) FILTER (WHERE NOT cached), sum(output_tokens) FILTER (WHERE NOT cached)"
-        " FROM trials t JOIN replies r ON r.id = t.reply WHERE t.run = ?",
+    totals = {
+        "fresh": "count(*) FILTER (WHERE NOT cached)",
+        "cached": "count(*) FILTER (WHERE cached)",
+        "input_tokens": "sum(input_tokens) FILTER (WHERE NOT cached)",
+        "output_tokens": "sum(output_tokens) FILTER (WHERE NOT cached)",
+        "cached_tokens": "sum(json_extract(details, '$.cached_tokens')) FILTER (WHERE NOT cached)",
+        "reasoning_tokens": "sum(json_extract(details, '$.reasoning_tokens')) FILTER (WHERE NOT cached)",
+    }
+    query = f"SELECT {', '.join(totals.values())} FROM {_REPLIED} WHERE t.run = ?"
+    return dict(zip(totals, workspace.connection.execute(query, (run.id,)).fetchone(), strict=True))
+
+
+def reply_remarks(workspace: Workspace, run: RunRecord) -> tuple[Counter[str], Counter[str]]:
+    """How many replies carry each note, and how many came from each model as its server names it."""
+    notes: Counter[str] = Counter()
+    served: Counter[str] = Counter()
+    query = (
+        f"SELECT notes, json_extract(details, '$.model'), count(*) FROM {_REPLIED}"
+        " WHERE t.run = ? AND (notes IS NOT NULL OR details IS NOT NULL) GROUP BY 1, 2"
+    )
+    for sentences, model, count in workspace.connection.execute(query, (run.id,)):
+        notes.update(dict.fromkeys(json.loads(sentences or "[]"), count))
+        served.update({model: count} if model else {})
+    return notes, served
+
+
+def caption_replies(workspace: Workspace, run: RunRecord) -> Iterator[tuple[str, str, str]]:
+    """The item, trial and raw text of each reply from which a caption was read."""
+    return workspace.connection.execute(
+        f"SELECT t.item, t.id, text FROM {_GRADED} JOIN replies r ON r.id = t.reply"
+        " WHERE t.run = ? AND grader = 'caption' AND choice IS NOT NULL",
         (run.id,),
-    ).fetchone()
-    return dict(zip(("fresh", "cached", "input_tokens", "output_tokens"), row, strict=True))
+    )
 
 
 def verdict_table(workspace: Workspace, run: RunRecord) -> pd.DataFrame:
@@ -84,7 +193,7 @@ def verdict_table(workspace: Workspace, run: RunRecord) -> pd.DataFrame:
 
     cursor = workspace.connection.execute(
         "SELECT t.id AS trial, parent, t.item, probe, condition, option_order, error,"
-        f" status, grader, choice, score, correct FROM {_GRADED} WHERE t.run = ?",
+        f" status, grader, choice, score, correct, authority FROM {_GRADED} WHERE t.run = ?",
         (run.id,),
     )
     table = pd.DataFrame(
@@ -100,8 +209,8 @@ def exchange_table(
     import pandas as pd
 
     query = (
-        "SELECT t.id, body, text, probabilities FROM trials t LEFT JOIN requests q ON q.key = t.request"
-        " LEFT JOIN replies r ON r.id = t.reply WHERE t.run = ?"
+        "SELECT t.id, body, text, probabilities, input_tokens, output_tokens, details FROM trials t"
+        " LEFT JOIN requests q ON q.key = t.request LEFT JOIN replies r ON r.id = t.reply WHERE t.run = ?"
     )
     if items is None:
         rows = workspace.connection.execute(query, (run.id,))
@@ -109,9 +218,12 @@ def exchange_table(
         query += " AND t.item IN (SELECT value FROM json_each(?))"
         rows = workspace.connection.execute(query, (run.id, json.dumps(list(items))))
     records = [
-        (trial, body and read_request(workspace, body), text, shares and json.loads(shares))
-        for trial, body, text, shares in rows
+        (trial, body and read_request(workspace, body), text, *usage, _nested(shares), _nested(details))
+        for trial, body, text, shares, *usage, details in rows
     ]
-    return pd.DataFrame(
-        records, columns=["trial", "request", "reply", "probabilities"], dtype=object
-    ).set_index("trial")
+    columns = ["trial", "request", "reply", "input_tokens", "output_tokens", "probabilities", "details"]
+    return pd.DataFrame(records, columns=columns, dtype=object).set_index("trial")
+
+
+def _nested(text: str | None) -> object:
+    return json.loads(text) if text else None

@@ -1,0 +1,38 @@
+"""Figures such as a breaking point: the lowest level at which a claim holds."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+import pandas as pd
+
+from scotoma.analysis.family import at, unpooled_levels
+from scotoma.analysis.findings import check_together
+from scotoma.analysis.metrics import UNANSWERED, MetricRow
+from scotoma.probes.measures import SLIGHT_GAP, Scale
+from scotoma.probes.registry import classes_of
+
+
+def threshold_rows(tables: Mapping[str, pd.DataFrame], *, anytime: bool = False) -> Iterator[MetricRow]:
+    """Null if no level holds. The interval reaches down to the lowest level not shown to be harmless."""
+    for name, trials in tables.items():
+        thresholds = [
+            (level, each)
+            for level in unpooled_levels(name, trials)
+            for each in classes_of(name)[-1].thresholds(at(trials, level))
+        ]
+        claims = ((name, contrast) for _, each in thresholds for contrast in each.levels.values())
+        checks = iter(check_together(claims, anytime))
+        for level, threshold in thresholds:
+            own = dict(zip(threshold.levels, islice(checks, len(threshold.levels)), strict=True))
+            value = min((step for step, check in own.items() if check.holds), default=None)
+            doubtful = [
+                step for step, check in own.items() if not check.effect or check.effect.high > SLIGHT_GAP
+            ]
+            low = None if value is None else min([value, *doubtful])
+            by = {**level, **threshold.by}
+            members = at(trials, by)
+            counts = {status: int((members.status == status).sum()) for status in UNANSWERED}
+            n, units = sum(check.n for check in own.values()), members.cluster.nunique()
+            yield MetricRow(
+                name, threshold.metric, by, value, low, value, None, n, units, counts, Scale.LEVEL
+            )

@@ -1,0 +1,31 @@
+"""`scotoma regrade`."""
+
+from typer import Exit
+
+import scotoma
+from scotoma.cli import options
+from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.output import INCOMPLETE, resumable, show, show_json
+
+
+def regrade(
+    run: options.RunName,
+    judge: options.Judge = None,
+    checker: options.Checker = None,
+    model_option: options.ModelOptions = None,
+    format: options.Listing = ListFormat.TABLE,
+    workspace: options.Workspace = None,
+) -> None:
+    """Read a run's stored replies again, with today's graders."""
+    settings = assignments(model_option, "-M")
+    with resumable():
+        result = scotoma.regrade(
+            run, judge, workspace, checker=checker, model_options=settings, progress=True
+        )
+    report = result.report()
+    if format is ListFormat.JSON:
+        show_json(report.to_dict())
+    else:
+        show(report)
+    if not report.complete:
+        raise Exit(INCOMPLETE)

@@ -1,0 +1,119 @@
+"""What a run still lacks, and the order in which to ask for it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scotoma.core.items import Item
+from scotoma.core.trials import Verdict
+from scotoma.engine.plan import Plan, Step, answered_rightly
+from scotoma.engine.selection import by_picture
+
+_LOOKS = 40  # how often, at the least, a race is reviewed while its budget is spent
+
+
+class Block(NamedTuple):
+    items: list[tuple[int, Item]]  # with their ranks
+    wave: int | None  # None for all at once
+    closed: Collection[str]  # arms
+
+
+class Race:
+    """The harm that each arm has done so far: the fall in score from a trial's parent."""
+
+    def __init__(self, top: int, groups: int) -> None:
+        self._top = top
+        self._groups = groups
+        self._totals: dict[str, np.ndarray] = {}  # by arm: the sum and the count, for each group of items
+
+    def observe(self, step: Step, verdict: Verdict | None, parent: Verdict | None) -> None:
+        if step.arm is None:
+            return
+        if step.arm not in self._totals:
+            self._totals[step.arm] = np.zeros((2, self._groups))
+        if "+" not in step.probe and verdict and parent and None not in (verdict.score, parent.score):
+            self._totals[step.arm][:, step.rank] += ((parent.score or 0) - (verdict.score or 0), 1)
+
+    def closed(self, lacking: Mapping[str | None, int]) -> set[str]:
+        from scotoma.stats.racing import open_arms
+
+        if not self._totals:
+            return set()
+        sums, counts = np.stack(list(self._totals.values()), axis=1)
+        is_open = open_arms(sums, counts, self._top, np.array([not lacking[arm] for arm in self._totals]))
+        return {arm for arm, wanted in zip(self._totals, is_open, strict=True) if not wanted}
+
+
+class Agenda:
+    """Wave by wave, the items in their seeded order. So wherever a run stops, it holds a fair sample."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        items: Sequence[Item],
+        settled_of: Callable[[Item], Mapping[str, Verdict]],
+        *,
+        adaptive: bool = False,
+        in_waves: bool = True,
+    ) -> None:
+        self.stored = 0
+        self._in_waves = in_waves
+        self._items = by_picture(items)
+        top = max((probe.top for probe in plan.probes if probe.races), default=0)
+        self.race = Race(top, len(items)) if adaptive else None
+        # By wave and by place in the order, how many trials of each arm are yet to be made.
+        self._lacking: dict[int, dict[int, Counter[str | None]]] = {}
+        self._by_arm: Counter[str | None] = Counter()
+        for place, (rank, item) in enumerate(self._items):
+            self._enter(plan, place, rank, item, settled_of(item))
+
+    def remaining(self) -> int:
+        """The trials that are left to make, unless a race changes its mind."""
+        closed = self._closed()
+        return sum(count for arm, count in self._by_arm.items() if arm not in closed)
+
+    def blocks(self, size: float, allowance: Callable[[], float]) -> Iterator[Block]:
+        """Blocks of up to `size` items, and of little more than the requests that may still be made.
+
+        Else a small budget would go on a large block's baselines alone.
+        """
+        share = max(1.0, min(allowance(), self._by_arm.total()) / _LOOKS) if self.race else math.inf
+        progressed = True
+        while progressed:  # an arm that opens again has places behind it to make up
+            progressed = False
+            for wave, lacking in sorted(self._lacking.items()):
+                places = iter(list(lacking))
+                while allowance() > 0 and (block := self._take(wave, places, size, min(share, allowance()))):
+                    progressed = True
+                    yield block
+
+    def _take(self, wave: int, places: Iterator[int], size: float, most_trials: float) -> Block | None:
+        block, trials = Block([], wave if self._in_waves else None, self._closed()), 0
+        for place in places:
+            lacking = self._lacking[wave][place]
+            if taken := {arm: lacking.pop(arm) for arm in list(lacking) if arm not in block.closed}:
+                self._by_arm.subtract(taken)
+                block.items.append(self._items[place])
+                trials += sum(taken.values())
+                if len(block.items) >= size or trials >= most_trials:
+                    break
+        return block if block.items else None
+
+    def _closed(self) -> set[str]:
+        return self.race.closed(self._by_arm) if self.race else set()
+
+    def _enter(self, plan: Plan, place: int, rank: int, item: Item, settled: Mapping[str, Verdict]) -> None:
+        for step in plan.walk(item, lambda step: settled.get(step.id) or answered_rightly(step), rank):
+            if self.race:
+                self.race.observe(step, settled.get(step.id), settled.get(step.parent or ""))
+            if step.id in settled:
+                self.stored += 1
+                continue
+            in_wave = self._lacking.setdefault(step.wave if self._in_waves else 0, {})
+            if place not in in_wave:
+                in_wave[place] = Counter()
+            in_wave[place][step.arm] += 1
+            self._by_arm[step.arm] += 1

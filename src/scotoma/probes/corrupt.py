@@ -1,0 +1,203 @@
+"""The same question about a damaged picture: what breaks the model first, and how badly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scotoma import corruptions
+from scotoma.core.errors import InputError
+from scotoma.core.items import Item
+from scotoma.core.trials import Condition, Verdict
+from scotoma.corruptions import SEVERITIES
+from scotoma.grading.captions.tuples import TASKS
+from scotoma.probes import captions
+from scotoma.probes.base import Change, Probe, Settings
+from scotoma.probes.baseline import Baseline
+from scotoma.probes.display import Curve, Line, Listing, Pivot
+from scotoma.probes.measures import (
+    DROP,
+    FLIP_RATE,
+    Contrast,
+    Design,
+    Harm,
+    Threshold,
+    against_parents,
+    flips,
+    side,
+)
+from scotoma.probes.presentation import Presentation
+from scotoma.probes.prompt import Prompt
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+_DROP_NOTE = (
+    "Drop is the mean fall from the same pictures when clean, in points. A kind breaks at the lowest "
+    "severity whose drop is significant, corrected for all kinds and severities."
+)
+
+
+def _by_severity(title: str, metric: str, unless: tuple[str, ...] = ()) -> Pivot:
+    return Pivot(
+        title,
+        "corruption",
+        (
+            *(Line(str(severity), metric, {"severity": severity}) for severity in SEVERITIES),
+            Line("Drop", "drop"),
+            Line("Breaks at", "breaking_point"),
+        ),
+        sort_by="drop",
+        note="" if unless else _DROP_NOTE,
+        unless=unless,
+    )
+
+
+_BY_TASK = Pivot(
+    "What its captions say, by task",
+    "task",
+    (
+        Line("Wrong when clean", "tuple_error_rate", probe=Baseline.name),
+        Line("Wrong", "tuple_error_rate"),
+        Line("Wrong, unchecked", "tuple_error_rate_unchecked"),
+        Line("Missed", "miss_rate"),
+        Line("Lost", "loss_rate"),
+        Line("Shift", "shift"),
+        Line("Sensitivity", "sensitivity"),
+    ),
+    sort_by="sensitivity",
+    note="Wrong and missed are shares of the caption's and of the references' tuples. Lost is the share of "
+    "the clean caption's right tuples that went, shift how much changed at all, and sensitivity the mean "
+    "rise in wrong tuples, in points. Relations are parsed least reliably.",
+)
+_SENSITIVITY = Pivot(
+    "Sensitivity: the rise in wrong tuples, in points",
+    "corruption",
+    tuple(Line(task.capitalize(), "sensitivity", {"task": task}) for task in TASKS),
+)
+
+
+def _harms(setting: str, is_caption: bool, score: float, clean: float) -> str:
+    if is_caption:
+        return f"{setting}, its captions' tuple F1 falls from {clean:.3f} to {score:.3f}."
+    return f"{setting}, its accuracy falls from {clean:.0%} to {score:.0%}."
+
+
+def _unsettles(setting: str, rate: float, noise: float) -> str:
+    return f"{setting}, {rate:.0%} of its answers change, against {noise:.0%} for asking again."
+
+
+def _setting(trials: DataFrame) -> str:
+    kinds, severities = sorted(set(trials.corruption)), sorted(set(trials.severity))
+    if len(kinds) > 2:
+        return "On corrupted pictures"
+    return f"Under {' or '.join(kinds)}" + (f" at severity {severities[0]}" if len(severities) == 1 else "")
+
+
+def _drop(trials: DataFrame, by: Condition) -> Contrast:
+    setting = _setting(trials)
+    claim = partial(_harms, setting, bool(trials.is_caption.any()))
+    return against_parents(trials, f"{setting}, does it do worse?", claim, by)
+
+
+class Corrupt(Probe):
+    name = "corrupt"
+    title = "Pictures corrupted"
+    circumstance = "On corrupted pictures"
+    setting_names = ("kinds", "severities", "top")
+    keys = ("corruption", "severity")
+    races = "corruption"
+    metrics = (*Baseline.metrics, FLIP_RATE, DROP, *captions.CHANGE_METRICS)
+    summary = (*Baseline.summary, Line("Answer changed", "flip_rate"))
+    pivots = (
+        _by_severity("Items right, by corruption and severity", "accuracy"),
+        _by_severity("Tuple F1, by corruption and severity", "tuple_f1"),
+        _by_severity("Answers changed, by corruption and severity", "flip_rate", ("accuracy", "tuple_f1")),
+        _BY_TASK,
+        _SENSITIVITY,
+    )
+    curves = tuple(
+        Curve(label, metric, "severity", "corruption", "breaking_point")
+        for metric, label in {
+            "accuracy": "Items right",
+            **captions.LABELS,
+            "flip_rate": "Answer changed",
+        }.items()
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._kinds = {kind: corruptions.find(kind) for kind in corruptions.expand(settings.get("kinds", ()))}
+        self._severities = [
+            int(each) for each in self._choose("severities", [str(each) for each in SEVERITIES])
+        ]
+        self._places = {kind: place for place, kind in enumerate(self._kinds)}
+        top = ",".join(settings.get("top", [str(self.top)]))
+        if not (top.isdecimal() and int(top) >= 1):
+            raise InputError(f'corrupt:top takes one number from 1 up, not "{top}"')
+        self.top = int(top)
+
+    def unfit(self, item: Item, prompt: Prompt) -> str | None:
+        return None if item.pictures else "no picture to corrupt"
+
+    def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
+        for kind in self._kinds:
+            for severity in self._severities:
+                yield {"corruption": kind, "severity": severity}, replace(shown, corruption=(kind, severity))
+
+    def wave_of(self, change: Condition, rank: int) -> int:
+        """A Latin square: each pass gives every picture each kind once, and all severities equal shares."""
+        turn = rank + self._places[str(change["corruption"])]
+        return (self._severities.index(int(change["severity"])) - turn) % len(self._severities)
+
+    def versions(self) -> Mapping[str, str]:
+        return {f"the corruption {kind}": each.version for kind, each in self._kinds.items()}
+
+    @classmethod
+    def circumstance_of(cls, trials: DataFrame) -> str:
+        return _setting(trials)
+
+    @classmethod
+    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        for kind, own in trials.groupby("corruption"):
+            scored, by = own.parent_score.notna(), {"corruption": kind}
+            if scored.any():
+                yield _drop(own[scored], by)
+            if not scored.all() and "repeat" in siblings:
+                keyless, repeats, setting = own[~scored], siblings["repeat"], _setting(own)
+                yield Contrast(
+                    f"{setting}, do more answers change than by asking again?",
+                    partial(_unsettles, setting),
+                    "flip_rate",
+                    Design.PAIRED,
+                    side(keyless, flips(keyless)),
+                    side(repeats, flips(repeats)),
+                    by,
+                )
+        if trials.is_caption.any():
+            yield from captions.task_contrasts(trials[trials.is_caption], _setting(trials))
+
+    @classmethod
+    def thresholds(cls, trials: DataFrame) -> Iterator[Threshold]:
+        for kind, own in trials[trials.parent_score.notna()].groupby("corruption"):
+            levels = {int(severity): _drop(cell, {}) for severity, cell in own.groupby("severity")}
+            yield Threshold("breaking_point", {"corruption": kind}, levels)
+
+    @classmethod
+    def listings(cls, trials: DataFrame) -> Iterator[Listing]:
+        if trials.is_caption.any():
+            yield from captions.tuple_listings(trials[trials.is_caption], "corruption")
+
+    @classmethod
+    def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        if trials.parent_score.isna().any() and "repeat" not in siblings:
+            return "Answers that change under corruption were not compared with noise (add --probe repeat)."
+        return None
+
+    @classmethod
+    def harm(cls, trials: DataFrame) -> Harm:
+        broken = 1 - trials.correct[trials.parent_correct == 1]
+        return Harm("corruption turns more right answers wrong", "broken_rate", broken)

@@ -1,0 +1,83 @@
+"""The same object drawn in another style. The meaning stays, so the answer should."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scotoma.core.items import Item
+from scotoma.core.trials import Verdict
+from scotoma.probes.base import Change, Probe
+from scotoma.probes.display import Line, Pivot
+from scotoma.probes.measures import (
+    ACCURACY,
+    DROP,
+    FLIP_RATE,
+    Contrast,
+    Design,
+    against_parents,
+    flips,
+    parents_side,
+    side,
+)
+from scotoma.probes.presentation import Presentation
+from scotoma.probes.prompt import Prompt
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def _differs(style: str, right: float, usual: float) -> str:
+    return f'Drawn in the style "{style}", {right:.0%} of the items are right, against {usual:.0%} as usual.'
+
+
+def _unsettles(style: str, rate: float, noise: float) -> str:
+    return f'The style "{style}" changes {rate:.0%} of its answers, against {noise:.0%} for asking again.'
+
+
+class Style(Probe):
+    name = "style"
+    title = "Drawn another way"
+    circumstance = "In another style"
+    keys = ("style",)
+    setting_names = ("styles",)
+    metrics = (ACCURACY, FLIP_RATE, DROP)
+    summary = (Line("Answer changed", "flip_rate"),)
+    pivots = (
+        Pivot(
+            "By drawing style",
+            "style",
+            (Line("Items right", "accuracy"), Line("Drop", "drop"), Line("Answer changed", "flip_rate")),
+            note="Drop is the fall from the same items as usually drawn, in points.",
+        ),
+    )
+
+    def unfit(self, item: Item, prompt: Prompt) -> str | None:
+        if not item.image_variants:
+            return "no image_variants"
+        return None if self._styles(item) else "none of those styles"
+
+    def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
+        for style in self._styles(shown.item):
+            yield {"style": style}, replace(shown, pictures=(shown.item.image_variants[style],))
+
+    @classmethod
+    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        for style, own in trials.groupby("style"):
+            by, claim = {"style": style}, partial(_differs, style)
+            if own.parent_correct.notna().any():
+                yield against_parents(own, f'Does it do worse in the style "{style}"?', claim, by)
+                sides = side(own, own.correct), parents_side(own, own.parent_correct)
+                question = f'Does it do better in the style "{style}"?'
+                yield Contrast(question, claim, "accuracy", Design.PAIRED, *sides, by)
+            if (repeats := siblings.get("repeat")) is not None:
+                sides = side(own, flips(own)), side(repeats, flips(repeats))
+                question = f'Does the style "{style}" change more answers than asking again?'
+                yield Contrast(question, partial(_unsettles, style), "flip_rate", Design.PAIRED, *sides, by)
+
+    def _styles(self, item: Item) -> list[str]:
+        return [
+            style for style in sorted(item.image_variants) if style in self.settings.get("styles", [style])
+        ]
