@@ -34,9 +34,8 @@ def questions(random: Random, files: Sequence[Path]) -> Iterator[Question]:
             yield _ask(molecule, features, options, key)
     # The last of a user's molecules, or all of a short file, fill no four options. Each gets its own.
     for molecule, profile in stock:
-        features, counts = _some_counts(random, profile)
-        options = _options_around(random, counts)
-        yield _ask(molecule, features, options, options.index(counts))
+        features, options = _borrowed_options(random, profile, stock)
+        yield _ask(molecule, features, options, options.index(tuple(profile[each] for each in features)))
 
 
 def _profile(molecule: Molecule) -> Profile:
@@ -62,13 +61,30 @@ def _stocked_options(
     return None
 
 
+def _borrowed_options(
+    random: Random, profile: Profile, stock: list[tuple[Molecule, Profile]]
+) -> tuple[list[int], list[Counts]]:
+    """The wrong counts are another molecule's, and so are as usual as the right ones."""
+    for _ in range(TRIES):
+        _, other = random.choice(stock)
+        differing = [feature for feature in profile if other.get(feature) not in (None, profile[feature])]
+        if len(differing) >= 3:
+            features = sorted(random.sample(differing, 3))
+            return features, _options(random, [(profile[each], other[each]) for each in features])
+    features, counts = _some_counts(random, profile)
+    return features, _options_around(random, counts)
+
+
 def _some_counts(random: Random, profile: Profile) -> tuple[list[int], Counts]:
     features = sorted(random.sample(sorted(profile), 3))
     return features, tuple(profile[feature] for feature in features)
 
 
 def _options_around(random: Random, counts: Counts) -> list[Counts]:
-    pairs = [(count, count + random.choice((-1, 1)) if count else 1) for count in counts]
+    return _options(random, [(count, count + random.choice((-1, 1)) if count else 1) for count in counts])
+
+
+def _options(random: Random, pairs: list[tuple[int, int]]) -> list[Counts]:
     options = [tuple(pair[side] for pair, side in zip(pairs, sides, strict=True)) for sides in CHANGED]
     return random.sample(options, 4)
 

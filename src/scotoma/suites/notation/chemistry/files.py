@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -23,6 +22,7 @@ Record = tuple[int, str]  # a line's number and its SMILES
 BATCH = 4000  # a longer file is parsed only as far as it is needed
 TITLE_ROWS = 20
 _HEADING = re.compile(r"(?:\w+[ _.-]?){0,2}?smiles(?:[ _.-]?\(?\w+\)?)?", re.IGNORECASE)
+_LIKE_SMILES = re.compile(r"(?=.*[Cc])(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]]+\]|[-=#:/\\().%\d])+")
 
 
 def read_batches(random: Random, files: Sequence[Path]) -> Iterator[list[Molecule]]:
@@ -50,21 +50,20 @@ def read_records(path: Path) -> list[Record]:
 def _column(text: str) -> list[Record] | None:
     """None if no row near the top has a heading such as SMILES or canonical_smiles."""
     lines = io.StringIO(text, newline=None).readlines()
-    for top, line in enumerate(islice(lines, TITLE_ROWS)):
-        if "smiles" not in line.lower():
-            continue
-        delimiter = max("\t,;|", key=line.count) if re.search("[\t,;|]", line) else " "
-        # Tab-separated files seldom quote, and a stray quote in a description would swallow the next rows.
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-        rows = csv.reader(lines[top:], delimiter=delimiter, quoting=quoting, skipinitialspace=True)
-        headings = [_plain(cell).lstrip("#") for cell in next(rows)]
-        columns = [at for at, name in enumerate(headings) if len(name) < 40 and _HEADING.fullmatch(name)]
-        if columns:
-            cells = [(top + rows.line_num, _cell(row, columns[0])) for row in rows if any(map(_plain, row))]
-            # Under a title that only mentions SMILES, that column holds no molecules.
-            if any(_looks_like_smiles(smiles) for _, smiles in cells[:TITLE_ROWS]):
-                return cells
-    return None
+    # A title may mention SMILES too, so the row with the most molecules under it is the header.
+    columns = [_under(lines, top) for top, line in enumerate(lines[:TITLE_ROWS]) if "smiles" in line.lower()]
+    return max(filter(_molecules_in, columns), key=_molecules_in, default=None)
+
+
+def _under(lines: list[str], top: int) -> list[Record]:
+    delimiter = max("\t,;|", key=lines[top].count) if re.search("[\t,;|]", lines[top]) else " "
+    # Tab-separated files seldom quote, and a stray quote in a description would swallow the next rows.
+    quote = None if delimiter == "\t" else '"'
+    rows = csv.reader(lines[top:], delimiter=delimiter, quotechar=quote, skipinitialspace=True)
+    for column, heading in enumerate(_plain(cell).lstrip("#") for cell in next(rows)):
+        if len(heading) < 40 and _HEADING.fullmatch(heading):
+            return [(top + rows.line_num, _cell(row, column)) for row in rows if any(map(_plain, row))]
+    return []
 
 
 def _cell(row: list[str], column: int) -> str:
@@ -77,8 +76,8 @@ def _plain(cell: str) -> str:
     return cell.strip().strip('"').strip()
 
 
-def _looks_like_smiles(text: str) -> bool:
-    return bool(re.fullmatch(r"(?=.*[Cc])(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]]+\]|[-=#:/\\().%\d])+", text))
+def _molecules_in(records: list[Record]) -> int:
+    return sum(bool(_LIKE_SMILES.fullmatch(smiles)) for _, smiles in records[:100])
 
 
 @lru_cache(maxsize=4)  # the four tasks read the same files, and should warn once

@@ -23,7 +23,7 @@ defs path {stroke-width: 0}"""
 DOCUMENT = """<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0">
 <meiHead><fileDesc><titleStmt><title/></titleStmt><pubStmt/></fileDesc></meiHead>
 <music><body><mdiv><score><scoreDef><staffGrp><staffDef n="1" lines="5">
-<clef shape="G" line="2"/><keySig sig="{signature}"/><meterSig count="{meter.count}" unit="{meter.unit}"/>
+<clef shape="G" line="2"/><keySig sig="{signature}"/><meterSig count="{meter.upper}" unit="{meter.lower}"/>
 </staffDef></staffGrp></scoreDef><section>{lines}</section></score></mdiv></body></music></mei>"""
 
 

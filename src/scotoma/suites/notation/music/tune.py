@@ -38,16 +38,16 @@ Bar = tuple[Note, ...]
 
 
 class Meter(NamedTuple):
-    count: int
-    unit: int
+    upper: int
+    lower: int
 
     @property
     def bar(self) -> int:
-        return WHOLE * self.count // self.unit
+        return WHOLE * self.upper // self.lower
 
     @property
     def beat(self) -> int:
-        return 3 * EIGHTH if self.unit == 8 and self.count % 3 == 0 else QUARTER
+        return 3 * EIGHTH if self.lower == 8 and self.upper % 3 == 0 else QUARTER
 
 
 @dataclass(frozen=True)

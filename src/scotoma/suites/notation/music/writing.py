@@ -11,7 +11,7 @@ MAJOR_KEYS = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", 
 def write_abc(tune: Tune) -> str:
     labels = (f'"^{number}"' if tune.numbered else "" for number in count(1))
     lines = [" | ".join(next(labels) + _bar(bar, tune.meter) for bar in line) + " |" for line in tune.lines]
-    header = ["X:1", f"M:{tune.meter.count}/{tune.meter.unit}", "L:1/8", f"K:{MAJOR_KEYS[tune.sharps + 7]}"]
+    header = ["X:1", f"M:{tune.meter.upper}/{tune.meter.lower}", "L:1/8", f"K:{MAJOR_KEYS[tune.sharps + 7]}"]
     return "\n".join(header + lines) + "]"
 
 
