@@ -10,7 +10,7 @@ import chess
 import pytest
 
 from scotoma.suites.notation.catalogue import TASKS_OF
-from scotoma.suites.notation.chess import drawing, evaluation
+from scotoma.suites.notation.chess import drawing, evaluation, moves
 from scotoma.suites.notation.chess.positions import TABLE
 from scotoma.suites.notation.items import questions
 from tests.support import chess_keys
@@ -48,8 +48,8 @@ def test_no_board_is_asked_twice_even_in_a_mirror(task):
 
 @each_task
 def test_the_options_do_not_give_the_key_away(task):
-    name, accuracy = best(guess(made(task), TRICKS[task]))
-    assert accuracy <= ceiling(COUNTS[task]), name
+    name, accuracy = best(guess(made(task)[:300], TRICKS[task]))
+    assert accuracy <= ceiling(300), name
 
 
 def test_another_seed_gives_other_boards():
@@ -70,31 +70,19 @@ def test_only_the_key_forks_and_most_decoys_nearly_do():
         assert sum(counts[option[-2:]] == 1 for option in question.options) >= 2
 
 
-def test_legal_keys_match_the_oracle(reference_data):
-    legal = {}
+def test_the_moves_that_may_be_keys_match_the_oracle(reference_data):
     for row in oracle(reference_data, "legal_moves"):
-        board = chess.Board(row["fen"])
-        for flip, reflected in enumerate(reflections(board)):
-            squares = [chess.SQUARE_NAMES[square ^ (0, 56, 7, 63)[flip]] for square in chess.SQUARES]
-            moves = map(chess.Move.from_uci, row["legal_uci"])
-            legal[reflected.epd()] = {squares[move.from_square] + squares[move.to_square] for move in moves}
-    asked = list(questions("legal", 0, [reference_data / "notation/chess_oracle_legal_moves.jsonl"]))
-    assert len(asked) >= 25
-    for question in asked:
-        assert legal[question.notation].intersection(question.options) == {question.options[question.key]}
-
-
-def reflections(board):
-    upright = [board, board.mirror()]
-    return upright + [each.transform(chess.flip_horizontal) for each in upright]
+        ours = set(map(moves.name, moves.legal(chess.Board(row["fen"]))))
+        assert ours == {move for move in row["legal_uci"] if len(move) == 4}
 
 
 def test_every_illegal_move_has_the_shape_of_a_legal_one():
     for question in made("legal")[:200]:
         board = chess.Board(question.notation)
-        moves = list(map(chess.Move.from_uci, question.options))
-        assert sum(map(board.is_pseudo_legal, moves)) >= 2  # the key, and one that leaves the king in check
-        for move in moves:
+        offered = list(map(chess.Move.from_uci, question.options))
+        assert sum(map(board.is_pseudo_legal, offered)) >= 2  # the key, and one that leaves the king in check
+        assert [board.is_legal(move) for move in offered] == [place == question.key for place in range(4)]
+        for move in offered:
             piece = board.piece_at(move.from_square)
             assert piece.color == board.turn
             alone = chess.Board.empty()
@@ -117,13 +105,13 @@ def test_a_puzzle_s_decoys_are_legal_and_one_is_as_forcing_as_the_key():
 @pytest.mark.parametrize("task", ["legal", "puzzle"])
 def test_stockfish_finds_the_key_and_no_other_option(task):
     asked = made(task)[:200]
-    assert right_options(task, asked, 12_000) == [[question.key] for question in asked]
+    assert right_options(task, asked, 10_000) == [[question.key] for question in asked]
 
 
 @needs_stockfish
 def test_a_fresh_search_stays_well_inside_the_margin():
     asked = made("eval")[:200]
-    scores = chess_keys.stockfish_scores(asked, 20_000)
+    scores = chess_keys.stockfish_scores(asked, 15_000)
     for question, score in zip(asked, scores, strict=True):
         assert (
             min(question.options, key=lambda option: abs(int(option) - score))

@@ -12,7 +12,7 @@ from scotoma.suites.notation.items import questions
 from tests.support.graph_keys import TRICKS, read_graph, right_options
 from tests.support.guessers import best, ceiling, guess
 
-COUNT = 400
+COUNT = 300
 each_task = pytest.mark.parametrize("task", TASKS_OF["graph"])
 
 

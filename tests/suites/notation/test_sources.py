@@ -133,6 +133,12 @@ def test_a_file_of_bad_rows_is_refused(row):
         load_positions([written(row)])
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_not_taken_for_bare_positions(indent):
+    with pytest.raises(InputError, match="one record a line"):
+        load_positions([written(json.dumps([{"fen": START, "evals": []}], indent=indent))])
+
+
 def test_only_the_start_of_a_long_file_is_read(monkeypatch, caplog):
     monkeypatch.setattr(positions, "MOST_ROWS", 3)
     assert len(load_positions([written(HEADER + PUZZLE * 10)])) == 6

@@ -20,6 +20,7 @@ log = logging.getLogger("scotoma")
 TABLE = Path(__file__).with_name("positions.tsv.gz")  # written by scripts/chess_table.py
 MOST_ROWS = 5_000  # of one file
 _MOST_NAMED = 3
+_JSON_DOCUMENT = re.compile(r"[\[{]$|\[\s*\{")
 _MOVES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?\s")  # how a list of them starts
 
 
@@ -55,6 +56,8 @@ def _read(path: Path, version: object) -> list[Position]:
         if number > MOST_ROWS + 1:
             log.warning("%s: only the first %s are read", path, plural(MOST_ROWS, "row"))
             break
+        if not positions and _JSON_DOCUMENT.match(line):
+            raise InputError(f"{path} is one JSON document. Give one record a line, as Lichess does.")
         is_header = not positions and not FEN.search(line) and "fen" in line.lower() and line[0] != "{"
         if line and not is_header and not line.startswith("#"):
             try:
