@@ -44,6 +44,15 @@ def test_a_caption_with_no_clean_one_is_left_out_of_comparisons(data, figure):
     assert figure(run, "corrupt", "flip_rate")["n"] == 6
 
 
+@pytest.mark.parametrize(
+    ("kind", "severity"), [("Clean", None), ("NaN", "NaN"), (None, "n/a"), ("fog", "0.0")]
+)
+def test_the_ways_to_say_that_a_picture_is_clean(data, kind, severity):
+    assert set(import_run(results(corruption=kind, severity=severity), "r", data).trials().probe) == {
+        "baseline"
+    }
+
+
 @pytest.mark.parametrize("image_id", ["2", "000000000002", "val2014/COCO_val2014_000000000002.jpg"])
 def test_a_picture_may_be_named_by_its_file(data, image_id):
     assert list(import_run([{"image_id": image_id, "caption": ["A dog."]}], "r", data).trials()["item"]) == [

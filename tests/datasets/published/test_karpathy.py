@@ -8,7 +8,7 @@ from tests.support.published import png, write_json, write_photographs
 RECORDS = [
     {"filepath": "val2014", "filename": f"{n:012}.png", "imgid": n - 1, "cocoid": 500 + n, "split": split}
     | {"sentids": [1, 2], "sentences": [{"raw": f"Cat {n}.", "tokens": ["cat"]}, {"tokens": ["a", "pet"]}]}
-    for n, split in enumerate(["train", "test", "restval", "test"], 1)
+    for n, split in enumerate(["train", "test", "restval", "Test"], 1)
 ]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from scotoma.datasets.formats import Wanted
+from scotoma.datasets.names import normalise
 from scotoma.datasets.problems import BadRow
 from scotoma.datasets.published.coco import NO_CAPTIONS
 from scotoma.datasets.table import Record, Table
@@ -28,7 +29,7 @@ def translate(table: Table, wanted: Wanted) -> Table | None:
 
 
 def _split(record: Record) -> str:
-    return scalar_text(record.cells.get("split")) or ""
+    return normalise(scalar_text(record.cells.get("split")) or "")
 
 
 def _native(record: Record) -> Record:

@@ -6,7 +6,8 @@ from scotoma.datasets.table import Record
 from scotoma.datasets.values import without_decimals
 from scotoma.importing.entries import AT_BASELINE, Entry, Format, Place, Sheet
 
-_CLEAN = ("", "clean", "none", "original")
+_UNSET = ("nan", "na", "n_a", "null", "none")  # as a table spells the cells that a clean row leaves empty
+_CLEAN = ("", "clean", "original", *_UNSET)
 _SEVERITIES = ("0", "1", "2", "3", "4", "5")
 
 
@@ -28,7 +29,10 @@ def _place(sheet: Sheet, record: Record) -> Place:
     given = sheet.given
     kind = normalise(sheet.text(record, "corruption") or given.corruption or "")
     severity = without_decimals(sheet.text(record, "severity"))
-    severity = severity or ("" if given.severity is None or kind in _CLEAN[1:] else str(given.severity))
+    if normalise(severity) in _UNSET:
+        severity = ""
+    if not severity and given.severity is not None and (not kind or kind not in _CLEAN):
+        severity = str(given.severity)
     if severity and severity not in _SEVERITIES:
         raise BadRow(f"the severity is {quote(severity)}, which is none of 0 (clean) to 5")
     if severity == "0" or (kind in _CLEAN and not severity):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from scotoma.core.items import Item
+from scotoma.datasets.names import normalise
 from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.published.seam import item_id
 from scotoma.datasets.table import Record
@@ -42,7 +43,7 @@ def _read(sheet: Sheet, record: Record, number: int) -> Entry:
     if not sheet.column("mode") and (name := _in_name(sheet)):
         task, written_mode = name.groups()
     else:
-        task, written_mode = sheet.needed(record, "task"), sheet.needed(record, "mode")
+        task, written_mode = normalise(sheet.needed(record, "task")), sheet.needed(record, "mode")
     index = without_decimals(sheet.needed(record, "index")) if sheet.column("index") else number
     if not (mode := _MODES.get(written_mode.lower())):
         raise BadRow(f"the mode is {quote(written_mode)}, which is none of l, v and vl")
