@@ -3,7 +3,7 @@
 import functools
 import logging
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
@@ -16,16 +16,15 @@ from scotoma.core.errors import InputError, ModelError, PictureError, ScotomaErr
 from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Runtime
 from scotoma.core.pictures import Picture
-from scotoma.core.text import shorten
 from scotoma.models.cluster.dispatch import Dispatch, Homes
 from scotoma.models.cluster.parcel import Parcel
 from scotoma.models.cluster.places import Place
-from scotoma.models.cluster.seat import Seat
+from scotoma.models.cluster.seat import Seat, cause_of
 from scotoma.models.cluster.worker import Fault, Greeting, Loaded
 
 log = logging.getLogger("scotoma")
 
-_SECONDS_TO_CLOSE = 5
+_SECONDS_TO_CLOSE = 20
 _MOST_KILLERS_IN_A_ROW = 3  # of different pictures, with no reply between: the fault is then the model's
 
 
@@ -82,12 +81,16 @@ class Pool:
 
     def close(self) -> None:
         with suppress(RayError, ConnectionError):
-            idle = [seat for seat in self._seats if self._is_working and not seat.calls]
-            _finish([seat.close_model() for seat in idle])
-            for seat in self._seats:
-                seat.stop()
+            idle = [seat for seat in self._seats if not seat.calls]
+            try:
+                _finish([seat.close() for seat in idle])
+            finally:
+                for seat in self._seats:
+                    seat.stop()
             if self._leaves_files:
-                _finish([seat.remove_scratch() for seat in self._every_seat if seat.greeting])
+                _finish(
+                    [seat.remove_scratch() for seat in self._every_seat if seat.greeting and seat not in idle]
+                )
 
     def _step(self, requests: Sequence[Request], dispatch: Dispatch) -> Iterator[tuple[int, Reply]]:
         idle = {seat.number: seat for seat in self._seats if not seat.calls}
@@ -111,12 +114,12 @@ class Pool:
                 yield index, message[1]
             elif isinstance(message, Exception) and not seat.is_starting:
                 killers = dispatch.take_back(list(seat.unanswered), was_alone=len(seat.share) == 1)
-                self._replace(seat, _why(message))
+                self._replace(seat, cause_of(message))
                 for index in killers:
-                    yield index, Reply.failure(f"each worker that was asked this died: {_why(message)}")
+                    yield index, Reply.failure(f"each worker that was asked this died: {cause_of(message)}")
                     self._killers.add(requests[index].pictures or requests[index].key)
                 if len(self._killers) >= _MOST_KILLERS_IN_A_ROW:
-                    raise ModelError(f"the workers die on every request: {_why(message)}")
+                    raise ModelError(f"the workers die on every request: {cause_of(message)}")
             elif message is None:
                 if seat.unanswered:
                     raise ModelError(f"{seat} left requests unanswered")
@@ -153,7 +156,7 @@ class Pool:
     def _note(self, seat: Seat, message: Any) -> None:
         """Anything but a reply. A fault stops the run, unless it is that of a replacement starting."""
         if isinstance(message, Exception):
-            self._drop(seat, _why(message))
+            self._drop(seat, cause_of(message))
             return
         try:
             self._check(seat, message)
@@ -204,7 +207,7 @@ class Pool:
         log.warning("going on without %s: %s", seat, cause)
 
 
-def _with_pictures(request: Request, change: Any) -> Request:
+def _with_pictures(request: Request, change: Callable[[Picture], Picture]) -> Request:
     turns = (
         replace(turn, parts=tuple(part if isinstance(part, str) else change(part) for part in turn.parts))
         for turn in request.turns
@@ -219,17 +222,3 @@ def _finish(calls: list[Any]) -> None:
 
 def _words(runtime: Runtime) -> str:
     return " on ".join(runtime.numerics.values())
-
-
-def _why(error: Exception) -> str:
-    """Ray's account of a death runs to a page."""
-    text = str(error)
-    if "No module named 'scotoma" in text:
-        return "scotoma is not installed on its node"
-    if isinstance(error, ray.exceptions.OutOfMemoryError):
-        return "its node ran low on memory"
-    if "node has died" in text or isinstance(error, ray.exceptions.ActorUnschedulableError):
-        return "its node is gone"
-    if isinstance(error, ray.exceptions.RayActorError) and "Traceback" not in text:
-        return "it crashed, ran out of memory or was killed"
-    return shorten(text.strip().rpartition("\n")[2] or type(error).__name__, 200)

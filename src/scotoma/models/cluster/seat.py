@@ -11,6 +11,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from scotoma.core.text import shorten
 from scotoma.models.cluster.places import Place
 from scotoma.models.cluster.worker import Greeting, Worker
 
@@ -73,7 +74,7 @@ class Seat:
             self.ping()
         self.share, self.unanswered = (), {}
 
-    def close_model(self) -> Any:
+    def close(self) -> Any:
         return self._actor.close.remote()
 
     def stop(self) -> None:
@@ -84,9 +85,23 @@ class Seat:
         self.share, self.unanswered = (), {}
 
     def remove_scratch(self) -> Any:
-        """By a task of its own, since a killed worker cannot."""
+        """By a task of its own, for a worker that was killed before it could."""
         assert self.greeting
         remove = ray.remote(shutil.rmtree).options(
             num_cpus=0, max_retries=0, scheduling_strategy=self._on_node
         )
         return remove.remote(self.greeting.scratch, ignore_errors=True)
+
+
+def cause_of(error: Exception) -> str:
+    """Ray's account of a death runs to a page."""
+    text = str(error)
+    if "No module named 'scotoma" in text:
+        return "scotoma is not installed on its node"
+    if isinstance(error, ray.exceptions.OutOfMemoryError):
+        return "its node ran low on memory"
+    if "node has died" in text or isinstance(error, ray.exceptions.ActorUnschedulableError):
+        return "its node is gone"
+    if isinstance(error, ray.exceptions.RayActorError) and "Traceback" not in text:
+        return "it crashed, ran out of memory or was killed"
+    return shorten(text.strip().rpartition("\n")[2] or type(error).__name__, 200)

@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import shutil
 import socket
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -77,8 +78,11 @@ class Worker:
             yield self._fault(error)
 
     def close(self) -> None:
-        if hasattr(self, "_model"):
-            self._model.close()
+        try:
+            if hasattr(self, "_model"):
+                self._model.close()
+        finally:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _fault(self, error: BaseException) -> Fault:
         cause = str(error) if isinstance(error, ScotomaError) else f"{type(error).__name__}: {error}"
