@@ -96,6 +96,7 @@ def test_a_server_that_fails_three_in_ten_never_stops_the_run(server, connect):
     ("provider", "status", "message", "fields"),
     [
         ("openai", 401, "Incorrect API key provided", {}),
+        ("openai", 403, "Your account was flagged", {}),
         ("openai", 404, "The model m does not exist", {}),
         ("openai", 400, "m is not a valid model ID", {}),
         ("openai", 429, "You exceeded your current quota", {"code": "insufficient_quota"}),

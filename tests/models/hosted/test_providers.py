@@ -118,13 +118,13 @@ def test_options_pass_through_as_json(server, connect, provider):
 
 
 def test_options_go_where_the_provider_wants_them(server, connect):
-    ask(connect(detail="low", max_completion_tokens=5, logprobs="false"), [request(RED, labels=("A",))])
+    ask(connect(detail="low", logprobs="false"), [request(RED, labels=("A",))])
     assert server.asked[0].parts[0]["image_url"]["detail"] == "low"
     assert server.asked[0].body.keys() == {
         "model",
         "messages",
         "temperature",
-        "max_completion_tokens",
+        "max_tokens",
         "logprobs",
     }
     ask(connect("google", thinking_budget=0, safety_settings="[]"), [request("?")])

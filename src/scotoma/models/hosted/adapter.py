@@ -108,4 +108,8 @@ class BatchingModel(HostedModel):
         return Batch(session, api, jobs, requests, tell_safely).replies(check)
 
 
-_size_of = functools.lru_cache(maxsize=256)(Picture.size)
+@functools.lru_cache(maxsize=256)
+def _size_of(picture: Picture) -> Size:
+    """A picture that is made from another is about as large, and an estimate is not worth making it."""
+    source = getattr(picture.recipe, "source", None)
+    return _size_of(source) if isinstance(source, Picture) else picture.size()

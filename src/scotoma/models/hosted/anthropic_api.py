@@ -21,6 +21,7 @@ from scotoma.models.hosted.provider import (
     total_of,
 )
 from scotoma.models.hosted.sight import Sight, anthropic_sight
+from scotoma.models.hosted.wire import as_json
 
 _STOPS = {
     "refusal": Status.REFUSED,
@@ -95,7 +96,7 @@ class Anthropic(Provider):
         return body | dict(self.settings.passed)
 
     def send(self, client: Any, body: Json) -> Any:
-        return client.post("/v1/messages", body=body, cast_to=httpx2.Response).json()
+        return client.post("/v1/messages", content=as_json(body), cast_to=httpx2.Response).json()
 
     def read(self, answer: Any, request: Request) -> Reply:
         usage = answer.get("usage") or {}

@@ -16,7 +16,7 @@ from scotoma.models.hosted.session import Session
 from scotoma.models.hosted.throttle import Throttle
 
 FIRST_WAIT = 0.25  # seconds before a retry, doubling
-LONGEST_WAIT = 32
+LONGEST_WAIT = 4
 PATIENCE = 3  # seconds of nothing but failures before the run stops
 PATIENCE_ONCE_ANSWERED = 10
 CHECKS = 12  # tries in that time: a server that fails 30% at random fails them all once in two million
@@ -27,10 +27,10 @@ _SUSPECT_BURST = 256
 
 def backoff(tries: int, fault: Fault) -> float:
     """Seconds to wait after the first, second or later failure."""
-    wait = FIRST_WAIT * 2 ** min(tries - 1, 20) * random.uniform(0.75, 1.25)
+    wait = min(FIRST_WAIT * 2 ** min(tries - 1, 20), LONGEST_WAIT) * random.uniform(0.75, 1.25)
     if fault.wait is not None:
-        return fault.wait + min(wait, LONGEST_WAIT) / 8
-    return min(wait * (4 if fault.kind is Kind.CROWDED else 1), LONGEST_WAIT)  # limits are by the minute
+        return fault.wait + wait / 8
+    return wait * (4 if fault.kind is Kind.CROWDED else 1)  # so that the retries outlast a minute's limit
 
 
 class Asker:
@@ -77,7 +77,7 @@ class Asker:
         session, tries = self._session, 0
         while True:
             try:
-                session.prepare(request, prefix)  # the slow part, encoding, needs no place at the server
+                session.encoder.encode(request)  # the slow part needs no place at the server
                 with self._throttle.place(stop):
                     refused = len(session.defaults.refused)
                     call = session.prepare(request, prefix)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 from scotoma.core.messages import Reply, Request
@@ -37,6 +38,7 @@ class Batch:
         for index, request in enumerate(requests):
             self._wanted.setdefault(request.key, []).append(index)
         self._most = min(session.settings.batch_size or api.most_requests, api.most_requests)
+        self._one_at_a_time = False
         self._fatal: Fault | None = None
 
     def replies(self, check: Callable[[Request], None]) -> Replies:
@@ -45,19 +47,24 @@ class Batch:
             self._tell(f"Reattached to {plural(len(jobs), 'batch job')}")
         while self._wanted and not self._fatal:
             held = {key for job in jobs for key in job.requests}
-            unsent = [self._requests[key] for key in self._wanted if key not in held]
-            if unsent:
+            if unsent := [self._requests[key] for key in self._wanted if key not in held]:
                 check(unsent[0])
-            for made in pack(self._session, self._api, unsent, self._most):
-                if isinstance(made, Pack):
-                    jobs.append(self._jobs.submit(made))
-                    self._tell(f"Sent {plural(len(made.requests), 'request')} as the batch job {jobs[-1].id}")
-                else:
-                    yield from self._deliver(made[0].key, Reply.failure(str(made[1])))
+                yield from self._submit(unsent, jobs)
             yield from self._wait(jobs)
             jobs = []
         if self._fatal:
             raise self._session.stopping(self._fatal)
+
+    def _submit(self, requests: Sequence[Request], jobs: list[Job]) -> Replies:
+        with closing(pack(self._session, self._api, requests, self._most)) as packs:
+            for made in packs:
+                if not isinstance(made, Pack):
+                    yield from self._deliver(made[0].key, Reply.failure(str(made[1])))
+                    continue
+                jobs.append(self._jobs.submit(made))
+                self._tell(f"Sent {plural(len(made.requests), 'request')} as the batch job {jobs[-1].id}")
+                if self._one_at_a_time:
+                    return
 
     def _wait(self, jobs: list[Job]) -> Replies:
         longest = self._session.settings.poll_seconds
@@ -86,10 +93,9 @@ class Batch:
             if not state.queue_full or (job.count == 1 and alone):
                 self._fatal = Fault(Kind.FATAL, f"the batch job {job.id} failed: {state.failure}")
             else:  # one job at a time may fit, and else a smaller one
-                self._most = max(1, min(self._most, job.count // 2))
-                self._tell(
-                    f"The provider's queue had no room for the batch job {job.id}; it will go in parts"
-                )
+                self._one_at_a_time = True
+                self._most = job.count // 2 if alone else self._most
+                self._tell(f"The provider's queue had no room for the batch job {job.id}; it will go again")
             return True
         missing = 0, f"the batch job {job.id} is {state.words}, and has no result for this request"
         answered = any(status == 200 for status, _ in results.values())

@@ -66,6 +66,6 @@ class Defaults:
         # One that has passed before is not the cause, whatever the message happens to mention.
         blamed = [name for name in self.untried(used) if any(map(fault.names, DEFAULTS[name].fields))]
         if any(words in fault.words.lower() for words in _TOO_LONG):
-            return False
+            blamed = [name for name in blamed if not name.endswith("_tokens")]
         self.refused.update(blamed)
         return bool(blamed)

@@ -20,8 +20,11 @@ _SPENT = re.compile(
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_api_key|api key (not valid|expired)", re.IGNORECASE)
+# Narrow on purpose: a refusal is cached and scored, so an account that is "flagged" must not pass for one.
 _FILTERED = re.compile(
-    r"content[_ ]filter|content_policy_violation|moderation_blocked|flagged|safety system", re.IGNORECASE
+    r'"code": "(content_filter|content_policy_violation|moderation_blocked)"'
+    r"|blocked by content filtering|your (input|prompt) was flagged|rejected .{0,20} our safety system",
+    re.IGNORECASE,
 )
 _GOOGLE_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 

@@ -102,7 +102,8 @@ class Jobs:
         """By request key. A line that cannot be read leaves its request missing."""
         results = {}
         for source in state.sources:
-            for line in self._patiently(partial(self._api.lines, source), missing=[]):
+            lines: list[bytes] = self._patiently(partial(self._api.lines, source), missing=[])
+            for line in lines:
                 with suppress(ValueError, LookupError, TypeError, AttributeError):
                     record = json.loads(line)
                     mark, _, key = record["custom_id"].partition("-")

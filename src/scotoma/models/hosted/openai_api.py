@@ -14,6 +14,7 @@ from scotoma.models.hosted.probabilities import MOST_LISTED, label_shares
 from scotoma.models.hosted.provider import REASONING_TOKENS, Draft, JobState, Json, Provider, make_reply
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.hosted.sight import Sight, openai_sight
+from scotoma.models.hosted.wire import as_json
 
 _ROUTE = "/v1/chat/completions"
 _REASONS = re.compile(
@@ -64,8 +65,7 @@ class OpenAI(Provider):
         decoding = draft.request.decoding
         messages = [self._message(turn, draft) for turn in draft.request.turns]
         body: Json = {"model": self.settings.name, "messages": messages}
-        if "max_completion_tokens" not in self._passed:
-            body[self._limit if self._limit in draft.defaults else self._other_limit] = decoding.max_tokens
+        body[self._limit if self._limit in draft.defaults else self._other_limit] = decoding.max_tokens
         if draft.temperature is not None:
             body["temperature"] = draft.temperature
         if "seed" in draft.defaults:
@@ -77,7 +77,7 @@ class OpenAI(Provider):
         return body | self._passed
 
     def send(self, client: Any, body: Json) -> Any:
-        return client.post("/chat/completions", body=body, cast_to=httpx2.Response).json()
+        return client.post("/chat/completions", content=as_json(body), cast_to=httpx2.Response).json()
 
     def read(self, answer: Any, request: Request) -> Reply:
         choice = (answer.get("choices") or [{}])[0]

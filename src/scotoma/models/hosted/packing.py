@@ -1,17 +1,17 @@
 """Cut requests into batch jobs that fit a provider's limits."""
 
-import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from scotoma.core.errors import PictureError
+from scotoma.core.errors import PictureError, WorkspaceError
 from scotoma.core.messages import Request
 from scotoma.models.hosted.provider import BatchApi, Json
 from scotoma.models.hosted.schedule import group_by_prefix
 from scotoma.models.hosted.session import Call, Session
+from scotoma.models.hosted.wire import as_json
 
 _AHEAD = 32  # requests that are prepared at a time
 _WORTH_CACHING = 3  # requests with one prefix: in a batch, only some of them find it cached
@@ -28,7 +28,7 @@ class Pack:
 
     def add(self, request: Request, call: Call, most_requests: int) -> bool:
         # The mark tells our results from those of another model's job with the same requests.
-        entry = json.dumps(self._api.entry(f"{self.mark}-{request.key}", call.body)).encode()
+        entry = as_json(self._api.entry(f"{self.mark}-{request.key}", call.body))
         before, between, after = self._api.frame
         size = self.content.tell() + len(between) + len(entry) + len(after)
         if self.requests and (len(self.requests) >= most_requests or size > self._api.most_bytes):
@@ -45,7 +45,7 @@ class Pack:
 
 def pack(
     session: Session, api: BatchApi, requests: Sequence[Request], most_requests: int
-) -> Iterator[Pack | tuple[Request, PictureError]]:
+) -> Generator[Pack | tuple[Request, PictureError], None, None]:
     """Each job when it is full, and each request that cannot be sent."""
     current = Pack(api)
     try:
@@ -59,6 +59,8 @@ def pack(
                 current.add(request, call, most_requests)
         if current.requests:
             yield current.sealed()
+    except OSError as error:
+        raise WorkspaceError(f"cannot write a batch job in {tempfile.gettempdir()}: {error}") from error
     finally:
         current.content.close()
 

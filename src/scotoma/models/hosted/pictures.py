@@ -72,13 +72,16 @@ class Encoder:
         return encoded
 
     def _encode(self, picture: Picture, most_bytes: int, side: int | None) -> Encoded:
-        image = picture.open()  # even if its own bytes will do, since a damaged file must not be sent
-        size = within(self._seen_size(image.size) or image.size, side)
+        def fitted(size: Size) -> Size:
+            return within(self._seen_size(size) or size, side)
+
         room = most_bytes // 4 * 3
-        if size == image.size and not picture.recipe:
-            data = picture.read()
-            if len(data) <= room and (kind := _plain_format(data)):
-                return _encoded(kind, data, image.size, size)
+        if not picture.recipe and len(data := picture.read()) <= room and (plain := _plain(data)):
+            kind, size = plain
+            if fitted(size) == size:
+                return _encoded(kind, data, size, size)
+        image = picture.open()
+        size = fitted(image.size)
         shown = image.resize(size, Image.Resampling.LANCZOS)
         for effort in (1, 6):
             data = _saved(shown, "PNG", compress_level=effort)
@@ -87,20 +90,22 @@ class Encoder:
             if len(data) > 2 * room:
                 break
         while len(data := _saved(shown, "JPEG", quality=95, subsampling=0)) > room:
-            side = int(max(shown.size) * min(0.95 * (room / len(data)) ** 0.5, 0.9))
-            shown = image.resize(within(image.size, side), Image.Resampling.LANCZOS)
+            shorter = int(max(shown.size) * min(0.95 * (room / len(data)) ** 0.5, 0.9))
+            shown = image.resize(within(image.size, shorter), Image.Resampling.LANCZOS)
         return _encoded("JPEG", data, image.size, shown.size, lossy=True)
 
 
-def _plain_format(data: bytes) -> str | None:
-    """The format of a file that every decoder shows as `Picture.open` does, else None."""
-    with Image.open(io.BytesIO(data)) as image:
-        if image.format not in ("PNG", "JPEG") or image.mode != "RGB":
-            return None
-        if image.format == "PNG":
-            image.load()  # chunks may follow the pixels
-        plain = image.info.keys() <= _HARMLESS and (image.format == "JPEG" or data[_PNG_DEPTH] == 8)
-        return image.format if plain else None
+def _plain(data: bytes) -> tuple[str, Size] | None:
+    """The format and size of a sound file that every decoder shows as `Picture.open` does, else None."""
+    try:
+        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
+        kind, size, mode = image.format, image.size, image.mode
+        image.draft(None, (1, 1))  # damage shows at an eighth of a JPEG's size too
+        image.load()
+    except Exception:  # Pillow's decoders raise many kinds, and `Picture.open` will name the cause
+        return None
+    usual = mode == "RGB" and (kind == "JPEG" or (kind == "PNG" and data[_PNG_DEPTH] == 8))
+    return (str(kind), size) if usual and image.info.keys() <= _HARMLESS else None
 
 
 def _saved(image: Image.Image, kind: str, **settings: int) -> bytes:

@@ -18,7 +18,7 @@ _MASKED = r"[\w-]{0,40}\*{4,}[\w-]{0,40}"  # as in "sk-ab********wxyz"
 class Secrets:
     def __init__(self, values: Iterable[str]) -> None:
         values = set(values)
-        values |= {value.partition(" ")[2] for value in values}  # what follows "Bearer"
+        values |= {re.sub(r"(?i)^(bearer|basic|token|key) +", "", value) for value in values}
         forms = {form for value in values for form in (value, quote(value, safe=""), json.dumps(value)[1:-1])}
         longest_first = sorted((form for form in forms if len(form) >= _SHORTEST), key=len, reverse=True)
         self._in_replies = [form for form in longest_first if len(form) >= _SHORTEST_IN_REPLY]

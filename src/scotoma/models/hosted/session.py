@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from scotoma.core.errors import ModelError
+from scotoma.core.errors import ModelError, ScotomaError
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.core.pictures import Size
 from scotoma.core.text import printable, shorten
@@ -16,9 +16,9 @@ from scotoma.models.hosted.faults import Fault, Kind, from_exception
 from scotoma.models.hosted.pictures import Encoder
 from scotoma.models.hosted.provider import Draft, Json, Provider
 from scotoma.models.hosted.secrets import Secrets, secrets_in
+from scotoma.models.hosted.wire import Lanes
 
 _NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
-_CONNECT_SECONDS = 5
 _RESIZED = "Some pictures were shrunk before sending, to max_side or to the size that the model works at."
 _LOSSY = "Some pictures were over the provider's limit in bytes, and went as JPEG, smaller where need be."
 _ALL_THOUGHT = "Some replies reached the token limit before any answer; raise it with -M max_tokens=N."
@@ -37,16 +37,16 @@ class Session:
         self.provider = provider
         self.settings = settings = provider.settings
         self.defaults = Defaults(provider.defaults, settings)
-        self._encoder = Encoder(provider.limits, seen_size)
+        self.encoder = Encoder(provider.limits, seen_size)
         key = settings.endpoint.key()
         self._secrets = Secrets([key or "", *settings.endpoint.secrets, *secrets_in(settings.passed)])
-        self._http = httpx2.Client(
-            timeout=httpx2.Timeout(settings.timeout, connect=min(settings.timeout, _CONNECT_SECONDS)),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            follow_redirects=False,  # a key in a header would follow them to another host
-            event_hooks={"request": [self._complete]},
-        )
-        self.client = provider.connect(key or _NO_KEY, self._http)
+        try:
+            self._http = Lanes(settings.timeout, settings.endpoint.query)
+            self.client = provider.connect(key or _NO_KEY, self._http)
+        except (OSError, ImportError, ValueError, httpx2.InvalidURL) as error:  # as from a proxy's setting
+            if isinstance(error, ScotomaError):
+                raise
+            raise ModelError(f"cannot set up a connection for {spec}: {self.words(str(error))}") from None
         logging.getLogger("httpx2").addFilter(self._hide_in_log)
 
     def close(self) -> None:
@@ -54,7 +54,7 @@ class Session:
         self._http.close()
 
     def prepare(self, request: Request, prefix: str | None, without: str | None = None) -> Call:
-        pictures = self._encoder.encode(request)
+        pictures = self.encoder.encode(request)
         wanted = self.defaults.wanted(request, cached=prefix is not None)
         used = [name for name in wanted if name not in self.defaults.refused and name != without]
         notes = [DEFAULTS[name].note for name in wanted if name not in used]
@@ -132,12 +132,6 @@ class Session:
             notes.append(_ALL_THOUGHT)
         details |= remarks.get("details", {})
         return replace(reply, text=hide(reply.text), details=details or None, notes=tuple(notes))
-
-    def _complete(self, request: httpx2.Request) -> None:
-        """Done here, as Google's SDK has no setting for either a query or a limit on connecting."""
-        request.extensions["timeout"] = self._http.timeout.as_dict()
-        if self.settings.endpoint.query:
-            request.url = request.url.copy_merge_params(self.settings.endpoint.query)
 
     def _hide_in_log(self, record: logging.LogRecord) -> bool:
         record.msg, record.args = self._secrets.hide(record.getMessage()), None

@@ -10,6 +10,7 @@ from scotoma.core.errors import InputError
 from scotoma.models.hosted.endpoint import Endpoint, Home
 from scotoma.models.options import KNOWN, Options, report_unused
 
+_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")  # one limit, by each provider's name
 _OURS_TO_SET = ("contents", "messages", "model", "stream", "system", "system_instruction")
 
 
@@ -39,10 +40,10 @@ class Settings:
             endpoint=Endpoint.read(options, home),
             revision=options.text("revision"),
             temperature=options.temperature() if "temperature" in options.unread else None,
-            max_tokens=options.count("max_tokens"),
+            max_tokens=max(options.count(name) or 0 for name in _LIMITS) or None,
             max_side=options.count("max_side"),
             concurrency=options.count("concurrency", most=1024) or 16,
-            retries=6 if retries is None else retries,
+            retries=8 if retries is None else retries,
             timeout=options.seconds("timeout") or 600,
             poll_seconds=options.seconds("poll_seconds") or 60,
             batch_size=options.count("batch_size"),
