@@ -14,7 +14,7 @@ from scotoma.grading.captions.graphs.lists import spellings, words
 DEFAULT_CHECKER = "google/siglip-base-patch16-224"
 
 # From bench/picture_check.py. They hold for the wording below: change one, and calibrate the other again.
-_CALIBRATED = {1: 0.03, 2: 0.03, 3: 0.03}
+_CALIBRATED = {1: 0.0195, 2: 0.028, 3: 0.031}
 _VISMODAL_CLIP = 0.25
 
 _NUMBER_WORDS = {digits: word for word, digits in NUMBERS.items()}

@@ -47,13 +47,16 @@ def _continues(row: list[Word], at: int, stranded: bool) -> bool:
     if word.tag is Tag.NOUN:
         if before.tag is not Tag.NOUN:
             return True
-        if stranded and word.lemma in kinds.CREATURES and before.text not in _BEFORE_A_CREATURE:
+        acts = word.lemma in kinds.CREATURES and after.tag in (Tag.BE, Tag.VERB, Tag.AND)
+        if stranded and acts and before.text not in _BEFORE_A_CREATURE:
             return False  # "blue sky bird is flying in"
         return not before.plural or before.lemma in kinds.CREATURES or before.lemma == "sport"
     if word.tag is Tag.GENITIVE:
         return before.tag is Tag.NOUN
     if word.tag is Tag.ADJECTIVE:
-        return before.tag is not Tag.NOUN or (after.tag in (Tag.NOUN, Tag.ADJECTIVE) and not before.plural)
+        if before.tag is Tag.NOUN and (before.plural or (stranded and after.lemma in kinds.CREATURES)):
+            return False
+        return before.tag is not Tag.NOUN or after.tag in (Tag.NOUN, Tag.ADJECTIVE)
     if word.tag in (Tag.AND, Tag.COMMA):
         if before.tag is Tag.NOUN:  # "a wood and metal bench"
             described = after.text in MATERIALS or after.tag is Tag.ADJECTIVE

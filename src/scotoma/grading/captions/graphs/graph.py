@@ -12,8 +12,9 @@ Fact = tuple[str, ...]  # (object,), (object, attribute) or (subject, relation, 
 
 _USUAL_VERBS = spellings("lay=lie sit=seat wear=sport have=feature,include")
 _USUAL_RELATIONS = spellings("""
-    wear=dress_in,dress_with,have_on,wear_with  make_of=make_from,make_out_of,make_with,build_of,construct_of
-    hold=hold_up,hold_out,hold_onto,hold_on  with=load_with,have_with  have=consist_of,have_of
+    wear=dress_in,dress_with,have_on,wear_with
+    make_of=make_from,make_out_of,make_with,build_of,construct_of  hold=hold_up,hold_out,hold_onto,hold_on
+    extend_from=extend_out_of  sit_in=sit_inside  with=load_with,have_with  have=consist_of,have_of
 """)
 _TURNED_ROUND = spellings("cover=cover_in,cover_with line=line_with surround=surround_with")
 _NOT_SEEN = words("like during about after before without")
@@ -68,6 +69,8 @@ class Graph:
         wearer = subject.is_person or (subject.is_alive and preposition == "in")
         if relation in _TURNED_ROUND:
             self._add(target, _TURNED_ROUND[relation], subject)
+        elif relation in ("hold in", "hold with") and target.head == "hand" and not subject.is_alive:
+            self._add(target, "hold", subject)
         elif wearer and target.is_worn and preposition in ("in", "with") and (not verb or verb in POSTURES):
             self._add(subject, "wear", target)
             if verb:

@@ -45,7 +45,7 @@ INCOMPLETE = words("""
     area band bar base board box cabinet can car case center cloth cone controller counter cover dispenser
     door field fixture fountain frame game guard holder lane light line lot machine maker mat meter pad pan
     panel park piece pit player pole post pot rack rail ramp range rest ring room set shade shop sill stand
-    stick stop store stump switch system top tower tray unit way worker wrap wrapper chip ball bag
+    stick stop store stump switch engine system top tower tray unit way worker wrap wrapper chip ball bag
 """)
 SPORTS = words("""
     tennis baseball soccer football basketball hockey golf volleyball badminton rugby ski skate surf
@@ -59,11 +59,11 @@ AMOUNTS = words("""
     array series selection cluster bundle heap load ton plenty dozen hundred thousand handful amount kind
     type sort mix mixture body layer range grove clump school team fleet swarm family gathering trio string
     display spread game all some most many each one both any several few none rest area expanse stretch bit
-    ray variation style mess bouquet pool bale stand shade portion section slab stalk
+    ray variation style mess thicket bouquet pool bale stand shade portion section slab stalk
 """)
 # "A slice of pizza" is about the pizza, and says what shape it is in.
 PORTIONS = words(
-    "piece slice part patch strip half mound scoop loaf sheet chunk statue sculpture figurine roll crowd"
+    "piece slice part patch strip half mound scoop wedge loaf sheet chunk statue sculpture figurine roll crowd"
 )
 HOLDERS = words("""
     bowl cup glass mug bottle jar can box bag basket vase pot pan bucket pitcher container carton crate case
@@ -99,7 +99,7 @@ NAMES = words("""
     baseball_player soccer_ball school_bus tour_bus tow_truck dump_truck pickup_truck coffee_table end_table
     side_table clock_tower tree_trunk fire_extinguisher picket_fence lawn_chair toilet_bowl toilet_seat
     chopping_block peanut_butter place_setting shower_curtain shower_stall hair_net blow_dryer wine_glass
-    bunk_bed dirt_bike bell_pepper green_bean
+    shower_head park_bench dvd_player bunk_bed dirt_bike bell_pepper green_bean
 """)
 
 ING_NOUNS = words("""
@@ -108,4 +108,5 @@ ING_NOUNS = words("""
     setting wedding evening morning earring sibling duckling dumpling pudding stuffing filling seasoning
     scaffolding housing shelving seating marking carving covering carpeting paneling padding piping wiring
     tiling lining stocking gathering meeting landscaping surrounding belonging furnishing sapling tubing
+    advertising
 """)

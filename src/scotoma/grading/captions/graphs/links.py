@@ -9,6 +9,7 @@ from scotoma.grading.captions.graphs.thing import Series, Thing
 from scotoma.grading.captions.graphs.verbs import POSTURES, STATIC
 from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
+_LIMBS = words("arm hand leg foot paw head")
 _MOVING = words("into through down up across along past towards")
 _BESIDE = words("next_to near beside by in_front_of behind under above")
 
@@ -45,7 +46,7 @@ def find_actor(participle: Word, subject: Series, last: Series, previous: Link) 
     if near[-1].is_alive:
         accompanied = previous.preposition == "with" and subject[0].is_alive
         return subject if accompanied or previous.verb.verb == "ride" else near
-    if near[-1].is_worn and subject[0].is_alive:
+    if near[-1].is_worn and subject[0].is_alive and participle.verb not in ("hang", "cover", "tie", "wrap"):
         return subject
     if participle.form is Form.PAST:
         return subject if participle.verb in ("park", "dress", "seat", "surround") else near
@@ -66,6 +67,8 @@ def attach(link: Link, target: Thing, previous: Link) -> None:
         return
     if target.is_body_part and target.is_owned and preposition != "with":
         return
+    if near.is_body_part and previous.is_loose and preposition != "with" and near.head in _LIMBS:
+        return  # "with one arm in the air"
     if near.is_worn or near.is_body_part:
         if earlier[0].is_alive and (preposition != "with" or target.is_worn or target.is_alive):
             link.source = earlier
@@ -80,7 +83,7 @@ def attach(link: Link, target: Thing, previous: Link) -> None:
             link.source = earlier
     elif previous.verb is not EDGE and previous.preposition and preposition not in ("in", "on", "at", "for"):
         link.source, link.verb = earlier, previous.verb
-    elif previous.verb.verb in ("do", "perform") and not previous.preposition:
-        link.source = earlier  # a trick is nowhere, but whoever does it is
+    elif previous.verb.verb in ("do", "perform", "take") and not previous.preposition:
+        link.source = earlier  # a trick or a nap is nowhere, but whoever it belongs to is
     elif preposition in _MOVING or (preposition in _BESIDE and previous.preposition in ("on", "in")):
         link.source = earlier

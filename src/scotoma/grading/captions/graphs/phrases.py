@@ -12,6 +12,7 @@ _RENAMED = {"guy": "person", "guys": "people"}
 _COVERINGS = {"covered": "cover", "capped": "cover", "lined": "line"}
 _DRINKS = words("wine beer champagne water shot drinking empty")
 _COLOUR_WORDS = words("color colour colored coloured")
+_NO_HEADS = DESCRIBING_NOUNS | kinds.SPORTS | _COLOUR_WORDS
 _SECOND_HALVES = words("""
     colored shaped sleeved sleeve haired skinned legged fashioned sized size story themed
 """)
@@ -24,6 +25,8 @@ def read_phrase(phrase: list[Word]) -> Thing | None:
     for at, word in enumerate([*phrase, EDGE]):
         if word.tag is Tag.GENITIVE or (word is EDGE and at > start):
             thing = _read_simple_phrase(phrase[start:at])
+            if owner and not (thing and thing.name):
+                thing = None  # "the train's side" is about the train
             if thing and owner:
                 thing.ties += [*owner.ties, (owner, "have", thing)]
                 thing.determiner = "'s"
@@ -67,6 +70,8 @@ def _read_simple_phrase(phrase: list[Word]) -> Thing | None:
             "", phrase[-1].text, read_qualities(phrase)
         )  # "two of the", or a phrase that was cut off
     last = next((at for at in nouns if phrase[at].lemma in ("word", "number", "letter")), nouns[-1])
+    if phrase[last].lemma in kinds.ABSTRACT and last - 1 in nouns and phrase[last - 1].text not in _NO_HEADS:
+        last -= 1  # "a street scene" is about the street
     noun, modifiers = phrase[last], phrase[:last]
     name = _RENAMED.get(noun.text, noun.lemma)
     thing = Thing(name, name.rpartition(" ")[2], plural=noun.plural)
@@ -95,7 +100,9 @@ def _names_nothing(thing: Thing) -> bool:
     if thing.name == "back":
         return thing.determiner == "the"  # his back is no place
     if thing.name in ("object", "item"):
-        return not thing.attributes  # "some objects" is what a model says when it cannot tell
+        return (
+            thing.plural and not thing.attributes
+        )  # "some objects" is what a model says when it cannot tell
     return thing.name in kinds.ABSTRACT
 
 

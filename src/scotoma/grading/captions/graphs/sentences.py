@@ -34,7 +34,8 @@ _RESPELT = spellings("""
     not=isnt,arent,dont,doesnt,cant  bathroom=bath_room  bedroom=bed_room  motorbike=motor_bike
     new=brand_new  flat-screen=flat_screen  two-story=two_story,2_story  person=someone,somebody
     off-white=off_white
-    shower=walk_in_shower,walk-in_shower
+    doorway=door_way  hallway=hall_way  walkway=walk_way  runway=run_way  highway=high_way
+    crosswalk=cross_walk  sailboat=sail_boat  hillside=hill_side  shower=walk_in_shower,walk-in_shower
 """)
 
 # Each place after each preposition: "at the top of", "on top of", "in the middle of".
