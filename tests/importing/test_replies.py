@@ -103,6 +103,14 @@ def test_one_of_several_models_is_chosen():
     assert (choices(run), run.describe()["model"]) == ({"1": "B"}, "y")
 
 
+def test_the_pictures_need_not_be_at_hand(warnings):
+    items = [item | {"image": f"{item['id']}.png", "question": "Pet in <image 1>?"} for item in ITEMS]
+    assert choices(import_run(RECORDS, "r", items)) == {"1": "A", "2": "B", "3": "-", "4": "A"}
+    assert "are not at hand" in warnings()
+    with pytest.raises(InputError, match="no picture file"):
+        import_run(RECORDS, "other", items, images=".")
+
+
 def test_a_file_may_hold_its_own_questions():
     rows = [{"index": 7, "question": "Which?", "A": "cat", "B": "dog", "answer": "B", "prediction": "A dog."}]
     assert list(import_run(write_json("r.jsonl", rows), "r").trials().correct) == [True]

@@ -74,10 +74,7 @@ def import_run(
         if data is None and len(found.with_questions) != 1:
             raise InputError("pass --data DATA, the items that these replies answer")
         source = found.with_questions[0] if data is None else data
-        dataset = datasets.read(source, images=images, columns=data_columns, question=question, split=split)
-        bad_rows = [str(problem) for problem in dataset.problems if problem.skipped]
-        _check(bad_rows, skip_bad or isinstance(source, datasets.Dataset), bool(dataset))
-        known = _Data(dataset.source, fingerprint(dataset), dataset, bad_rows)
+        known = _read_data(source, images, skip_bad, columns=data_columns, question=question, split=split)
 
     matches = matching.match(entries, known.items)
     if data is None and matches.unmatched:
@@ -92,6 +89,23 @@ def import_run(
         for note in (*found.notes, *matches.notes, *matching.gaps(known.items, held_conditions(opened, run))):
             log.warning("%s", note)
     return Run(name, folder)
+
+
+def _read_data(source: Any, images: Location | None, skip_bad: bool, **options: Any) -> _Data:
+    dataset = datasets.read(source, images=images, **options)
+    if not dataset and not images and (unpictured := datasets.read(source, pictures=False, **options)):
+        dataset = unpictured
+        log.warning(
+            "the pictures of %s are not at hand (--images names their folder). The report cannot show them, "
+            "nor its intervals allow for items that share one",
+            dataset.source,
+        )
+    for problem in dataset.problems:
+        if problem.line is None and "--split" in problem.cause:
+            log.warning("%s", problem)
+    bad_rows = [str(problem) for problem in dataset.problems if problem.skipped]
+    _check(bad_rows, skip_bad or isinstance(source, datasets.Dataset), bool(dataset))
+    return _Data(dataset.source, fingerprint(dataset), dataset, bad_rows)
 
 
 def _known_items(folder: Path, name: str, fresh: bool, entries: Sequence[Entry], files: str) -> _Data | None:

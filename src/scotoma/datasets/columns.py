@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scotoma.core.errors import InputError
@@ -35,6 +35,12 @@ class Columns:
     @property
     def has_pictures(self) -> bool:
         return "image" in self.fields or bool(self.pictures)
+
+    def without_pictures(self) -> Columns:
+        fields = {
+            field: each for field, each in self.fields.items() if field not in ("image", "image_variants")
+        }
+        return replace(self, fields=fields, pictures={})
 
     def describe(self) -> dict[str, str]:
         found = {field: list(self.fields.get(field, ())) for field in names.FIELDS}

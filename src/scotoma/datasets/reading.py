@@ -11,22 +11,22 @@ from typing import Any
 from scotoma.core.errors import InputError, PictureError
 from scotoma.core.items import Item
 from scotoma.datasets.checks import Collector
-from scotoma.datasets.columns import Columns, map_columns
+from scotoma.datasets.columns import map_columns
 from scotoma.datasets.dataset import Dataset
 from scotoma.datasets.formats import Wanted
-from scotoma.datasets.layouts import LAYOUTS, Layout, recognise
+from scotoma.datasets.layouts import LAYOUTS, recognise
 from scotoma.datasets.names import header_names
-from scotoma.datasets.pictures import PictureFinder, is_picture_file, looks_like_picture
+from scotoma.datasets.pictures import PictureFinder
 from scotoma.datasets.plugins import open_source
-from scotoma.datasets.problems import BadRow, listing, quote
+from scotoma.datasets.problems import BadRow, listing
 from scotoma.datasets.published import as_native, seam
 from scotoma.datasets.realign import realign
 from scotoma.datasets.rows import RowReader
 from scotoma.datasets.table import Table
 from scotoma.datasets.values import to_text, without_decimals
+from scotoma.datasets.whereabouts import folder_nearby, picture_folder, why_no_pictures
 
 _BAD_ROWS_SHOWN = 10
-_ROWS_SAMPLED = 20
 
 Folder = str | os.PathLike[str]
 
@@ -87,8 +87,12 @@ def read(
     columns: Mapping[str, str] | None = None,
     question: str | None = None,
     split: str | None = None,
+    pictures: bool = True,
 ) -> Dataset:
-    """As `load`, but a bad row is only listed among the problems. A fault of the whole source raises."""
+    """As `load`, but a bad row is only listed among the problems. A fault of the whole source raises.
+
+    Without `pictures`, the columns that name them are passed over. Such items can be graded but not asked.
+    """
     if isinstance(source, Dataset):
         return source
     question = to_text(question, "the question")
@@ -106,7 +110,7 @@ def read(
             f"--split is ignored, as there are no splits here; --where split={split} picks rows by a column"
         )
         table = replace(table, notes=(*table.notes, note))
-    dataset = _read_table(table, folder, chosen, question)
+    dataset = _read_table(table, folder, chosen, question, pictures)
     return replace(dataset, source=os.fspath(source)) if isinstance(source, str | os.PathLike) else dataset
 
 
@@ -120,7 +124,9 @@ def _existing_folder(images: Folder) -> Path:
     raise InputError(f"--images: no such folder: {images}")
 
 
-def _read_table(table: Table, images: Path | None, chosen: Mapping[str, str], question: str) -> Dataset:
+def _read_table(
+    table: Table, images: Path | None, chosen: Mapping[str, str], question: str, pictures: bool
+) -> Dataset:
     found = Collector(table.source, table.unit)
     for note in table.notes:
         found.report(None, None, note)
@@ -132,15 +138,15 @@ def _read_table(table: Table, images: Path | None, chosen: Mapping[str, str], qu
             "or ask every row the same with --question TEXT"
         )
     layout = recognise(table, columns)
-    if layout.pictures_apart and not images and not (images := _folder_nearby(table, columns)):
-        columns = replace(
-            columns, fields={name: of for name, of in columns.fields.items() if name != "image"}
-        )
-    by_id = None if columns.has_pictures else images or _picture_folder(table, layout)
-    if not columns.has_pictures and not by_id and (warning := _why_no_pictures(table, columns, layout)):
+    if not pictures or (
+        layout.pictures_apart and not images and not (images := folder_nearby(table, columns))
+    ):
+        columns = columns.without_pictures()
+    by_id = None if columns.has_pictures else images or picture_folder(table, layout)
+    if not columns.has_pictures and not by_id and (warning := why_no_pictures(table, columns, layout)):
         found.report(None, None, warning)
     finder = PictureFinder(by_id or images or table.folder, layout.pictures_apart)
-    reader = RowReader(columns, layout, finder, by_id is not None, question)
+    reader = RowReader(columns, layout, finder, by_id is not None, question, pictures)
 
     records = realign(table, columns, layout)
     ids = _undo_decimals([columns.text(record.cells, "id") for record in records])
@@ -163,37 +169,3 @@ def _undo_decimals(ids: list[str]) -> list[str]:
     whole = [without_decimals(text) for text in ids]
     sections = any("." in text and text.replace(".", "", 1).isdecimal() for text in whole)
     return ids if sections else whole
-
-
-def _picture_folder(table: Table, layout: Layout) -> Path | None:
-    folders = (table.folder / name for name in layout.picture_folders)
-    return next((folder for folder in folders if folder.is_dir() and PictureFinder(folder).by_stem), None)
-
-
-def _folder_nearby(table: Table, columns: Columns) -> Path | None:
-    """Where COCO's archives unpack to: annotations/captions_val2017.json has its pictures in ../val2017."""
-    cells = [
-        record.cells.get(column) for record in table.records for column in columns.fields.get("image", ())
-    ]
-    names = [cell for cell in cells if isinstance(cell, str) and is_picture_file(Path(cell))]
-    if not names:
-        return table.folder if any(cells) else None  # the pictures are embedded
-    part = table.name.rpartition("_")[2]
-    for root in (table.folder, table.folder.absolute().parent):
-        for folder in (root / part, root / "images" / part, root / "images", root):
-            if any(map(PictureFinder(folder, flat=True).locate, names[:_ROWS_SAMPLED])):
-                return folder
-    return None
-
-
-def _why_no_pictures(table: Table, columns: Columns, layout: Layout) -> str | None:
-    """A warning where text-only items are unlikely to be what was meant."""
-    if layout.picture_folders or layout.pictures_apart:
-        return layout.no_pictures
-    for record in table.records[:_ROWS_SAMPLED]:
-        for column, cell in record.cells.items():
-            if column in columns.metadata and looks_like_picture(cell):
-                return (
-                    f"the items have no pictures; if {quote(column)} holds them, pass --column image={column}"
-                )
-    return None

@@ -37,6 +37,7 @@ class RowReader:
     finder: PictureFinder
     pictures_by_id: bool  # no column names the pictures: they lie in the finder's folder as <id>.<ext>
     question: str  # for the rows that have none
+    binds_markers: bool = True
 
     def item(self, item_id: str, cells: Mapping[str, Any]) -> Item:
         """Raises BadRow or PictureError."""
@@ -54,7 +55,8 @@ class RowReader:
         answer = read_answer(self.columns.value(cells, "answer"), slots)
         metadata = self._metadata(cells)
         pictures = self._pictures(item_id, cells)
-        question, *options = bind_markers([question, *filter(None, slots)], list(pictures))
+        texts = [question, *filter(None, slots)]
+        question, *options = bind_markers(texts, list(pictures)) if self.binds_markers else texts
         has_pairs = "pair" in self.columns.fields
         return Item(
             id=item_id,
