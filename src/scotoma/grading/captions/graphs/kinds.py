@@ -62,9 +62,9 @@ AMOUNTS = words("""
     ray variation style mess thicket bouquet pool bale stand shade portion section slab stalk
 """)
 # "A slice of pizza" is about the pizza, and says what shape it is in.
-PORTIONS = words(
-    "piece slice part patch strip half mound scoop wedge loaf sheet chunk statue sculpture figurine roll crowd"
-)
+PORTIONS = words("""
+    piece slice part patch strip half mound scoop wedge loaf sheet chunk statue sculpture figurine roll crowd
+""")
 HOLDERS = words("""
     bowl cup glass mug bottle jar can box bag basket vase pot pan bucket pitcher container carton crate case
     tub bin barrel jug tube package
