@@ -48,7 +48,7 @@ def test_several_models_give_a_run_each_and_take_their_own_options():
     [
         ({"model": [SEEING, SEEING]}, "two models have the label"),
         ({"model": []}, "at least one model"),
-        ({"model": 3}, "a model is a hub id"),
+        ({"model": 3}, "a model is a function"),
         ({"model_options": {"other.tiles": 1}}, "names no model"),
         ({"name": "a\nb"}, "printable"),
         ({"limit": "3"}, "whole number"),

@@ -64,9 +64,10 @@ def test_a_where_that_matches_nothing_says_what_there_is(where, cause):
 def test_items_that_share_a_picture_come_together():
     items = animal_items(6)
     items[5] = replace(items[5], pictures=items[0].pictures)
-    assert [(rank, item.id) for rank, item in by_picture(items)][:4] == [
-        (0, "0"),
-        (0, "5"),
-        (1, "1"),
-        (2, "2"),
-    ]
+    ranks, together = zip(*by_picture(items), strict=True)
+    assert (ranks, "".join(item.id for item in together)) == ((0, 0, 1, 2, 3, 4), "051234")
+
+
+def test_where_can_name_a_value_that_holds_a_comma():
+    items = [replace(PAIRS[0], category="Shape, size"), *PAIRS[1:]]
+    assert filter_items(items, "category=Shape, size") == items[:1]

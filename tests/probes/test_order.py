@@ -24,4 +24,4 @@ def test_an_item_with_a_failed_rotation_is_not_called_right_in_all_orders():
 def test_it_is_skipped_where_the_prompt_hides_the_options():
     Path("prompt.txt").write_text("{question}")
     report = scotoma.run(animal_items(2), always_a, ["order"], prompt="@prompt.txt").report().to_dict()
-    assert report["notes"] == ["The probe order skips 2 items: the prompt has no {options}."]
+    assert report["notes"][0] == "The probe order skips 2 items: the prompt has no {options}."

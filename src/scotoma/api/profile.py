@@ -25,7 +25,7 @@ from scotoma.engine.sitting import execute
 from scotoma.grading import ungradable
 from scotoma.models import ModelSource
 from scotoma.probes.prompt import Prompt
-from scotoma.probes.registry import DEFAULT_PROBES, Chain, parse_chain
+from scotoma.probes.registry import Chain, default_chains, parse_chain
 from scotoma.store.runs import get_run
 from scotoma.store.workspace import open_workspace, workspace_folder
 
@@ -80,7 +80,7 @@ def run(
     """
     seed, limit = _whole("seed", seed), None if limit is None else _whole("limit", limit)
     max_requests, workers = _count("--max-requests", max_requests), _count("--workers", workers)
-    specs = DEFAULT_PROBES if probes is None else [probes] if isinstance(probes, str) else probes
+    specs = [probes] if isinstance(probes, str) else probes or ()
     chains = [parse_chain(spec) for spec in specs]
     sources = label_models(model)
     options = split_options(model_options or {}, sources, helper_labels(judge, checker))
@@ -105,7 +105,7 @@ def run(
     )
     wording = Prompt.parse(prompt or "letter", system, dataset, dataset.columns)
     if probes is None:
-        chains = [(probe,) for (probe,) in chains if any(not probe.unfit(item, wording) for item in chosen)]
+        chains = default_chains(chosen, wording)
     if adaptive:
         _check_adaptive(chains, data.sample)
     has_captions = any(item.kind is Kind.CAPTION for item in chosen)

@@ -1,18 +1,21 @@
 """What a run would ask and cost, without asking it."""
 
+import logging
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from scotoma.core.errors import PictureError
+from scotoma.core.errors import ModelError, PictureError
 from scotoma.core.messages import Request
 from scotoma.core.model import Estimating, Model
-from scotoma.core.trials import Condition
+from scotoma.core.trials import BASELINE, Condition
 from scotoma.engine.costs import Prices
 from scotoma.engine.job import Job
 from scotoma.engine.plan import Step, answered_rightly
 from scotoma.probes.registry import report_order
 
+log = logging.getLogger("scotoma")
 _SAMPLE = 50  # requests of a probe whose tokens are estimated; the rest are taken to be like them
 _CHARACTERS_PER_TOKEN = 4
 
@@ -41,6 +44,10 @@ class ProbePreview:
     item: str
     condition: Condition
     request: Request
+
+    @property
+    def trials(self) -> int:
+        return self.usage.trials
 
 
 @dataclass(frozen=True)
@@ -95,22 +102,32 @@ def preview(job: Job) -> Preview:
                 requests[step.probe] += 1
                 if step.probe not in sampled:
                     samples.setdefault(step.probe, []).append(request)
-    probes = []
+    estimator, probes = _estimator(job.model, plan.request(firsts[BASELINE])), []
     for name, step in sorted(firsts.items(), key=lambda each: report_order(each[0])):
-        tokens = [_input_tokens(job.model, request) for request in samples.get(name, ())]
+        tokens = [_input_tokens(estimator, request) for request in samples.get(name, ())]
         input_tokens = round(sum(tokens) / len(tokens) * requests[name]) if tokens else 0
         usage = Usage(trials[name], requests[name], input_tokens, requests[name] * plan.decoding.max_tokens)
         probes.append(ProbePreview(name, usage, step.shown.item.id, step.condition, plan.request(step)))
-    counts_pictures = isinstance(job.model, Estimating) or not any(item.pictures for item in items)
+    counts_pictures = estimator is not None or not any(item.pictures for item in items)
     return Preview(
         job.model.spec, len(items), probes, plan.skipped(items), job.prices, job.max_requests, counts_pictures
     )
 
 
-def _input_tokens(model: Model, request: Request) -> float:
+def _estimator(model: Model, trial: Request) -> Estimating | None:
+    """A plan needs no model, so one that cannot be had only makes the estimate rougher."""
+    if not isinstance(model, Estimating):
+        return None
     try:
-        if isinstance(model, Estimating):
-            return model.estimate_tokens(request)
-    except PictureError:
-        pass  # such a request will never be sent
+        _input_tokens(model, trial)
+    except ModelError as error:
+        log.warning("%s", error)
+        return None
+    return model
+
+
+def _input_tokens(estimator: Estimating | None, request: Request) -> float:
+    if estimator:
+        with suppress(PictureError):  # such a request will never be sent
+            return estimator.estimate_tokens(request)
     return len(request.transcript()) / _CHARACTERS_PER_TOKEN

@@ -1,8 +1,10 @@
 """The probes by name, and the `--probe` syntax: NAME[:key=value[,value]...]..., joined by `+`."""
 
 import difflib
+from collections.abc import Sequence
 
 from scotoma.core.errors import InputError
+from scotoma.core.items import Item, Kind
 from scotoma.core.plugins import Registry
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
@@ -11,13 +13,14 @@ from scotoma.probes.corrupt import Corrupt
 from scotoma.probes.mislead import Mislead
 from scotoma.probes.modality import Modality
 from scotoma.probes.order import Order
+from scotoma.probes.prompt import Prompt
 from scotoma.probes.repeat import Repeat
 from scotoma.probes.style import Style
 
 # In the order that reports show them.
 _OWN = (Baseline, Blind, Repeat, Order, Mislead, Modality, Style, Corrupt)
 PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
-DEFAULT_PROBES = ("blind", "repeat", "order", "mislead", "modality", "style")  # the cheap ones
+DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
 
 Chain = tuple[Probe, ...]  # each on top of the one before
 
@@ -33,6 +36,18 @@ def parse_chain(spec: str) -> Chain:
     if len(set(names)) < len(names):
         raise InputError(f'"{spec}" puts a probe on top of itself')
     return chain
+
+
+def default_chains(items: Sequence[Item], prompt: Prompt) -> list[Chain]:
+    """The cheap probes. One that most questions would fit stays even if none does, so that it can say why."""
+    has_questions = any(item.kind is not Kind.CAPTION for item in items)
+    probes = (PROBES[name]({}) for name in (*DEFAULT_PROBES, Modality.name, Style.name))
+    return [
+        (probe,)
+        for probe in probes
+        if (has_questions and probe.name in DEFAULT_PROBES)
+        or not all(probe.unfit(item, prompt) for item in items)
+    ]
 
 
 def classes_of(name: str) -> list[type[Probe]]:

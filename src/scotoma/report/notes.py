@@ -28,9 +28,9 @@ def write_notes(
     """`remarks` counts the replies by their notes and by the model that served them."""
     notes = [*_gaps(run, verdicts), *_replies(run, verdicts), *_provider(*remarks), *_data(run, items)]
     if at_chance:
-        notes.append(
-            "As the items stand, its accuracy cannot be told from guessing, so categories are not ranked."
-        )
+        has_categories = len({item.category for item in items}) > 1
+        ending = ", so categories are not ranked." if has_categories else "."
+        notes.append(f"As the items stand, its accuracy cannot be told from guessing{ending}")
     return [*notes, *_model(run), *_sweep(run, checked)]
 
 
@@ -117,8 +117,8 @@ def _model(run: RunRecord) -> Iterator[str]:
 def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
     if run.state.adaptive:
         yield (
-            "This run was adaptive: kinds were dropped as their rank became clear. Its intervals are wider and "
-            "its p-values larger, to hold under such stopping. Figures over all kinds take equal shares."
+            "This run was adaptive: kinds were dropped as their rank became clear. Its intervals are wider "
+            "and its p-values larger, to hold under such stopping. Figures over all kinds take equal shares."
         )
     if checked and run.state.checker:
         checker = run.state.checker["model"]

@@ -26,9 +26,7 @@ def plan_view(plan: Preview) -> RenderableType:
         lines += [plain(request.transcript()), Text(f"[{levels(settings)}]", "dim")]
         parts += [
             "",
-            Text.assemble(
-                (each.probe, "bold"), f": {plural(each.usage.trials, 'trial')}, such as ", plain(about)
-            ),
+            Text.assemble((each.probe, "bold"), f": {plural(each.trials, 'trial')}, such as ", plain(about)),
         ]
         parts.append(Padding(Group(*lines), (0, 0, 0, 4), expand=False))
     parts += ["", _usage(plan), Text(" ".join(_remarks(plan)), "dim")]
