@@ -44,7 +44,7 @@ def test_knowing_the_category_alone_is_not_alignment():
     found = measuring.measure(Reader(), {name: pairs(name, 15) for name in "abc"}, [], 0)
     assert found.overall.figures.layers[-1].mismatched.low > 0.3
     assert not any(group.aligned for group in found.groups)
-    assert "no layer is shown" in findings(found)[0]
+    assert "Alignment is not shown" in findings(found)[0]
     assert found.to_dict()["overall"]["tests"]["gap"]["clearest_layer"] is None
 
 
@@ -53,7 +53,20 @@ def test_the_aligned_category_and_the_control_are_named():
     found = measuring.measure(Reader(knows=("b", "cat")), categories, pairs("cat", 10), 0)
     assert [group.aligned for group in found.categories] == [False, True]
     text = " ".join(findings(found))
-    assert "by themselves: b." in text and "Control: a natural picture is closer to its own label" in text
+    assert "by themselves: b (clear)." in text and "natural pictures, alignment is clear" in text
+
+
+def test_a_real_gap_that_never_picks_out_the_notation_is_only_faint():
+    class Swamped(Reader):
+        def of_text(self, text):  # one notation is nearest to every picture
+            return super().of_text(text) + 50 * (text == "a 0")
+
+        def of_picture(self, picture, text):
+            return [each + 50 for each in super().of_picture(picture, text)]
+
+    found = measuring.measure(Swamped(knows="a"), {"a": pairs("a", 15)}, [], 0)
+    assert found.to_dict()["overall"]["alignment"] == "faint"
+    assert "But no layer is shown to pick out" in findings(found)[0]
 
 
 def test_pairs_that_two_categories_share_count_once_overall():

@@ -48,6 +48,7 @@ def draw(measured: Measured, model: str) -> dict[str, bytes]:
 def _layers(measured: Measured, model: str) -> Figure:
     rows = [(measured.overall, "notation"), *([(measured.control, "label")] if measured.control else [])]
     figure = _figure(f"Picture and text by layer in {model}, with 95% intervals", 11, 0.4 + 3.1 * len(rows))
+    top = min(1.02, 1.25 * max(layer.nearest.high for group, _ in rows for layer in group.figures.layers))
     for part, (group, text) in zip(figure.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
         part.suptitle(f"{group.name}: {_standing(group)}", x=0.005, ha="left", size=10, weight="bold")
         cosine, gap, nearest = part.subplots(1, 3)
@@ -55,11 +56,11 @@ def _layers(measured: Measured, model: str) -> Figure:
         _curve(cosine, group, "mismatched", _ORANGE, "--", f"another's {text}")
         cosine.set_title("Cosine with a picture")
         _gap(gap, group)
-        gap.set_title("Gap: own minus another's")
+        gap.set_title("Gap: own minus another's" + " (scales differ)" * (len(rows) > 1))
         _curve(nearest, group, "nearest", _BLUE, "-", None)
         nearest.axhline(group.figures.chance, color=_GREY, ls=":", label="chance")
-        nearest.yaxis.set_major_formatter(PercentFormatter(1))
-        nearest.set_ylim(0, min(1.02, 1.25 * max(layer.nearest.high for layer in group.figures.layers)))
+        nearest.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.1 else 1))
+        nearest.set_ylim(0, top)
         nearest.set_title(f"Pictures nearest their own {text}")
         for axes in (cosine, nearest):
             axes.legend()
@@ -100,7 +101,10 @@ def _scatter(axes: Any, chart: Map) -> None:
     for kind, places in zip(KINDS, chart.places.transpose(1, 2, 0), strict=True):
         colour, marker = _MARKS[kind]
         size = 34 if len(chart.ids) <= _MOST_LINKS else 16
-        axes.scatter(*places, size, colour, marker=marker, edgecolors="white", lw=0.4, label=kind, zorder=2)
+        look = {"s": size, "c": colour, "edgecolors": "white", "lw": 0.4, "zorder": 3}
+        if kind == "both":  # with a short text it lies on its picture, which must show through
+            look = {"s": 2.2 * size, "c": "none", "edgecolors": colour, "lw": 0.9, "zorder": 2}
+        axes.scatter(*places, marker=marker, label=kind, **look)
     if len(chart.ids) <= _MOST_LINKS:
         lines = axes.plot(*chart.places[:, :2].transpose(2, 1, 0), color="#D5D5D5", lw=0.5, zorder=1)
         lines[0].set_label("one pair")
@@ -126,7 +130,7 @@ def _curve(axes: Any, group: Group, measure: str, colour: str, dashes: str, labe
 
 
 def _standing(group: Group) -> str:
-    return f"n = {group.figures.n:,}, " + ("aligned" if group.aligned else "alignment not shown")
+    return f"n = {group.figures.n:,}, alignment {group.alignment}"
 
 
 def _figure(title: str, width: float, height: float) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,12 @@ from scotoma.alignment.projection import KINDS, Map
 from scotoma.stats.significance import holm
 
 LEVEL = 0.05
+
+
+class Strength(StrEnum):
+    CLEAR = "clear"
+    FAINT = "faint"
+    NOT_SHOWN = "not shown"
 
 
 @dataclass(frozen=True)
@@ -22,8 +29,15 @@ class Group:
     nearest_p: float
 
     @property
+    def alignment(self) -> Strength:
+        """A gap can be real, and yet too small ever to pick out a picture's notation."""
+        if self.nearest_p <= LEVEL:
+            return Strength.CLEAR
+        return Strength.FAINT if self.closer_p <= LEVEL else Strength.NOT_SHOWN
+
+    @property
     def aligned(self) -> bool:
-        return min(self.closer_p, self.nearest_p) <= LEVEL
+        return self.alignment is not Strength.NOT_SHOWN
 
     def to_dict(self) -> dict[str, Any]:
         figures = self.figures
@@ -42,7 +56,7 @@ class Group:
         return {
             "n": figures.n,
             "chance": figures.chance,
-            "aligned": self.aligned,
+            "alignment": self.alignment.value,
             "tests": tests,
             "layers": layers,
         }

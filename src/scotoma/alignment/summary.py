@@ -8,14 +8,14 @@ from rich.table import Table
 from rich.text import Text
 
 from scotoma.alignment.matching import Evidence
-from scotoma.alignment.result import LEVEL, Group, Measured
+from scotoma.alignment.result import Group, Measured, Strength
 from scotoma.core.text import plural, printable, shorten
 from scotoma.stats.intervals import Estimate
 
 _METHOD = (
     "Own and other: a picture's mean cosine with its own notation, and with the others of its category. "
-    "Nearest: how often its own is the closest. Ranges are 95%. Aligned: either measure beats shuffled "
-    "pairs at some layer, after correcting for all the layers and rows."
+    "Nearest: how often its own is the closest. Ranges are 95%. Alignment is clear if nearest beats shuffled "
+    "pairs at some layer, and faint if only the gap does, after correcting for all the layers and rows."
 )
 
 
@@ -33,44 +33,35 @@ def summary(measured: Measured, model: str, data: str, notes: Sequence[str]) -> 
 
 
 def findings(measured: Measured) -> list[str]:
-    overall, control = measured.overall, measured.control
-    if overall.aligned:
-        sentences = _claims(overall, "A picture", "notation")
-    else:
-        sentences = [
-            "Over all items, no layer is shown to put a picture closer to its own notation than to "
-            f"another's. With {plural(overall.figures.n, 'pair')}, a weak alignment could be missed."
-        ]
-    if len(measured.categories) > 1 and (
-        names := [each.name for each in measured.categories if each.aligned]
-    ):
-        sentences.append(f"Categories that show alignment by themselves: {', '.join(names)}.")
-    if control and control.aligned:
-        sentences.append("Control: " + _claims(control, "a natural picture", "label")[0])
-    elif control:
-        sentences.append(
-            f"Control: alignment is not shown for {control.figures.n} natural pictures and their labels."
-        )
+    sentences = [_finding(measured.overall, "Alignment", "notation")]
+    names = [f"{each.name} ({each.alignment})" for each in measured.categories if each.aligned]
+    if len(measured.categories) > 1 and names:
+        sentences.append(f"Categories that show it by themselves: {', '.join(names)}.")
+    if measured.control:
+        sentences.append(_finding(measured.control, "For the natural pictures, alignment", "label"))
     return sentences
 
 
-def _claims(group: Group, subject: str, text: str) -> list[str]:
-    figures, claims = group.figures, []
-    if group.closer_p <= LEVEL:
-        layer = figures.layers[figures.closer.layer]
-        claims.append(
-            f"{subject} is closer to its own {text} than to another's (p = {group.closer_p:.2g}), "
-            f"most clearly at {_place(group, figures.closer)}: cosine {layer.cosine.value:.3f}, "
-            f"a gap of {layer.gap.value:+.2g}."
+def _finding(group: Group, subject: str, text: str) -> str:
+    figures, opening = group.figures, f"{subject} is {group.alignment}"
+    if group.alignment is Strength.CLEAR:
+        rate = figures.layers[figures.nearest.layer].nearest.value
+        return (
+            f"{opening}: at {_place(group, figures.nearest)}, where it is clearest, {rate:.0%} of pictures "
+            f"are nearest their own {text}, against {_chance(figures.chance)} by chance "
+            f"(p = {group.nearest_p:.2g})."
         )
-    if group.nearest_p <= LEVEL:
-        layer = figures.layers[figures.nearest.layer]
-        claims.append(
-            f"{subject} is nearest its own {text} more often than chance (p = {group.nearest_p:.2g}), most "
-            f"clearly at {_place(group, figures.nearest)}: {layer.nearest.value:.0%} "
-            f"against {_chance(figures.chance)}."
+    if group.alignment is Strength.FAINT:
+        gap = figures.layers[figures.closer.layer].gap.value
+        return (
+            f"{opening}: at {_place(group, figures.closer)}, where it is clearest, a picture's cosine with "
+            f"its own {text} is {gap:.2g} higher than with another's (p = {group.closer_p:.2g}). "
+            f"But no layer is shown to pick out its own {text} more often than chance."
         )
-    return claims
+    return (
+        f"{opening}: no layer puts a picture closer to its own {text} than luck could. "
+        f"With {plural(figures.n, 'pair')}, a weak alignment could be missed."
+    )
 
 
 def _place(group: Group, evidence: Evidence) -> str:
@@ -81,7 +72,7 @@ def _place(group: Group, evidence: Evidence) -> str:
 def _table(groups: Sequence[Group]) -> Table:
     table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
     table.add_column("At the final norm", overflow="fold")
-    for heading in ("n", "own", "other", "gap", "nearest", "chance", "aligned"):
+    for heading in ("n", "own", "other", "gap", "nearest", "chance", "any layer"):
         table.add_column(heading, justify="right", no_wrap=True)
     for group in groups:
         figures, last = group.figures, group.figures.layers[-1]
@@ -93,7 +84,7 @@ def _table(groups: Sequence[Group]) -> Table:
             _ranged(last.gap, "+.4f"),
             _ranged(last.nearest, ".0%"),
             _chance(figures.chance),
-            Text("yes", "bold cyan") if group.aligned else Text("not shown", "dim"),
+            Text(group.alignment, "cyan" if group.aligned else "dim"),
         )
     return table
 
