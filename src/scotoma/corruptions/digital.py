@@ -40,12 +40,13 @@ def jpeg_compression(pixels: Pixels, rng: Generator, quality: int) -> Pixels:
     for tile in _tiles(pixels):
         buffer = io.BytesIO()
         Image.fromarray(pixels[tile]).save(buffer, "JPEG", quality=quality)
-        result[tile] = Image.open(buffer)
+        result[tile] = np.asarray(Image.open(buffer))
     return result
 
 
 def elastic_transform(pixels: Pixels, rng: Generator, gain: float) -> Pixels:
-    down, across = (_ripples(rng, *pixels.shape[:2], gain) for _ in range(2))
+    height, width = pixels.shape[:2]
+    down, across = (_ripples(rng, height, width, gain) for _ in range(2))
     margin = math.ceil(max(np.abs(down).max(), np.abs(across).max())) + 1
     result = np.empty_like(pixels)
     for rows, columns in _tiles(pixels):

@@ -33,7 +33,8 @@ def _describe(value: object, home: str | None, seen: dict[int, object], depth: i
     inner = functools.partial(_describe, home=home, seen=seen, depth=depth + 1)
     match value:
         case np.ndarray() | Image.Image():
-            return np.shape(value), hashlib.sha256(np.asarray(value).tobytes()).hexdigest()
+            array = np.asarray(value)
+            return array.shape, hashlib.sha256(array.tobytes()).hexdigest()
         case list() | tuple():
             return [inner(each) for each in value]
         case set() | frozenset():

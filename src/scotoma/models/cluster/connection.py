@@ -97,7 +97,6 @@ def _init(ray: Any, address: str | None) -> None:
 
 def _reachable(address: str) -> str:
     """Ray itself takes minutes to give up on a wrong address, or on a machine that is no node."""
-    import psutil
     from ray._private.services import canonicalize_bootstrap_address
 
     address = canonicalize_bootstrap_address(address) if address == "auto" else address
@@ -110,7 +109,8 @@ def _reachable(address: str) -> str:
     with link:
         if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true") and not _speaks_http2(link):
             raise ModelError(f"what answers at {address} is not a Ray head node, whose port is usually 6379")
-    if not any(each.info["name"] in ("raylet", "raylet.exe") for each in psutil.process_iter(["name"])):
+    processes = need("psutil", "ray").process_iter(["name"])
+    if not any(each.info["name"] in ("raylet", "raylet.exe") for each in processes):
         raise ModelError(
             f"this machine is no node of the cluster at {address}; run scotoma on one, or join it with: "
             f"ray start --address {address} --num-cpus 0 --num-gpus 0"
