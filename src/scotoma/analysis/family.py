@@ -1,5 +1,6 @@
 """The family of claims that a run tests. It follows from the run's design, not from its results."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -32,11 +33,11 @@ def unpooled_levels(name: str, trials: pd.DataFrame) -> list[dict[str, Any]]:
     return list(trials[apart].drop_duplicates().sort_values(apart).to_dict("records")) if apart else [{}]
 
 
-def caveats(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def caveats(tables: Mapping[str, pd.DataFrame], can_ask: bool) -> list[str]:
+    """Where the model cannot be asked, advice to add a probe is left out."""
     alone = (name for name in tables if "+" not in name)
-    return [
-        text for name in alone if (text := classes_of(name)[0].caveat(tables[name], _siblings(name, tables)))
-    ]
+    texts = (classes_of(name)[0].caveat(tables[name], _siblings(name, tables)) for name in alone)
+    return [text if can_ask else re.sub(r" \(add [^)]*\)", "", text) for text in texts if text]
 
 
 def _siblings(name: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -32,7 +32,7 @@ Columns = Annotated[
     list[str] | None, Option("--column", metavar="NAME=THEIRS", help="Read a field from your column.")
 ]
 Question = Annotated[str | None, Option(metavar="TEXT", help="The question for items that have none.")]
-Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set.")]
+Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set or a Karpathy file.")]
 Seed = Annotated[int, Option(metavar="S", help="Seeds every random choice.")]
 Listing = Annotated[ListFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 Judge = Annotated[

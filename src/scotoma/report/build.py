@@ -70,6 +70,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         model=run.model,
         data=run.state.source,
         complete=run.is_complete(counts),
+        is_imported=run.is_imported,
         items=item_count,
         counts=counts,
         replies=replies,
@@ -79,7 +80,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         checks=checks,
         listings=listings,
         fields=fields,
-        notes=notes + caveats(tables),
+        notes=notes + caveats(tables, can_ask=not run.is_imported),
         skipped_rows=run.state.skipped_rows,
         skipped_probes=run.state.skipped_probes,
         provenance={

@@ -73,9 +73,9 @@ def load_cases(
         condition = json.loads(row.condition)
         return Exchange(row.probe, condition, row.request, row.reply, row.status, row.choice, correct, score)
 
-    return {
-        trial: Case(
-            items[rows["item"][trial]], tuple(map(exchange, filter(None, (rows.parent[trial], trial))))
-        )
-        for trial in trials
-    }
+    def lineage(trial: str) -> list[str]:
+        return [
+            each for each in (rows.parent[trial], trial) if each in rows.index
+        ]  # an import may lack a parent
+
+    return {trial: Case(items[rows["item"][trial]], tuple(map(exchange, lineage(trial)))) for trial in trials}

@@ -29,6 +29,7 @@ class Result:
     model: str
     data: str
     complete: bool
+    is_imported: bool
     items: int
     counts: Mapping[str, int]  # trials by status
     replies: Mapping[str, int | None]  # fresh and cached, and the fresh ones' tokens

@@ -46,7 +46,8 @@ class Section:
 def headline(result: Result) -> str:
     replies = result.replies
     parts = [plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
-    parts.append(f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies")
+    asked = f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies"
+    parts.append("imported" if result.is_imported else asked)
     return ", ".join(parts) + f"; {unanswered(result.counts) or 'all answered'}"
 
 

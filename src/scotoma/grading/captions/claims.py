@@ -20,4 +20,4 @@ class Claims(NamedTuple):
 def claims_of(reply: str, references: tuple[str, ...]) -> Claims:
     said = frozenset(scene_graph(caption_text(reply)))
     matched = match(said, reference_tuples(references))
-    return Claims(said, said - matched.keys(), frozenset(matched.values()))
+    return Claims(said, said.difference(matched), frozenset(matched.values()))
