@@ -12,6 +12,7 @@ import pytest
 from huggingface_hub import snapshot_download
 
 import scotoma
+from scotoma.core.errors import ModelError
 from scotoma.core.items import Item
 from tests.support.asking import SMOLVLM
 from tests.support.fakes import picture
@@ -78,5 +79,5 @@ def test_smolvlm_behind_transformers_serve_sees_the_pictures(served):
     ]
     run = scotoma.run(items, spec, [], model_options=options | {"max_tokens": 8})
     assert list(run.trials().correct) == [True, True]
-    with pytest.raises(scotoma.ModelError, match='refuses the option "no_such_option"'):
+    with pytest.raises(ModelError, match='refuses the option "no_such_option"'):
         scotoma.run(items, spec, [], model_options=options | {"no_such_option": 1})

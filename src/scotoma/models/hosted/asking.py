@@ -20,6 +20,7 @@ LONGEST_WAIT = 4
 PATIENCE = 3  # seconds of nothing but failures before the run stops
 PATIENCE_ONCE_ANSWERED = 10
 CHECKS = 12  # tries in that time: a server that fails 30% at random fails them all once in two million
+_LONGEST_CHECK = 60
 _SUSPECT_FAULTS = 8
 _SUSPECT_REQUESTS = 3
 _SUSPECT_BURST = 256
@@ -53,7 +54,7 @@ class Asker:
         grey = [Picture.from_image(Image.new("RGB", (224, 224), "grey"))] if like.pictures else []
         request = Request((Turn("user", (*grey, "Reply with OK.")),), like.decoding, labels=like.labels)
         patience = PATIENCE_ONCE_ANSWERED if answers else PATIENCE
-        deadline = time.monotonic() + patience
+        started, tries = time.monotonic(), 0
         while self.answers == answers:
             call = session.prepare(request, None)
             try:
@@ -64,12 +65,12 @@ class Asker:
             if session.defaults.give_up(fault, call.defaults):
                 continue
             certain = fault.kind is Kind.FATAL or (not answers and session.users_option(fault))
-            if certain or time.monotonic() > deadline:
-                if self.answers == answers and not self._passes_without_logprobs(
-                    request, call.defaults, fault
-                ):
-                    raise session.stopping(fault)
-                break
+            tries, seconds = tries + 1, time.monotonic() - started
+            enough = tries >= CHECKS or fault.kind is Kind.UNREACHABLE or seconds > _LONGEST_CHECK
+            if certain or (enough and seconds > patience):
+                if self.answers > answers or self._passes_without_logprobs(request, call.defaults, fault):
+                    break
+                raise session.stopping(fault)
             _sleep(max(patience / CHECKS, fault.wait or 0), stop)
         self._answered()
 

@@ -151,7 +151,8 @@ class Jobs:
             tries += 1
             self._reached = self._reached or fault.kind is Kind.CROWDED
             patience = _LONGEST_OUTAGE if self._reached else asking.PATIENCE
-            if fault.lasting or time.monotonic() - started > patience:
+            enough = tries >= asking.CHECKS or fault.kind is Kind.UNREACHABLE
+            if fault.lasting or (enough and time.monotonic() - started > patience):
                 raise self._session.stopping(fault)
             if tries == 3 and self._reached:
                 self._tell(f"The provider does not answer; still trying. {self._session.words(fault)}")

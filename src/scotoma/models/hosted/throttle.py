@@ -50,7 +50,7 @@ class Throttle:
         with self._changed:
             if shrinks == self._shrinks:  # those that were already out say nothing about the new limit
                 self._shrinks += 1
-                self.limit = max(1, _SHRINK * min(self.limit, self._out))
+                self.limit = max(1, self.limit / 2, _SHRINK * min(self.limit, self._out))
             if wait and self._crowded:  # a lone 429 delays only its own request
                 self._resume = max(self._resume, time.monotonic() + wait)
             self._crowded = True
