@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 install: $(VENV)/installed
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 check: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -22,8 +22,10 @@ format: $(VENV)/installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: $(VENV)/installed
-	$(BIN)/python bench/standard_job.py
+# All run, even after one has missed its target. `make bench ONLY=engine` runs one.
+ONLY ?= standard_job engine hosted_throughput corruptions caption_metrics captioning
+bench: $(VENV)/installed-dev
+	@status=0; for name in $(ONLY); do echo "== $$name"; $(BIN)/python bench/$$name.py || status=1; done; exit $$status
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
