@@ -19,7 +19,7 @@ if _TYPE_CHECKING:
     from scotoma.api.profile import run
     from scotoma.api.regrading import regrade
     from scotoma.api.runs import Run, list_runs, open_run
-    from scotoma.core.errors import InputError, ScotomaError
+    from scotoma.core.errors import InputError, ModelError, ScotomaError
     from scotoma.core.items import Item
     from scotoma.corruptions import corrupt
     from scotoma.datasets import load
@@ -31,6 +31,7 @@ if _TYPE_CHECKING:
 _HOMES = {
     "InputError": "core.errors",
     "Item": "core.items",
+    "ModelError": "core.errors",
     "Report": "report.formats",
     "Run": "api.runs",
     "ScotomaError": "core.errors",
@@ -52,6 +53,7 @@ _HOMES = {
 __all__ = [
     "InputError",
     "Item",
+    "ModelError",
     "Report",
     "Run",
     "ScotomaError",

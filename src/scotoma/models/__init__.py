@@ -34,10 +34,24 @@ def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) ->
     spec = str(source)
     prefix, colon, _ = spec.partition(":")
     if colon and prefix in BACK_ENDS:
-        return BACK_ENDS[prefix](spec, Options(options))
+        if prefix in BACK_ENDS.own:
+            return BACK_ENDS[prefix](spec, Options(options))
+        return _open_plugged(prefix, spec, Options(options))
     if colon and len(prefix) > 1 and not Path(spec).exists():  # one letter is a Windows drive
         raise InputError(f'there is no back end "{prefix}:"; give {_forms()}')
     return LocalModel(spec, Options(options))
+
+
+def _open_plugged(prefix: str, spec: str, options: Options) -> Model:
+    advice = "put @scotoma.plugin.model above its function, or have it take (spec, options) and give a Model"
+    try:
+        model = BACK_ENDS[prefix](spec, options)
+    except TypeError as error:
+        raise InputError(f'the model plug-in "{prefix}" cannot be opened ({error}); {advice}') from error
+    needed = ("spec", "temperature", "max_tokens", "identity", "runtime", "load", "ask", "close")
+    if lacking := [name for name in needed if not hasattr(model, name)]:
+        raise InputError(f'what the model plug-in "{prefix}" gives has no {", ".join(lacking)}; {advice}')
+    return model
 
 
 def _forms() -> str:

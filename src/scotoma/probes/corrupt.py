@@ -60,18 +60,18 @@ _BY_TASK = Pivot(
     "What its captions say, by task",
     "task",
     (
-        Line("Wrong when clean", "tuple_error_rate", probe=Baseline.name),
+        Line("Wrong, clean", "tuple_error_rate", probe=Baseline.name),
         Line("Wrong", "tuple_error_rate"),
-        Line("Wrong, unchecked", "tuple_error_rate_unchecked"),
+        Line("Unchecked", "tuple_error_rate_unchecked"),
         Line("Missed", "miss_rate"),
         Line("Lost", "loss_rate"),
         Line("Shift", "shift"),
         Line("Sensitivity", "sensitivity"),
     ),
-    sort_by="sensitivity",
-    note="Wrong and missed are shares of the caption's and of the references' tuples. Lost is the share of "
-    "the clean caption's right tuples that went, shift how much changed at all, and sensitivity the mean "
-    "rise in wrong tuples, in points. Relations are parsed least reliably.",
+    note="Wrong and missed are shares of the caption's and of the references' tuples; unchecked is wrong by "
+    "the references alone. Lost is the share of the clean caption's right tuples that went, shift how much "
+    "changed at all, and sensitivity the mean rise in wrong tuples, in points. Relations are parsed least "
+    "reliably.",
 )
 _SENSITIVITY = Pivot(
     "Sensitivity: the rise in wrong tuples, in points",

@@ -62,7 +62,8 @@ def _pivot(result: Result, probe: str, pivot: Pivot) -> Iterator[Grid]:
         if (cells := result.across(line.probe or probe, line.metric, line.by, pivot.key))
         and any(row.n for row in cells.values())
     }
-    levels = list(dict.fromkeys(level for _, cells in columns.values() for level in cells))
+    fullest_first = sorted((cells for _, cells in columns.values()), key=len, reverse=True)
+    levels = list(dict.fromkeys(level for cells in fullest_first for level in cells))
     for line, cells in columns.values():
         if line.metric == pivot.sort_by:
             ranks = {level: -row.value for level, row in cells.items() if row.value is not None}
@@ -71,7 +72,9 @@ def _pivot(result: Result, probe: str, pivot: Pivot) -> Iterator[Grid]:
     for level in levels:
         own = [cells.get(level) for _, cells in columns.values()]
         main = [row for row in own if row and row.probe == probe and row.metric == pivot.columns[0].metric]
-        missing = wording.unanswered(sum((Counter(row.counts) for row in main), Counter[str]()))
+        # A caption counts towards every task, so only the other keys part the trials.
+        parts = {str({**row.by, "task": None}): Counter(row.counts) for row in main}
+        missing = wording.unanswered(sum(parts.values(), Counter[str]()))
         sizes = sorted({row.n for row in main})
         size = "–".join(f"{n:,}" for n in dict.fromkeys(sizes[:1] + sizes[-1:]))
         rows.append([Cell(str(level), missing, is_figure=False), *map(_cell, own), Cell(size)])
@@ -80,4 +83,4 @@ def _pivot(result: Result, probe: str, pivot: Pivot) -> Iterator[Grid]:
 
 
 def _cell(row: MetricRow | None) -> Cell:
-    return Cell(wording.figure(row), wording.interval(row)) if row else Cell("–")
+    return Cell(wording.figure(row), wording.short_interval(row)) if row else Cell("–")

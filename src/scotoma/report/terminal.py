@@ -1,13 +1,13 @@
 """The report for a terminal."""
 
-from rich.console import Group, RenderableType
+from rich.console import Group, JustifyMethod, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from scotoma.core.text import shorten
 from scotoma.report import summary, wording
-from scotoma.report.grids import Grid, all_grids
+from scotoma.report.grids import Cell, Grid, all_grids
 from scotoma.report.layout import WIDTH, listing, plain
 from scotoma.report.result import Result
 from scotoma.report.summary import Entry, Section
@@ -31,7 +31,7 @@ def renderable(result: Result, width: int = WIDTH) -> RenderableType:
         parts += [
             "",
             plain(grid.title, "bold"),
-            _grid(grid),
+            _grid(grid, width),
             *([plain(grid.note, "dim")] if grid.note else []),
         ]
     if result.notes:
@@ -68,11 +68,16 @@ def _figures(sections: list[Section], width: int) -> Table:
     for number, section in enumerate(sections):
         if number:
             table.add_row()
-        table.add_row(plain(section.title, "bold"))
+        # Figures that all rest on the same replies need their unanswered ones counted only once.
+        counts = [wording.unanswered(entry.row.counts) for entry in section.entries]
+        shared = counts[0] if len(counts) > 2 and len(set(counts)) == 1 else ""
+        table.add_row(
+            plain(section.title, "bold").append(shared and f"\n  each with {shared}", "not bold yellow")
+        )
         for entry in section.entries:
             row, indent = entry.row, "    " if entry.is_detail else "  "
             label = plain(indent + shorten(entry.caption, 60))
-            if missing := wording.unanswered(row.counts):
+            if not shared and (missing := wording.unanswered(row.counts)):
                 label.append(f"\n{indent}  {missing}", "yellow")
             figures = (wording.interval(row), wording.fraction(row))
             value = Text(wording.figure(row), "bold")
@@ -80,16 +85,34 @@ def _figures(sections: list[Section], width: int) -> Table:
     return table
 
 
-def _grid(grid: Grid) -> Table:
-    table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
-    for heading, cell in zip(grid.headings, grid.rows[0], strict=True):
-        table.add_column(plain(heading), justify="right" if cell.is_figure else "left", overflow="fold")
-    for row in grid.rows:
-        cells = [plain(shorten(cell.text, 60)) for cell in row]
-        for text, cell in zip(cells, row, strict=True):
-            text.append(cell.under and f"\n{cell.under}", "dim" if cell.is_figure else "yellow")
-        table.add_row(*cells)
-    return table
+def _grid(grid: Grid, width: int) -> RenderableType:
+    """Columns that do not fit go on in a further table, with the labels again, so that no figure is broken."""
+    columns = [
+        [plain(heading), *(_cell(row[place]) for row in grid.rows)]
+        for place, heading in enumerate(grid.headings)
+    ]
+    widths = [1 + max(line.cell_len for text in column for line in text.split()) for column in columns]
+    parts: list[list[int]] = [[0]]
+    for place in range(1, len(columns)):
+        if len(parts[-1]) > 1 and 1 + sum(widths[each] for each in (*parts[-1], place)) > width:
+            parts.append([0])
+        parts[-1].append(place)
+    tables = []
+    for part in parts:
+        is_roomy = sum(widths[place] + 1 for place in part) < width
+        table = Table(box=None, padding=(0, 0, 0, 1 + is_roomy), pad_edge=False, header_style="dim")
+        for place in part:
+            justify: JustifyMethod = "right" if grid.rows[0][place].is_figure else "left"
+            table.add_column(columns[place][0], justify=justify, overflow="fold")
+        for row in zip(*(columns[place][1:] for place in part), strict=True):
+            table.add_row(*row)
+        tables.append(Padding(table, (0, 0, 0, 2), expand=False))
+    return Group(*tables)
+
+
+def _cell(cell: Cell) -> Text:
+    text = plain(shorten(cell.text, 40))
+    return text.append(cell.under and f"\n{cell.under}", "dim" if cell.is_figure else "yellow")
 
 
 def _bar(entry: Entry, width: int) -> Text:

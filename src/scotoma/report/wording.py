@@ -1,6 +1,7 @@
 """Figures as words."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,6 +30,19 @@ def interval(row: MetricRow) -> str:
         return ""
     between = " to " if row.scale is Scale.GAP else "–"
     return _number(row.low, row.scale) + between + _number(row.high, row.scale)
+
+
+def short_interval(row: MetricRow) -> str:
+    """For a crowded table: no leading zeros, and whole points where it is wide. It is never made narrower."""
+    if (
+        row.scale not in (Scale.RATE, Scale.GAP)
+        or row.low is None
+        or row.high is None
+        or row.high - row.low < 0.1
+    ):
+        return re.sub(r"\b0(?=\.\d{3})", "", interval(row))
+    low, high = math.floor(round(100 * row.low, 6)), math.ceil(round(100 * row.high, 6))
+    return f"{low}{' to ' if row.scale is Scale.GAP else '–'}{high}"
 
 
 def _number(value: float, scale: Scale) -> str:
