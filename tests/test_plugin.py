@@ -14,6 +14,7 @@ import scotoma
 from scotoma import InputError, Item, plugin
 from scotoma.core.messages import Reply, Status
 from scotoma.grading import grade
+from scotoma.models import BACK_ENDS, open_model
 from tests.support import commands
 
 PAGE = (commands.ROOT / "docs" / "plugins.md").read_text()
@@ -75,6 +76,15 @@ def test_entry_points_of_the_wrong_shape_are_named():
     for data, kind in (("odd:x", "reader"), ("items.jsonl", "grader")):
         done = commands.scotoma("inspect", data, status=2, **environment)
         assert f'the {kind} "odd" must be a function' in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"), [(3, "cannot be opened"), (lambda spec, options: "text", "has no spec, temperature")]
+)
+def test_a_model_plug_in_of_the_wrong_shape_is_named(monkeypatch, entry, cause):
+    monkeypatch.setitem(BACK_ENDS._added, "odd", entry)
+    with pytest.raises(InputError, match=f'"odd".* {cause}'):
+        open_model("odd:x")
 
 
 @pytest.mark.parametrize("decorator", [plugin.model, plugin.probe, plugin.grader, plugin.reader])

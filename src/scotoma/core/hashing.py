@@ -9,7 +9,16 @@ _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
 
 def content_key(*parts: object) -> str:
     """A key that depends on the JSON content of `parts` alone, on any machine and in any process."""
-    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()[:32]
+    return key_of_json(_ENCODER.encode(parts))
+
+
+def canonical_json(value: object) -> str:
+    return _ENCODER.encode(value)
+
+
+def key_of_json(parts: str) -> str:
+    """`content_key`, for a list of parts that is canonical JSON already."""
+    return hashlib.sha256(parts.encode()).hexdigest()[:32]
 
 
 def derive_seed(*parts: object) -> int:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
-from scotoma.core.hashing import content_key
+from scotoma.core.hashing import canonical_json, key_of_json
 from scotoma.core.pictures import Picture
 
 Part = str | Picture
@@ -47,8 +47,13 @@ class Request:
     labels: tuple[str, ...] = ()  # the answers whose probabilities are wanted, such as "A" and "B"
 
     @cached_property
+    def body(self) -> str:
+        """As it is stored."""
+        return canonical_json(self.to_dict())
+
+    @cached_property
     def key(self) -> str:
-        return content_key(self.to_dict())
+        return key_of_json(f"[{self.body}]")
 
     @cached_property
     def pictures(self) -> tuple[Picture, ...]:

@@ -77,6 +77,7 @@ class Asker:
     def asking(self, requests: Sequence[Request]) -> Iterator[Iterator[tuple[int, Reply]]]:
         """Each request's index and reply, as it comes. Leaving early stops what is in flight."""
         self.load()
+        self.cache.keep_requests(requests)
         if self._in_batches and isinstance(self.model, Batching):
             ledger = StoredLedger(self._workspace, self._run, self._key)
             replies = self.model.ask_in_batches(requests, ledger, self._reporter.tell)

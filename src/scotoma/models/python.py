@@ -101,7 +101,8 @@ class PythonModel:
             images = [self._decode(picture).copy() for picture in request.pictures]  # it may draw on them
         except PictureError as error:
             return Reply.failure(str(error))
-        turns = zip(request.turns, request.turn_texts(), strict=True)
+        wants_messages = self._messages_first or "messages" in self._extras
+        turns = zip(request.turns, request.turn_texts(), strict=True) if wants_messages else ()
         messages = [{"role": turn.role, "content": text} for turn, text in turns]
         available = {"messages": messages, **vars(request.decoding)}
         extras = {

@@ -86,7 +86,7 @@ def _figures(sections: list[Section], width: int) -> Table:
 
 
 def _grid(grid: Grid, width: int) -> RenderableType:
-    """Columns that do not fit go on in a further table, with the labels again, so that no figure is broken."""
+    """Columns that do not fit go on in a further table, so that no figure is broken."""
     columns = [
         [plain(heading), *(_cell(row[place]) for row in grid.rows)]
         for place, heading in enumerate(grid.headings)

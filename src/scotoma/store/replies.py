@@ -1,6 +1,7 @@
 """The reply cache, keyed by the content of the model and of the request."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
@@ -18,6 +19,7 @@ class ReplyCache:
     """One model's replies, from those stored after `floor`."""
 
     def __init__(self, workspace: Workspace, model_key: str, floor: int) -> None:
+        self._workspace = workspace
         self._connection = workspace.connection
         self._model_key = model_key
         self._floor = floor
@@ -37,10 +39,13 @@ class ReplyCache:
             number, Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),))
         )
 
+    def keep_requests(self, requests: Iterable[Request]) -> None:
+        """Before they are asked, and all at once: each reply's own commit then has less to write."""
+        rows = ((request.key, request.body) for request in requests)
+        with self._workspace.transaction():
+            self._connection.executemany("INSERT OR IGNORE INTO requests VALUES (?,?)", rows)
+
     def add(self, request: Request, reply: Reply) -> StoredReply:
-        self._connection.execute(
-            "INSERT OR IGNORE INTO requests VALUES (?,?)", (request.key, json.dumps(request.to_dict()))
-        )
         if reply.status is Status.ERROR:
             return StoredReply(None, reply)
         nested = (

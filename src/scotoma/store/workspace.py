@@ -105,6 +105,9 @@ def _prepare(workspace: Workspace) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     # In WAL mode this survives a killed process; a power cut may cost the last replies, never the database.
     connection.execute("PRAGMA synchronous = NORMAL")
+    # Keys are hashes, so writes land all over the indexes. Fewer checkpoints write each page fewer times.
+    connection.execute("PRAGMA wal_autocheckpoint = 16000")
+    connection.execute("PRAGMA cache_size = -65536")
 
 
 @contextmanager
