@@ -184,7 +184,9 @@ class _Measure:
 
     def _estimate(self, values: Floats, clusters: Positions, z: float) -> Estimate | None:
         metric = self._metric
-        tallies = np.stack([np.bincount(clusters, weights=column) for column in values.T], axis=1)
+        tallies = np.stack(
+            [np.bincount(clusters, weights=column) for column in values.T], axis=1, dtype=float
+        )
         if metric.combine:
             if np.isnan(metric.combine(tallies.sum(axis=0))):
                 return None

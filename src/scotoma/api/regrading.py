@@ -37,7 +37,7 @@ def regrade(
         record, reporter = get_run(opened, run.name), Reporter(run.name, display.update)
         try:
             with reporter.doing("Reading the replies"):
-                reader = judge_model and Judge(opened, record, judge_model, reporter)
+                reader = Judge(opened, record, judge_model, reporter) if judge_model else None
                 changes = regrading.regrade(opened, record, reader, rules=True)
         finally:
             if judge_model:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scotoma.store import runs
-from scotoma.store.trials import count_statuses
+from scotoma.store.tables import count_statuses
 from scotoma.store.workspace import open_workspace, workspace_exists, workspace_folder
 
 if TYPE_CHECKING:

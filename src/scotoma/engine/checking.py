@@ -16,7 +16,7 @@ from scotoma.engine.asking import Reporter
 from scotoma.store import runs
 from scotoma.store.embeddings import Embeddings, Kind
 from scotoma.store.runs import RunRecord
-from scotoma.store.trials import caption_replies
+from scotoma.store.tables import caption_replies
 from scotoma.store.workspace import Workspace
 
 log = logging.getLogger("scotoma")
@@ -65,7 +65,8 @@ def _to_check(workspace: Workspace, run: RunRecord) -> tuple[set[Picture], set[s
 
     replies = {(item, text) for item, _, text in caption_replies(workspace, run)}
     items = {item.id: item for item in runs.load_items(workspace, run)} if replies else {}
-    pictures, phrases = set(), set()
+    pictures: set[Picture] = set()
+    phrases: set[str] = set()
     for item_id, text in replies:
         item = items[item_id]
         if item.pictures and (unmatched := claims_of(text, item.references).unmatched):

@@ -40,7 +40,7 @@ def regrade(workspace: Workspace, run: RunRecord, judge: Judge | None, *, rules:
         if judge and needs_judge(case) and (new_judge or not stands):
             unjudged.append((each, case))
         elif (by_rule, stands) != (each.by_rule, each.by_judge):
-            regraded.append((each, by_rule, stands and Judgement(stands)))
+            regraded.append((each, by_rule, Judgement(stands) if stands else None))
     if judge:
         judgements = judge.judgements([case for _, case in unjudged])
         regraded += [(unjudged[index][0], unjudged[index][1].by_rule, each) for index, each in judgements]

@@ -17,7 +17,7 @@ from scotoma.engine.plan import Step
 from scotoma.engine.progress import Watcher
 from scotoma.engine.regrading import regrade
 from scotoma.engine.rounds import Rounds
-from scotoma.store import runs, trials
+from scotoma.store import runs, tables, trials
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -37,7 +37,7 @@ def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
         try:
             _Sitting(workspace, run, job, reporter).work()
         except ScotomaError as error:
-            counts = trials.count_statuses(workspace, run)
+            counts = tables.count_statuses(workspace, run)
             if not any(counts.values()) and not has_open_jobs(workspace, run):
                 runs.delete_run(workspace, run)  # so a mistyped model leaves its name free
             elif isinstance(error, ModelError) and reporter.progress.asked > reporter.progress.errors:
@@ -76,7 +76,7 @@ class _Sitting:
         )
         budget = math.inf
         if job.max_requests is not None:
-            budget = max(0, job.max_requests - (trials.count_replies(workspace, run)["fresh"] or 0))
+            budget = max(0, job.max_requests - (tables.count_replies(workspace, run)["fresh"] or 0))
         rounds = Rounds(workspace, run, job.plan, self._asker, judge, budget, self._on_trial)
         self._progress.stored = self._agenda.stored
         self._replan(rounds)

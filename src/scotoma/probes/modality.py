@@ -9,6 +9,8 @@ from functools import partial
 from itertools import permutations
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
 from scotoma.probes.base import Change, Probe, Settings
@@ -54,7 +56,7 @@ def _chance_agreement(modes: Sequence[str], trials: DataFrame) -> Series:
     task's figure plus the item's own pull on that figure, so that the values' spread gives the interval.
     """
     aligned = _aligned(trials, modes)
-    whole = sum(each.correct for each in aligned).notna()
+    whole = np.all([each.correct.notna() for each in aligned], axis=0)
     aligned, first = [each[whole] for each in aligned], aligned[0][whole]
     tasks = [first.category.fillna(""), first.option_count, first.condition]
     others = first.option_count.where(first.option_count > 0, first.choice.isin(["yes", "no"]) * 2) - 1

@@ -21,7 +21,7 @@ from scotoma.report.examples import load_cases
 from scotoma.report.notes import write_notes
 from scotoma.report.result import Result, at_chance
 from scotoma.store.runs import count_items, get_run, load_items
-from scotoma.store.trials import count_replies, reply_remarks, verdict_table
+from scotoma.store.tables import count_replies, reply_remarks, verdict_table
 from scotoma.store.workspace import Workspace
 
 _SAMPLES = 3

@@ -10,7 +10,7 @@ from scotoma.core.items import Item
 from scotoma.grading.captions.checking import phrase
 from scotoma.store.embeddings import Embeddings
 from scotoma.store.runs import RunRecord
-from scotoma.store.trials import caption_replies
+from scotoma.store.tables import caption_replies
 from scotoma.store.workspace import Workspace
 
 

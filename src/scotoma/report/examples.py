@@ -12,7 +12,7 @@ from scotoma.core.messages import Request
 from scotoma.core.pictures import Picture
 from scotoma.core.trials import Condition
 from scotoma.store.runs import RunRecord
-from scotoma.store.trials import exchange_table
+from scotoma.store.tables import exchange_table
 from scotoma.store.workspace import Workspace
 
 _MOST_PICTURES = 4

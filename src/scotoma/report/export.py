@@ -13,7 +13,7 @@ from scotoma.core.messages import Request
 from scotoma.probes.registry import report_order
 from scotoma.report.sheets import to_csv
 from scotoma.store.runs import get_run, load_items
-from scotoma.store.trials import exchange_table, verdict_table
+from scotoma.store.tables import exchange_table, verdict_table
 from scotoma.store.workspace import Workspace
 
 COLUMNS = (

@@ -1,30 +1,25 @@
-"""Write a run's trials, and read them back one item at a time or as a table."""
+"""Write a run's trials and verdicts, and read them back for the engine."""
 
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scotoma.core.items import LETTERS
 from scotoma.core.messages import Reply, Status
 from scotoma.core.trials import Authority, Trial, Verdict
-from scotoma.store.replies import read_request, storable
+from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 # Each trial with the verdict that counts.
-_GRADED = """
+GRADED = """
     trials t JOIN verdicts v ON (v.run, v.item, v.trial) = (t.run, t.item, t.id)
     AND v.authority = (
         SELECT max(authority) FROM verdicts o WHERE (o.run, o.item, o.trial) = (t.run, t.item, t.id)
     )
 """
-_REPLIED = "trials t JOIN replies r ON r.id = t.reply"
 
 
 def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int | None) -> None:
@@ -138,92 +133,8 @@ def _verdict(
 def settled_verdicts(workspace: Workspace, run: RunRecord, item_id: str) -> dict[str, Verdict]:
     """By trial id, the verdicts of an item's trials that need no asking again."""
     rows = workspace.connection.execute(
-        f"SELECT t.id, grader, status, choice, score, correct, authority FROM {_GRADED}"
+        f"SELECT t.id, grader, status, choice, score, correct, authority FROM {GRADED}"
         " WHERE t.run = ? AND t.item = ? AND status != 'error'",
         (run.id, item_id),
     )
     return {trial: _verdict(*verdict) for trial, *verdict in rows}
-
-
-def count_statuses(workspace: Workspace, run: RunRecord) -> dict[str, int]:
-    query = f"SELECT status, count(*) FROM {_GRADED} WHERE t.run = ? GROUP BY status"
-    return {status.value: 0 for status in Status} | dict(workspace.connection.execute(query, (run.id,)))
-
-
-def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]:
-    """How many replies this run asked for, with their tokens, and how many it reused."""
-    totals = {
-        "fresh": "count(*) FILTER (WHERE NOT cached)",
-        "cached": "count(*) FILTER (WHERE cached)",
-        "input_tokens": "sum(input_tokens) FILTER (WHERE NOT cached)",
-        "output_tokens": "sum(output_tokens) FILTER (WHERE NOT cached)",
-        "cached_tokens": "sum(json_extract(details, '$.cached_tokens')) FILTER (WHERE NOT cached)",
-        "reasoning_tokens": "sum(json_extract(details, '$.reasoning_tokens')) FILTER (WHERE NOT cached)",
-    }
-    query = f"SELECT {', '.join(totals.values())} FROM {_REPLIED} WHERE t.run = ?"
-    return dict(zip(totals, workspace.connection.execute(query, (run.id,)).fetchone(), strict=True))
-
-
-def reply_remarks(workspace: Workspace, run: RunRecord) -> tuple[Counter[str], Counter[str]]:
-    """How many replies carry each note, and how many came from each model as its server names it."""
-    notes: Counter[str] = Counter()
-    served: Counter[str] = Counter()
-    query = (
-        f"SELECT notes, json_extract(details, '$.model'), count(*) FROM {_REPLIED}"
-        " WHERE t.run = ? AND (notes IS NOT NULL OR details IS NOT NULL) GROUP BY 1, 2"
-    )
-    for sentences, model, count in workspace.connection.execute(query, (run.id,)):
-        notes.update(dict.fromkeys(json.loads(sentences or "[]"), count))
-        served.update({model: count} if model else {})
-    return notes, served
-
-
-def caption_replies(workspace: Workspace, run: RunRecord) -> Iterator[tuple[str, str, str]]:
-    """The item, trial and raw text of each reply from which a caption was read."""
-    return workspace.connection.execute(
-        f"SELECT t.item, t.id, text FROM {_GRADED} JOIN replies r ON r.id = t.reply"
-        " WHERE t.run = ? AND grader = 'caption' AND choice IS NOT NULL",
-        (run.id,),
-    )
-
-
-def verdict_table(workspace: Workspace, run: RunRecord) -> pd.DataFrame:
-    """A row per trial, without prompts and replies. `condition` is JSON text."""
-    import pandas as pd
-
-    cursor = workspace.connection.execute(
-        "SELECT t.id AS trial, parent, t.item, probe, condition, option_order, error,"
-        f" status, grader, choice, score, correct, authority FROM {_GRADED} WHERE t.run = ?",
-        (run.id,),
-    )
-    table = pd.DataFrame(
-        cursor.fetchall(), columns=[column[0] for column in cursor.description], dtype=object
-    )
-    return table.astype({"score": float, "correct": float})
-
-
-def exchange_table(
-    workspace: Workspace, run: RunRecord, items: Collection[str] | None = None
-) -> pd.DataFrame:
-    """By trial id: the request, the reply's text and its option probabilities. For all items, or for some."""
-    import pandas as pd
-
-    query = (
-        "SELECT t.id, body, text, probabilities, input_tokens, output_tokens, details FROM trials t"
-        " LEFT JOIN requests q ON q.key = t.request LEFT JOIN replies r ON r.id = t.reply WHERE t.run = ?"
-    )
-    if items is None:
-        rows = workspace.connection.execute(query, (run.id,))
-    else:
-        query += " AND t.item IN (SELECT value FROM json_each(?))"
-        rows = workspace.connection.execute(query, (run.id, json.dumps(list(items))))
-    records = [
-        (trial, body and read_request(workspace, body), text, *usage, _nested(shares), _nested(details))
-        for trial, body, text, shares, *usage, details in rows
-    ]
-    columns = ["trial", "request", "reply", "input_tokens", "output_tokens", "probabilities", "details"]
-    return pd.DataFrame(records, columns=columns, dtype=object).set_index("trial")
-
-
-def _nested(text: str | None) -> object:
-    return json.loads(text) if text else None
