@@ -126,3 +126,5 @@ def test_labels_that_are_missing_or_numbers_are_refused():
         read_natural([{"image": Image.fromarray(PIXELS[0]), "label": 4}], None, 3, 0)
     with pytest.raises(InputError, match="folder named after its label"):
         read_natural("pictures/apple", None, 3, 0)
+    with pytest.raises(InputError, match="has no rows"):
+        read_natural([], None, 3, 0)

@@ -33,7 +33,9 @@ def read_natural(source: Any, label_column: str | None, count: int, seed: int) -
         if label := " ".join(labels[row].replace("_", " ").split()):
             rows.setdefault(label, []).append(row)
     if not rows:
-        raise InputError("--control has no labelled pictures; put each in a folder named after its label")
+        raise InputError(
+            "--control has no labels; fill their column, or put a picture in a folder named after its label"
+        )
     if all(label.lstrip("-").replace(".", "", 1).isdecimal() for label in rows):
         raise InputError("--control has numbers for labels; name a column of words with --control-label")
     turns = itertools.zip_longest(*([(label, row) for row in own] for label, own in rows.items()))
@@ -56,6 +58,8 @@ def _open(source: Any, label_column: str | None) -> tuple[Sequence[str], Callabl
         return labels, lambda row: Picture.from_image(Image.fromarray(pixels[row]))
     names = frozenset((*_LABEL_COLUMNS, *_PICTURE_COLUMNS, label_column or "label"))
     table = open_table(source, Wanted(names, question_given=True))
+    if not table.records:
+        raise InputError(f"--control: {table.source} has no rows")
     if broken := next((record for record in table.records if record.fault), None):
         raise InputError(f"--control, {table.unit} {broken.line}: {broken.fault}")
     cells = [record.cells for record in table.records]
@@ -74,7 +78,7 @@ def _open(source: Any, label_column: str | None) -> tuple[Sequence[str], Callabl
 
 
 def _picture_column(table: Table) -> str:
-    first = table.records[0].cells if table.records else {}
+    first = table.records[0].cells
     found = [column for column, cell in first.items() if isinstance(cell, bytes) or looks_like_picture(cell)]
     if column := (found[0] if found else _named(table, _PICTURE_COLUMNS)):
         return column

@@ -4,6 +4,7 @@ import shutil
 import pytest
 import transformers
 
+import scotoma
 from scotoma.core.errors import ModelError
 from scotoma.core.messages import CAPTION_INSTRUCTION, Decoding, Request, Status, Turn
 from tests.support.asking import ask, request, show_tokens
@@ -80,3 +81,11 @@ def test_a_question_answering_checkpoint_is_not_taken_for_a_captioner(tiny, load
     transformers.BlipForQuestionAnswering(config).save_pretrained(folder)
     with pytest.raises(ModelError, match="question-answering"):
         loaded(folder)
+
+
+def test_a_run_of_captioning_jobs_gives_blip_an_empty_prompt(tiny, loaded, noise):
+    items = [scotoma.Item(str(at), pictures=(each,), references=("noise",)) for at, each in enumerate(noise)]
+    options = {"max_tokens": 8, "dtype": "float32", "device": "cpu"}
+    trials = scotoma.run(items, tiny("blip"), [], model_options=options).trials().sort_values("item")
+    unprompted = ask(loaded(tiny("blip")), [request(each) for each in noise])
+    assert list(trials.reply) == [reply.text for reply in unprompted]

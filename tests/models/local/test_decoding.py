@@ -66,7 +66,7 @@ def test_each_reply_is_cut_at_its_own_end_token(
 
 
 def test_scores_that_are_not_numbers_are_an_error_and_not_an_answer(tiny, loaded):
-    network = loaded(tiny("llava"))._generator._network
+    network = loaded(tiny("llava"))._generator.network
     drafts = [Draft(request("Hi", max_tokens=1), network, "Hi") for _ in range(2)]
     logits = torch.zeros(2, 300)
     logits[0, 7], logits[1, 100] = torch.nan, 1
