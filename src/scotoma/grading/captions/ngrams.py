@@ -1,6 +1,6 @@
 """BLEU's and CIDEr-D's n-gram statistics, for many captions at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from itertools import chain
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class NgramIndex:
         texts = list(chain.from_iterable(references))
         self._sizes = np.array([len(each) for each in references], dtype=np.int64)
         self._firsts = np.cumsum(self._sizes) - self._sizes
-        self._lengths = _lengths_of(texts)
+        self._lengths = lengths_of(texts)
         self._words = {word: number for number, word in enumerate(dict.fromkeys(chain.from_iterable(texts)))}
         self._grams, self._counts = _count(texts, self._words, [np.empty(0, np.int64)] * ORDERS)
         picture_of = np.repeat(np.arange(len(references)), self._sizes)
@@ -63,7 +63,7 @@ class NgramIndex:
     def overlap(self, pictures: Sequence[int], captions: Sequence[Tokens]) -> Overlap:
         """Each caption against the references of its picture, which is given by its number."""
         sizes, firsts = self._sizes[list(pictures)], self._firsts[list(pictures)]
-        lengths = _lengths_of(captions)
+        lengths = lengths_of(captions)
         hits, cider = np.zeros((len(captions), ORDERS)), np.zeros(len(captions))
         for order, rows in enumerate(_count(captions, self._words, self._grams)[1]):
             if not len(rows.keys):
@@ -71,7 +71,7 @@ class NgramIndex:
             texts, known = rows.texts, self._counts[order]
             weights = self._weights[order].take(rows.grams, mode="clip")
             # From here on there is an entry for each row and each of its picture's references.
-            row, reference, starts = _spread(firsts[texts], sizes[texts])
+            row, reference, starts = spread(firsts[texts], sizes[texts])
             place = _find(known.keys, reference << _SHIFT | rows.grams[row])
             theirs = np.zeros(len(row), np.int64)
             theirs[place >= 0] = known.counts[place[place >= 0]]
@@ -88,7 +88,7 @@ class NgramIndex:
 
     def _nearest(self, lengths: Integers, firsts: Integers, sizes: Integers) -> Integers:
         """The length of the reference nearest in length, or of the shorter of two."""
-        caption, reference, starts = _spread(firsts, sizes)
+        caption, reference, starts = spread(firsts, sizes)
         theirs = self._lengths[reference]
         ranked = np.abs(theirs - lengths[caption]) << _SHIFT | theirs
         return np.minimum.reduceat(ranked, starts) & ((1 << _SHIFT) - 1)
@@ -105,7 +105,7 @@ def _count(
     tokens = list(chain.from_iterable(texts))
     numbers = {word: words.get(word, len(words) + new) for new, word in enumerate(dict.fromkeys(tokens))}
     word = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
-    lengths = _lengths_of(texts)
+    lengths = lengths_of(texts)
     text, ends = np.repeat(np.arange(len(texts)), lengths), np.repeat(np.cumsum(lengths), lengths)
     start, gram = np.arange(len(tokens)), np.zeros(len(tokens), np.int64)
     found, counts = [], []
@@ -120,7 +120,7 @@ def _count(
     return found, counts
 
 
-def _lengths_of(texts: Sequence[Tokens]) -> Integers:
+def lengths_of(texts: Sequence[Sized]) -> Integers:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
@@ -138,7 +138,7 @@ def _find(table: Integers, keys: Integers) -> Integers:
     return np.where(table.take(place, mode="clip") == keys, place, -1)
 
 
-def _spread(firsts: Integers, sizes: Integers) -> tuple[Integers, Integers, Integers]:
+def spread(firsts: Integers, sizes: Integers) -> tuple[Integers, Integers, Integers]:
     """Lists ranges one after another: whose each entry is, its value, and where each range starts."""
     starts = np.cumsum(sizes) - sizes
     owner = np.repeat(np.arange(len(sizes)), sizes)

@@ -63,7 +63,6 @@ class Corpus:
         self._numbers = {item_id: number for number, item_id in enumerate(references)}
         self._tokens = [list(map(tokenize, texts)) for texts in references.values()]
         self._ngrams = NgramIndex(self._tokens)
-        self._sentences: dict[int, list[meteor.Sentence]] = {}
 
     def tallies(self, item_id: str, caption: str) -> Sequence[float]:
         """One caption's part of each of `COLUMNS`. For many captions, `table` is several times quicker."""
@@ -77,24 +76,20 @@ class Corpus:
             return np.zeros((0, len(columns)))
         pictures = [self._numbers[item_id] for item_id, _ in listed]
         tokens = [tokenize(caption) for _, caption in listed]
+        references = [self._tokens[picture] for picture in pictures]
         overlap = self._ngrams.overlap(pictures, tokens)
         found: dict[str, Any] = {
             "captions": np.ones(len(listed)),
             "length": overlap.length,
             "reference_length": overlap.reference_length,
             "cider": overlap.cider,
-            "rouge_l": list(map(rouge_l, tokens, map(self._tokens.__getitem__, pictures))),
+            "rouge_l": list(map(rouge_l, tokens, references)),
         }
         found.update(zip(_HITS, overlap.hits.T, strict=True))
         found.update((name, np.maximum(overlap.length - order, 0)) for order, name in enumerate(_GRAMS))
         if set(columns) & set(_METEOR):
-            found.update(zip(_METEOR, zip(*map(self._alignment, pictures, tokens), strict=True), strict=True))
+            found.update(zip(_METEOR, meteor.best_alignments(tokens, references).T, strict=True))
         return np.column_stack([found[name] for name in columns])
-
-    def _alignment(self, picture: int, tokens: Sequence[str]) -> meteor.Alignment:
-        if picture not in self._sentences:
-            self._sentences[picture] = list(map(meteor.sentence, self._tokens[picture]))
-        return meteor.best_alignment(meteor.sentence(tokens), self._sentences[picture])
 
 
 def caption_scores(

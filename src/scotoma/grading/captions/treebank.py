@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 
 _ASSIMILATIONS = {
     "cannot": 3,
@@ -93,7 +94,7 @@ def tokenize(text: str) -> list[str]:
     if "." in text:
         text = _LETTER_THAT_ENDS.sub("", text)
         text = _NUMBERED.sub(r"\1", text) if ". " in text else text
-    return [token for run in text.split() for token in _tokens_of(run)]
+    return list(chain.from_iterable(map(_tokens_of, text.split())))
 
 
 @lru_cache(maxsize=65_536)

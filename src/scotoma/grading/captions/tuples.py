@@ -37,6 +37,9 @@ def match(said: Iterable[Fact], known: Iterable[Fact]) -> dict[Fact, Fact]:
     """Pair tuples one to one: equal ones first, then by synonyms, then by head nouns."""
     unpaired, free = set(said), set(known)
     pairs = {fact: fact for fact in sorted(unpaired & free)}
+    # Most of what the references say is about things that the caption never names.
+    subjects = {_head(fact[0]) for fact in unpaired if fact not in pairs}
+    free = {fact for fact in free if _head(fact[0]) in subjects}
     for key in (_by_synonyms, _by_heads):
         unpaired.difference_update(pairs)
         free.difference_update(pairs.values())
@@ -57,8 +60,8 @@ def _pair(said: set[Fact], known: set[Fact], key: Callable[[Fact], Fact]) -> dic
         waiting.setdefault(key(fact), []).append(fact)
     pairs = {}
     for fact in sorted(said):
-        alike = waiting.get(key(fact), [])
-        if partner := next((other for other in alike if _agree(fact, other)), None):
+        alike = waiting.get(key(fact))
+        if alike and (partner := next((other for other in alike if _agree(fact, other)), None)):
             alike.remove(partner)
             pairs[fact] = partner
     return pairs
@@ -80,9 +83,12 @@ def _by_synonyms(fact: Fact) -> Fact:
 
 @lru_cache(maxsize=131_072)
 def _by_heads(fact: Fact) -> Fact:
-    usual = _by_synonyms(fact)
-    return tuple(slot if place == 1 else _head(slot) for place, slot in enumerate(usual))
+    if len(fact) == 3:
+        return (_head(fact[0]), _by_synonyms(fact)[1], _head(fact[2]))
+    return (_head(fact[0]), *_by_synonyms(fact)[1:])
 
 
+@lru_cache(maxsize=65_536)
 def _head(name: str) -> str:
-    return name if name in NOT_THEIR_HEADS else usual_object(name.rpartition(" ")[2])
+    usual = usual_object(name)
+    return usual if usual in NOT_THEIR_HEADS else usual_object(usual.rpartition(" ")[2])

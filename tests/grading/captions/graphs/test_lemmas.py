@@ -1,6 +1,6 @@
 import pytest
 
-from scotoma.grading.captions.graphs.lemmas import Form, ing_form, plural, singular, verb_form
+from scotoma.grading.captions.graphs.lemmas import ing_form, plural, singular, verb_form
 from scotoma.grading.captions.graphs.verbs import NOUN_VERBS, PLAIN_VERBS
 
 
@@ -28,16 +28,16 @@ def test_nouns_go_both_ways(pair):
 @pytest.mark.parametrize(
     ("word", "verb", "form"),
     [
-        ("sitting", "sit", Form.ING),
-        ("lying", "lie", Form.ING),
-        ("staring", "stare", Form.ING),
-        ("taped", "tape", Form.PAST),
-        ("worn", "wear", Form.PAST),
-        ("carries", "carry", Form.THIRD_PERSON),
-        ("watches", "watch", Form.THIRD_PERSON),
-        ("inflating", "inflate", Form.ING),  # these three are in no list
-        ("skidding", "skid", Form.ING),
-        ("tangled", "tangle", Form.PAST),
+        ("sitting", "sit", "ING"),
+        ("lying", "lie", "ING"),
+        ("staring", "stare", "ING"),
+        ("taped", "tape", "PAST"),
+        ("worn", "wear", "PAST"),
+        ("carries", "carry", "THIRD_PERSON"),
+        ("watches", "watch", "THIRD_PERSON"),
+        ("inflating", "inflate", "ING"),  # these three are in no list
+        ("skidding", "skid", "ING"),
+        ("tangled", "tangle", "PAST"),
     ],
 )
 def test_a_verb_form_gives_its_lemma(word, verb, form):
@@ -45,4 +45,4 @@ def test_a_verb_form_gives_its_lemma(word, verb, form):
 
 
 def test_every_listed_verb_is_found_again_from_its_ing_form():
-    assert [verb for verb in PLAIN_VERBS | NOUN_VERBS if verb_form(ing_form(verb)) != (verb, Form.ING)] == []
+    assert [verb for verb in PLAIN_VERBS | NOUN_VERBS if verb_form(ing_form(verb)) != (verb, "ING")] == []

@@ -1,7 +1,7 @@
 """Find a sentence's noun phrases, and put one thing in the place of each."""
 
 from scotoma.grading.captions.graphs import kinds
-from scotoma.grading.captions.graphs.grammar import PLACES, Tag
+from scotoma.grading.captions.graphs.grammar import PLACES
 from scotoma.grading.captions.graphs.phrases import read_phrase, read_qualities
 from scotoma.grading.captions.graphs.qualities import DESCRIBING_NOUNS, MATERIALS, SIZES
 from scotoma.grading.captions.graphs.thing import Thing
@@ -13,7 +13,8 @@ Chunk = Word | Thing
 _LONGEST_PHRASE = 24
 _MOST_OFS = 6
 
-_OPENERS = frozenset({Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER, Tag.ADJECTIVE, Tag.NOUN})
+_OPENERS = frozenset({"DETERMINER", "POSSESSIVE", "NUMBER", "ADJECTIVE", "NOUN"})
+_INSIDE = frozenset({"DETERMINER", "NUMBER", "ADJECTIVE", "NOUN", "GENITIVE", "AND", "COMMA"})
 _BEFORE_A_CREATURE = DESCRIBING_NOUNS | kinds.SPORTS
 _PRESENTING = ("see", "show", "depict", "capture", "present", "feature")
 _ON_DISPLAY = ("on", "above", "over", "behind", "near", "next to", "hang", "attach", "tape", "mount", "frame")
@@ -21,21 +22,21 @@ _ON_DISPLAY = ("on", "above", "over", "behind", "near", "next to", "hang", "atta
 
 def find_things(row: list[Word]) -> list[Chunk]:
     """Adjectives that stand alone are left as words."""
-    stranded = bool(row) and row[-1].tag is Tag.PREPOSITION
+    stranded = bool(row) and row[-1].tag == "PREPOSITION"
     row = [*row, EDGE, EDGE, EDGE]
     chunks: list[Chunk] = []
     at = 0
     while row[at] is not EDGE:
         word, end = row[at], at + 1
-        if word.tag is Tag.PRONOUN:
-            chunks.append(Thing("", word.text, pronoun=True))
-        elif word.tag in _OPENERS:
-            while end - at < _LONGEST_PHRASE and _continues(row, end, stranded):
+        if word.tag in _OPENERS:
+            while row[end].tag in _INSIDE and end - at < _LONGEST_PHRASE and _continues(row, end, stranded):
                 end += 1
-            thing = read_phrase(row[at:end])
-            chunks += (
-                [thing] if thing else [Word(text, Tag.ADJECTIVE) for text in read_qualities(row[at:end])]
-            )
+            if thing := read_phrase(row[at:end]):
+                chunks.append(thing)
+            else:
+                chunks += [Word(text, "ADJECTIVE") for text in read_qualities(row[at:end])]
+        elif word.tag == "PRONOUN":
+            chunks.append(Thing("", word.text, pronoun=True))
         else:
             chunks.append(word)
         at = end
@@ -43,72 +44,69 @@ def find_things(row: list[Word]) -> list[Chunk]:
 
 
 def _continues(row: list[Word], at: int, stranded: bool) -> bool:
-    before, word, after = row[at - 1 : at + 2]
-    if word.tag is Tag.NOUN:
-        if before.tag is not Tag.NOUN:
+    before, word, after = row[at - 1], row[at], row[at + 1]
+    if word.tag == "NOUN":
+        if before.tag != "NOUN":
             return True
-        acts = word.lemma in kinds.CREATURES and after.tag in (Tag.BE, Tag.VERB, Tag.AND)
+        acts = word.lemma in kinds.CREATURES and after.tag in ("BE", "VERB", "AND")
         if stranded and acts and before.text not in _BEFORE_A_CREATURE:
             return False  # "blue sky bird is flying in"
         return not before.plural or before.lemma in kinds.CREATURES or before.lemma == "sport"
-    if word.tag is Tag.GENITIVE:
-        return before.tag is Tag.NOUN
-    if word.tag is Tag.ADJECTIVE:
-        if before.tag is Tag.NOUN and (before.plural or (stranded and after.lemma in kinds.CREATURES)):
+    if word.tag == "GENITIVE":
+        return before.tag == "NOUN"
+    if word.tag == "ADJECTIVE":
+        if before.tag == "NOUN" and (before.plural or (stranded and after.lemma in kinds.CREATURES)):
             return False
-        return before.tag is not Tag.NOUN or after.tag in (Tag.NOUN, Tag.ADJECTIVE)
-    if word.tag in (Tag.AND, Tag.COMMA):
-        if before.tag is Tag.NOUN:  # "a wood and metal bench"
-            described = after.text in MATERIALS or after.tag is Tag.ADJECTIVE
+        return before.tag != "NOUN" or after.tag in ("NOUN", "ADJECTIVE")
+    if word.tag in ("AND", "COMMA"):
+        if before.tag == "NOUN":  # "a wood and metal bench"
+            described = after.text in MATERIALS or after.tag == "ADJECTIVE"
             return (
                 before.text in MATERIALS
                 and described
-                and row[at + 2].tag is Tag.NOUN
+                and row[at + 2].tag == "NOUN"
                 and before.text != "glass"
             )
-        listing = before.tag in (Tag.ADJECTIVE, Tag.COMMA)
-        return listing and (after.tag in (Tag.ADJECTIVE, Tag.AND) or after.text in DESCRIBING_NOUNS)
-    if word.tag is Tag.NUMBER and before.tag in (Tag.ADJECTIVE, Tag.NOUN):
-        return before.lemma == "number" or (before.tag is Tag.ADJECTIVE and after.tag is Tag.NOUN)
-    return word.tag in (Tag.DETERMINER, Tag.NUMBER) and before.tag in (Tag.DETERMINER, Tag.POSSESSIVE)
+        listing = before.tag in ("ADJECTIVE", "COMMA")
+        return listing and (after.tag in ("ADJECTIVE", "AND") or after.text in DESCRIBING_NOUNS)
+    if word.tag == "NUMBER" and before.tag in ("ADJECTIVE", "NOUN"):
+        return before.lemma == "number" or (before.tag == "ADJECTIVE" and after.tag == "NOUN")
+    return word.tag in ("DETERMINER", "NUMBER") and before.tag in ("DETERMINER", "POSSESSIVE")
 
 
 def _join_ofs(chunks: list[Chunk]) -> list[Chunk]:
     """From the right, so that "a bowl of slices of apple" is a bowl of (slices of apple)."""
-    padded: list[Chunk] = [EDGE, *chunks]
-    rest: list[Chunk] = [EDGE, EDGE]  # what follows, the nearest last
+    row: list[Chunk] = [EDGE, *chunks, EDGE, EDGE]
     depth = 0
     for at in range(len(chunks), 0, -1):
-        before, chunk, after, second = padded[at - 1], padded[at], rest[-1], rest[-2]
-        if isinstance(chunk, Word):
-            rest.append(chunk)
+        if isinstance(chunk := row[at], Word):
             continue
+        before, after, second = row[at - 1], row[at + 1], row[at + 2]
         if chunk.head in kinds.PICTURES and _is_the_picture_itself(before, chunk, after):
             chunk.name = ""
         if (
-            not (isinstance(after, Word) and after.tag is Tag.OF and isinstance(second, Thing))
+            not (isinstance(after, Word) and after.tag == "OF" and isinstance(second, Thing))
             or depth >= _MOST_OFS
         ):
-            rest.append(chunk)
             depth = 0
             continue
         depth += 1
         if chunk.head in PLACES and isinstance(before, Word) and before.text in ("on", "in", "at", "along"):
             side = next((word for word in chunk.attributes if word in ("left", "right")), chunk.head)
-            padded[at - 1] = Word(
-                before.text, Tag.PREPOSITION, PLACES[side if chunk.head == "side" else chunk.head]
+            row[at - 1] = Word(
+                before.text, "PREPOSITION", PLACES[side if chunk.head == "side" else chunk.head]
             )
-            rest.pop()
+            del row[at : at + 2]
         elif (
             not chunk.name
             and chunk.head in PLACES
             and isinstance(before, Word)
-            and before.tag is Tag.PREPOSITION
+            and before.tag == "PREPOSITION"
         ):
-            rest.pop()  # "from the top of a pole" is from the pole
+            del row[at : at + 2]  # "from the top of a pole" is from the pole
         else:
-            rest[-2:] = [_join_by_of(chunk, second)]
-    return rest[:1:-1]
+            row[at : at + 3] = [_join_by_of(chunk, second)]
+    return row[1:-2]
 
 
 def _is_the_picture_itself(before: Chunk, picture: Thing, after: Chunk) -> bool:
@@ -119,9 +117,9 @@ def _is_the_picture_itself(before: Chunk, picture: Thing, after: Chunk) -> bool:
         return True
     if picture.plural or picture.is_owned:
         return False
-    if before.tag is Tag.VERB:
+    if before.tag == "VERB":
         return before.verb in _PRESENTING
-    beside = before.tag is Tag.AND or (before.tag is Tag.PREPOSITION and before.lemma not in ("in", "like"))
+    beside = before.tag == "AND" or (before.tag == "PREPOSITION" and before.lemma not in ("in", "like"))
     return picture.determiner in ("the", "this") or not beside
 
 

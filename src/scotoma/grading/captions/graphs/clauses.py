@@ -2,14 +2,13 @@
 
 from scotoma.grading.captions.graphs.grammar import PLACES, Tag
 from scotoma.grading.captions.graphs.graph import Graph
-from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.links import Link, attach, find_actor, nearest
 from scotoma.grading.captions.graphs.pronouns import MUTUAL, POINTING_BACK, Memory
 from scotoma.grading.captions.graphs.thing import Series, Thing, any_named
 from scotoma.grading.captions.graphs.verbs import COMMENTING, LEADING, PLACING, POSTURES, TRANSITIVE
 from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
-_HAS = Word("has", Tag.VERB, verb="have")
+_HAS = Word("has", "VERB", verb="have")
 _PARTICLES = ("up", "down", "off", "over", "around", "about", "along", "outside", "inside", "out of")
 _NEED_NO_OBJECT = ("under", "inside", "on top of", "near", "behind", "above")  # "with cherries on top"
 
@@ -25,15 +24,15 @@ class Sentence:
         self._open: Link | None = None  # still without its target
         self._previous = Link([])
         self._fronted: Link | None = None  # "on the table", before "is a cake"
-        self._before = Tag.EDGE
+        self._before: Tag = "EDGE"
         self._negated = False
 
     def read(self, chunks: list[Word | Series]) -> None:
         for chunk in chunks:
             if isinstance(chunk, list):
                 self._read_things(chunk)
-                self._before = Tag.NOUN
-            elif chunk.verb in COMMENTING and chunk.tag is Tag.VERB and not self._said_of_a_creature():
+                self._before = "NOUN"
+            elif chunk.verb in COMMENTING and chunk.tag == "VERB" and not self._said_of_a_creature():
                 break
             else:
                 self._read_word(chunk)
@@ -41,34 +40,34 @@ class Sentence:
         self._close()
 
     def _said_of_a_creature(self) -> bool:
-        return self._before is not Tag.COMMA and any(thing.is_alive for thing in self._said_of or self._last)
+        return self._before != "COMMA" and any(thing.is_alive for thing in self._said_of or self._last)
 
     def _read_word(self, word: Word) -> None:
         tag, link = word.tag, self._open
-        if self._before is Tag.ADJECTIVE and tag is not Tag.ADJECTIVE and not any_named(self._said_of):
+        if self._before == "ADJECTIVE" and tag != "ADJECTIVE" and not any_named(self._said_of):
             self._said_of = []
-        if tag is Tag.VERB:
+        if tag == "VERB":
             self._read_verb(word)
-        elif tag is Tag.PREPOSITION or (link and word.text in ("of", "out") and link.verb is not EDGE):
+        elif tag == "PREPOSITION" or (link and word.text in ("of", "out") and link.verb is not EDGE):
             self._read_preposition(word.lemma)
-        elif tag is Tag.ADJECTIVE:
+        elif tag == "ADJECTIVE":
             self._read_adjective(word.text)
-        elif tag is Tag.NOT:
+        elif tag == "NOT":
             self._negated = True
-        elif tag is Tag.RELATIVE:
-            if self._before is not Tag.PREPOSITION:
+        elif tag == "RELATIVE":
+            if self._before != "PREPOSITION":
                 self._close()
             self._open, self._gap, self._said_of = None, self._last, nearest(self._last)
-        elif tag in (Tag.BE, Tag.MODAL):
+        elif tag in ("BE", "MODAL"):
             if link and (link.verb.verb in LEADING or link.verb.verb == "have"):
                 self._said_of, self._open = link.source, None
             self._close()
             self._said_of = self._said_of or (self._actor if word.text == "to" else []) or self._subject
-        elif tag in (Tag.AND, Tag.COMMA, Tag.WHILE):
+        elif tag in ("AND", "COMMA", "WHILE"):
             self._close()
             self._negated = False
-            if self._before is not Tag.ADJECTIVE:
-                self._said_of = [] if tag is Tag.COMMA else self._actor or self._subject
+            if self._before != "ADJECTIVE":
+                self._said_of = [] if tag == "COMMA" else self._actor or self._subject
 
     def _read_verb(self, verb: Word) -> None:
         if self._open and self._open.verb is not EDGE:
@@ -76,7 +75,7 @@ class Sentence:
         self._close()
         if self._said_of:
             self._actor = self._said_of
-        elif verb.form in (Form.PLAIN, Form.THIRD_PERSON) or self._before is Tag.COMMA:
+        elif verb.form in ("PLAIN", "THIRD_PERSON") or self._before == "COMMA":
             self._actor = self._subject
         else:
             self._actor = find_actor(verb, self._actor or self._subject, self._last, self._previous)
@@ -92,7 +91,7 @@ class Sentence:
         if link:
             link.preposition = preposition
         elif self._said_of:
-            repeated = self._before is Tag.AND and self._previous.preposition
+            repeated = self._before == "AND" and self._previous.preposition
             self._open = Link(self._said_of, self._previous.verb if repeated else EDGE, preposition)
         else:
             self._open = Link(self._last, EDGE, preposition, settled=False)
@@ -111,7 +110,7 @@ class Sentence:
             return
         for thing in () if self._negated else described:
             self._graph.describe(thing, adjective)
-        if verb in LEADING or (not link and self._before is not Tag.NOUN):
+        if verb in LEADING or (not link and self._before != "NOUN"):
             self._open, self._said_of = None, described
 
     def _read_things(self, things: Series) -> None:
@@ -140,7 +139,7 @@ class Sentence:
         """In "a plate with food on it" or "on the side", the food is on the plate; "with" adds nothing."""
         previous = self._previous
         side = not target.name and target.head in PLACES and target.head not in ("left", "right")
-        if previous.target != self._last or not (side or (target.pronoun and target.head in POINTING_BACK)):
+        if not (side or (target.pronoun and target.head in POINTING_BACK)) or previous.target != self._last:
             return []
         if not previous.is_loose and (side or link.verb is not EDGE):
             return []
@@ -152,20 +151,20 @@ class Sentence:
 
     def _introduce(self, things: Series, link: Link | None) -> None:
         preposition = link.preposition if link else ""
+        handled = link and link.verb is not EDGE and not preposition
         for thing in things:
             # "Not wearing a hat" denies the hat; "not on a bed" and "not chasing the dog" deny no thing.
             absent = self._negated and not preposition and thing.determiner != "the"
             thing.denied |= absent or preposition == "without"
             self._graph.introduce(thing)
-            handled = link and link.verb is not EDGE and not preposition
-            if thing.is_owned and thing.is_body_part and not handled:
+            if thing.is_body_part and thing.is_owned and not handled:
                 owner = self._memory.owner(thing.determiner, self._subject)
                 self._graph.relate(Link([owner] if owner else [], _HAS, target=[thing]))
             self._memory.meet(thing)
 
     def _start_clause(self, things: Series) -> None:
-        if self._before is not Tag.RELATIVE:
-            self._gap = self._last if self._before is Tag.NOUN else []
+        if self._before != "RELATIVE":
+            self._gap = self._last if self._before == "NOUN" else []
         self._subject, self._actor, self._previous = things, [], Link([])
         self._memory.speak_of(things)
         if self._fronted and any_named(things):

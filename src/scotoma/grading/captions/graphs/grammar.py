@@ -1,34 +1,32 @@
 """The closed classes of English, as far as captions use them."""
 
-from enum import Enum, auto
+from typing import Literal
 
 from scotoma.grading.captions.graphs.lists import spellings, words
 
-
-class Tag(Enum):
-    DETERMINER = auto()
-    POSSESSIVE = auto()  # his, her, its
-    GENITIVE = auto()  # 's
-    NUMBER = auto()
-    ADJECTIVE = auto()
-    NOUN = auto()
-    PRONOUN = auto()
-    VERB = auto()
-    BE = auto()
-    MODAL = auto()  # also the "to" of an infinitive
-    NOT = auto()
-    PREPOSITION = auto()
-    PARTICLE = auto()
-    OF = auto()
-    AND = auto()
-    COMMA = auto()
-    RELATIVE = auto()
-    WHILE = auto()
-    OPEN = auto()  # a noun, verb or adjective, until its neighbours decide
-    EDGE = auto()  # before the first word and after the last
-
-    __hash__ = object.__hash__  # Enum's own is written in Python, and tags are hashed all the time
-
+# Not an enum: the rules name a tag at every step, and Python 3.11 is slow to look up a member.
+Tag = Literal[
+    "DETERMINER",
+    "POSSESSIVE",  # his, her, its
+    "GENITIVE",  # 's
+    "NUMBER",
+    "ADJECTIVE",
+    "NOUN",
+    "PRONOUN",
+    "VERB",
+    "BE",
+    "MODAL",  # also the "to" of an infinitive
+    "NOT",
+    "PREPOSITION",
+    "PARTICLE",
+    "OF",
+    "AND",
+    "COMMA",
+    "RELATIVE",
+    "WHILE",
+    "OPEN",  # a noun, verb or adjective, until its neighbours decide
+    "EDGE",  # before the first word and after the last
+]
 
 NUMBERS = {
     word: str(number)
@@ -80,30 +78,28 @@ FILLERS = words("""
     in_colour in_general in_total in_addition what_appears_to_be what_looks_like what_seems_to_be
 """)
 
-CLOSED = {
-    word: tag
-    for tag, listed in {
-        Tag.DETERMINER: """a an the this these those some any another each every several many few other
+_CLASSES: dict[Tag, str] = {
+    "DETERMINER": """a an the this these those some any another each every several many few other
             various multiple numerous assorted different same no neither a_few my your our certain""",
-        Tag.POSSESSIVE: "his her its their whose",
-        Tag.GENITIVE: "'s",
-        Tag.PRONOUN: """i we you he she it they him them me us there himself herself itself themselves
+    "POSSESSIVE": "his her its their whose",
+    "GENITIVE": "'s",
+    "PRONOUN": """i we you he she it they him them me us there himself herself itself themselves
             something anything nothing everything anyone everyone nobody none each_other one_another others
             what how why""",
-        Tag.BE: """is are was were be been being am appears_to_be appear_to_be seems_to_be seem_to_be
+    "BE": """is are was were be been being am appears_to_be appear_to_be seems_to_be seem_to_be
             looks_to_be appears appear seems seem""",
-        Tag.MODAL: "can could will would may might must should shall do does did about_to",
-        Tag.NOT: "not never unable hardly",
-        Tag.PARTICLE: """out away back_and_forth forward forwards backward backwards upward upwards downward
+    "MODAL": "can could will would may might must should shall do does did about_to",
+    "NOT": "not never unable hardly",
+    "PARTICLE": """out away back_and_forth forward forwards backward backwards upward upwards downward
             downwards sideways ahead apart outdoors indoors overhead downhill uphill close upside_down""",
-        Tag.OF: "of",
-        Tag.AND: "and or & plus as_well_as nor",
-        Tag.COMMA: ",",
-        Tag.RELATIVE: "that which who whom where",
-        Tag.WHILE: "while whilst as when but because although though if whereas until since than whether",
-    }.items()
-    for word in words(listed)
-} | dict.fromkeys(PREPOSITIONS, Tag.PREPOSITION)
+    "OF": "of",
+    "AND": "and or & plus as_well_as nor",
+    "COMMA": ",",
+    "RELATIVE": "that which who whom where",
+    "WHILE": "while whilst as when but because although though if whereas until since than whether",
+}
+CLOSED: dict[str, Tag] = {word: tag for tag, listed in _CLASSES.items() for word in words(listed)}
+CLOSED.update((word, "PREPOSITION") for word in PREPOSITIONS)
 
 # The small words of other languages that use the Latin alphabet, where they are no English words.
 FOREIGN = words("""

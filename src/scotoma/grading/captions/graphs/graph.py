@@ -1,7 +1,7 @@
 """The tuples found so far, worded by FACTUAL's conventions."""
 
 from scotoma.grading.captions.graphs import kinds
-from scotoma.grading.captions.graphs.lemmas import Form, ing_form
+from scotoma.grading.captions.graphs.lemmas import ing_form
 from scotoma.grading.captions.graphs.links import Link
 from scotoma.grading.captions.graphs.lists import spellings, words
 from scotoma.grading.captions.graphs.qualities import EMPTY_QUALITIES, MATERIALS
@@ -48,9 +48,7 @@ class Graph:
             return
         verb, preposition = link.verb.verb, link.preposition
         verb = "" if verb in PLACING and preposition else _USUAL_VERBS.get(verb, verb)
-        by_an_agent = (
-            link.verb.form is Form.PAST and preposition == "by" and verb and verb not in _BY_MEANS_NEAR
-        )
+        by_an_agent = link.verb.form == "PAST" and preposition == "by" and verb and verb not in _BY_MEANS_NEAR
         for source in link.source if preposition not in _NOT_SEEN else ():
             for target in link.target:
                 if by_an_agent:
@@ -66,12 +64,14 @@ class Graph:
     def _relate_pair(self, subject: Thing, verb: str, preposition: str, target: Thing) -> None:
         relation = f"{verb} {preposition}".strip()
         relation = _USUAL_RELATIONS.get(relation, relation)
-        wearer = subject.is_person or (subject.is_alive and preposition == "in")
+        wearer = (preposition == "in" and subject.is_alive) or (
+            preposition in ("in", "with") and subject.is_person
+        )
         if relation in _TURNED_ROUND:
             self._add(target, _TURNED_ROUND[relation], subject)
         elif relation in ("hold in", "hold with") and target.head == "hand" and not subject.is_alive:
             self._add(target, "hold", subject)
-        elif wearer and target.is_worn and preposition in ("in", "with") and (not verb or verb in POSTURES):
+        elif wearer and target.is_worn and (not verb or verb in POSTURES):
             self._add(subject, "wear", target)
             if verb:
                 self.describe(subject, ing_form(verb))
@@ -103,7 +103,7 @@ def _attributes(link: Link) -> list[str]:
         return []
     found = []
     if verb.verb and verb.verb not in TRANSITIVE and verb.verb not in PLACING:
-        found.append(verb.text if verb.form in (Form.PAST, Form.ING) else ing_form(verb.verb))
+        found.append(verb.text if verb.form in ("PAST", "ING") else ing_form(verb.verb))
     if head in ("left", "right") and link.preposition in ("on", "to", "at"):
         found.append(f"on the {head}")
     elif not link.target and (

@@ -2,19 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from typing import Literal
 
 from scotoma.grading.captions.graphs.lists import spellings, words
 from scotoma.grading.captions.graphs.verbs import IRREGULAR_PAST, NOUN_VERBS, PLAIN_VERBS
 
+Form = Literal["PLAIN", "THIRD_PERSON", "ING", "PAST"]
 
-class Form(Enum):
-    PLAIN = auto()
-    THIRD_PERSON = auto()
-    ING = auto()
-    PAST = auto()
-
-
+_ENDINGS: dict[str, Form] = {"ing": "ING", "ed": "PAST", "s": "THIRD_PERSON"}
 _VERBS = PLAIN_VERBS | NOUN_VERBS
 _IRREGULAR_PLURALS = spellings("""
     child=children foot=feet tooth=teeth goose=geese mouse=mice ox=oxen knife=knives leaf=leaves shelf=shelves
@@ -75,16 +70,16 @@ def is_plural(noun: str) -> bool:
 def verb_form(word: str) -> tuple[str, Form] | None:
     """A word's reading as a verb. An unlisted word has one if it ends in -ing or -ed."""
     if word in IRREGULAR_PAST:
-        return IRREGULAR_PAST[word], Form.PAST
+        return IRREGULAR_PAST[word], "PAST"
     if word == "has":
-        return "have", Form.THIRD_PERSON
+        return "have", "THIRD_PERSON"
     if word in _VERBS:
-        return word, Form.PLAIN
-    for ending, form in (("ing", Form.ING), ("ed", Form.PAST), ("s", Form.THIRD_PERSON)):
+        return word, "PLAIN"
+    for ending, form in _ENDINGS.items():
         if word.endswith(ending):
             stem = word[: -len(ending)]
             listed = next((verb for verb in _origins(stem, form) if verb in _VERBS), None)
-            if listed or form is Form.THIRD_PERSON:
+            if listed or form == "THIRD_PERSON":
                 return (listed, form) if listed else None
             if len(stem) > 2 and re.search("[aeiouy]", stem) and not word.endswith("eed"):
                 return _guess_origin(stem), form
@@ -100,7 +95,7 @@ def ing_form(verb: str) -> str:
 
 
 def _origins(stem: str, form: Form) -> Iterator[str]:
-    if form is Form.THIRD_PERSON:
+    if form == "THIRD_PERSON":
         yield stem
         if stem.endswith("ie"):
             yield stem[:-2] + "y"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from scotoma.grading.captions.graphs.kinds import ROOMS
-from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.lists import words
 from scotoma.grading.captions.graphs.thing import Series, Thing
 from scotoma.grading.captions.graphs.verbs import POSTURES, STATIC
@@ -48,7 +47,7 @@ def find_actor(participle: Word, subject: Series, last: Series, previous: Link) 
         return subject if accompanied or previous.verb.verb == "ride" else near
     if near[-1].is_worn and subject[0].is_alive and participle.verb not in ("hang", "cover", "tie", "wrap"):
         return subject
-    if participle.form is Form.PAST:
+    if participle.form == "PAST":
         return subject if participle.verb in ("park", "dress", "seat", "surround") else near
     if subject[0].is_alive:
         return (
@@ -76,7 +75,7 @@ def attach(link: Link, target: Thing, previous: Link) -> None:
         personal = target.is_owned or target.is_alive or previous.verb is EDGE or not previous.preposition
         if earlier[0].is_alive and not near.is_alive and personal:
             link.source, link.verb = earlier, previous.verb if previous.verb.verb != "hold" else EDGE
-    elif preposition == "by" and previous.verb.form is Form.PAST:
+    elif preposition == "by" and previous.verb.form == "PAST":
         link.source, link.verb = earlier, previous.verb
     elif previous.preposition == "with":
         if earlier[0].head not in ROOMS and len(link.source) == 1:

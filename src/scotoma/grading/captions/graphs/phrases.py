@@ -1,8 +1,10 @@
 """Read one noun phrase: its name, its attributes and its owner."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from scotoma.grading.captions.graphs import kinds
-from scotoma.grading.captions.graphs.grammar import DENYING_DETERMINERS, Tag
-from scotoma.grading.captions.graphs.lemmas import Form
+from scotoma.grading.captions.graphs.grammar import DENYING_DETERMINERS
 from scotoma.grading.captions.graphs.lists import words
 from scotoma.grading.captions.graphs.qualities import COLOURS, DESCRIBING_NOUNS, MATERIALS, SHADES
 from scotoma.grading.captions.graphs.thing import Thing
@@ -20,10 +22,16 @@ _SECOND_HALVES = words("""
 
 def read_phrase(phrase: list[Word]) -> Thing | None:
     """None for adjectives that stand alone."""
+    # Phrases recur, but each sentence needs its own thing to change. The few with ties are read afresh.
+    known = _read_once(*phrase)
+    return known.untied() if known and not known.ties else _read_with_owners(*phrase)
+
+
+def _read_with_owners(*phrase: Word) -> Thing | None:
     owner: Thing | None = None
     start = 0
     for at, word in enumerate([*phrase, EDGE]):
-        if word.tag is Tag.GENITIVE or (word is EDGE and at > start):
+        if word.tag == "GENITIVE" or (word is EDGE and at > start):
             thing = _read_simple_phrase(phrase[start:at])
             if owner and not (thing and thing.name):
                 thing = None  # "the train's side" is about the train
@@ -34,14 +42,17 @@ def read_phrase(phrase: list[Word]) -> Thing | None:
     return owner
 
 
-def read_qualities(modifiers: list[Word]) -> list[str]:
+_read_once = lru_cache(maxsize=16_384)(_read_with_owners)
+
+
+def read_qualities(modifiers: Sequence[Word]) -> list[str]:
     found: list[str] = []
     before = EDGE
     for word in modifiers:
-        if word.tag is Tag.NUMBER:
+        if word.tag == "NUMBER":
             if word.lemma != "1" and word.lemma.isdecimal():
                 found.append(word.lemma)
-        elif word.tag in (Tag.ADJECTIVE, Tag.NOUN):
+        elif word.tag in ("ADJECTIVE", "NOUN"):
             if word.text in _COLOUR_WORDS and before.text in COLOURS:
                 continue
             if found and _is_one_quality(before, word):
@@ -57,36 +68,39 @@ def _is_one_quality(first: Word, second: Word) -> bool:
     if second.text in COLOURS:
         return first.text in SHADES
     if second.text in _SECOND_HALVES:
-        return first.tag in (Tag.ADJECTIVE, Tag.NOUN) or (first.tag is Tag.NUMBER and first.lemma != "1")
-    return second.form is Form.PAST and first.tag is Tag.NOUN and first.text not in MATERIALS
+        return first.tag in ("ADJECTIVE", "NOUN") or (first.tag == "NUMBER" and first.lemma != "1")
+    return second.form == "PAST" and first.tag == "NOUN" and first.text not in MATERIALS
 
 
-def _read_simple_phrase(phrase: list[Word]) -> Thing | None:
-    nouns = [at for at, word in enumerate(phrase) if word.tag is Tag.NOUN]
+def _read_simple_phrase(phrase: Sequence[Word]) -> Thing | None:
+    nouns = [at for at, word in enumerate(phrase) if word.tag == "NOUN"]
     if not nouns:
-        if phrase[0].tag is Tag.ADJECTIVE:
+        if phrase[0].tag == "ADJECTIVE":
             return None
         return Thing(
             "", phrase[-1].text, read_qualities(phrase)
         )  # "two of the", or a phrase that was cut off
-    last = next((at for at in nouns if phrase[at].lemma in ("word", "number", "letter")), nouns[-1])
+    for last in nouns:
+        if phrase[last].lemma in ("word", "number", "letter"):
+            break  # what follows is what is written
     if phrase[last].lemma in kinds.ABSTRACT and last - 1 in nouns and phrase[last - 1].text not in _NO_HEADS:
         last -= 1  # "a street scene" is about the street
-    noun, modifiers = phrase[last], phrase[:last]
+    noun, modifiers = phrase[last], list(phrase[:last])
     name = _RENAMED.get(noun.text, noun.lemma)
     thing = Thing(name, name.rpartition(" ")[2], plural=noun.plural)
-    if modifiers and modifiers[-1].tag is Tag.NOUN and _absorb_noun(thing, modifiers[-1]):
+    if modifiers and modifiers[-1].tag == "NOUN" and _absorb_noun(thing, modifiers[-1]):
         modifiers.pop()
     for at in range(1, len(modifiers)):
-        if modifiers[at].text in _COVERINGS and modifiers[at - 1].tag is Tag.NOUN:
+        if modifiers[at].text in _COVERINGS and modifiers[at - 1].tag == "NOUN":
             cover = modifiers[at - 1].lemma
             thing.ties.append((Thing(cover, cover), _COVERINGS[modifiers[at].text], thing))
             del modifiers[at - 1 : at + 1]
             break
-    thing.attributes += [quality for quality in read_qualities(modifiers) if quality != noun.text]
-    if name == "glasses" and any(word.tag is Tag.NUMBER or word.text in _DRINKS for word in modifiers):
+    if qualities := read_qualities(modifiers):
+        thing.attributes = [quality for quality in qualities if quality != noun.text]
+    if name == "glasses" and any(word.tag == "NUMBER" or word.text in _DRINKS for word in modifiers):
         thing.name = thing.head = "glass"
-    if phrase[0].tag in (Tag.DETERMINER, Tag.POSSESSIVE, Tag.NUMBER):
+    if phrase[0].tag in ("DETERMINER", "POSSESSIVE", "NUMBER"):
         thing.determiner = phrase[0].text
     thing.denied = thing.determiner in DENYING_DETERMINERS
     if _names_nothing(thing):

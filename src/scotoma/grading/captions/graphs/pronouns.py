@@ -17,13 +17,9 @@ class Memory:
         self._by_pronoun: dict[str, Thing] = {}
 
     def meet(self, thing: Thing) -> None:
-        for named in (*(tie[0] for tie in thing.ties), thing):
-            if named.is_alive and not named.denied:
-                self._creature = named
-                if named.is_person and named.head not in _FEMALE:
-                    self._by_pronoun |= dict.fromkeys(("he", "him", "his"), named)
-                if named.is_person and named.head not in _MALE:
-                    self._by_pronoun |= dict.fromkeys(("she", "her"), named)
+        for tied, _, _ in thing.ties:
+            self._note(tied)
+        self._note(thing)
 
     def speak_of(self, subject: Series) -> None:
         if any_named(subject):
@@ -44,3 +40,11 @@ class Memory:
         return next(
             (one for one in options if any_named(one) and not (link and one == link.source)), [pronoun]
         )
+
+    def _note(self, thing: Thing) -> None:
+        if thing.is_alive and not thing.denied:
+            self._creature = thing
+            if thing.is_person and thing.head not in _FEMALE:
+                self._by_pronoun.update(he=thing, him=thing, his=thing)
+            if thing.is_person and thing.head not in _MALE:
+                self._by_pronoun.update(she=thing, her=thing)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from scotoma.grading.captions.graphs.grammar import CLOSED, FILLERS, FOREIGN, PLACES, PREPOSITIONS
 from scotoma.grading.captions.graphs.kinds import NAMES
@@ -11,6 +12,8 @@ from scotoma.grading.captions.graphs.qualities import COLOURS, DESCRIBING_NOUNS
 
 _LONGEST_WORD = 30
 _TOKEN = re.compile(r"\d+(?:[.:,]\d+)+|[^\W_]+(?:-[^\W_]+)*|(?<=\w)'s\b|(?<= )'s\b|(?<=s)'|[,&.!?;:\n。]")
+# Most captions are one sentence of plain words, which only needs to be split at its spaces.
+_PLAIN_SENTENCE = re.compile(rf"((?: *+(?!cannot)[a-z]{{1,{_LONGEST_WORD}}}+\b)++)[ .\n]*+")
 _STOPS = frozenset(".!?;:\n。")
 _LATIN = re.compile(r"[ -ɏ]+")
 # What a sign says is not in the scene: 'a sign that reads "Dog Park"'.
@@ -47,32 +50,43 @@ PLACE_PHRASES = {
 } | PREPOSITIONS
 
 
-def _index_phrases() -> dict[tuple[str, str], list[list[str]]]:
-    """Set phrases by their first two words, the longest first."""
-    listed = {*CLOSED, *FILLERS, *PLACE_PHRASES, *_RESPELT, *DESCRIBING_NOUNS, *NAMES, *map(plural, NAMES)}
-    index: dict[tuple[str, str], list[list[str]]] = {}
-    for parts in sorted((phrase.split() for phrase in listed if " " in phrase), key=len, reverse=True):
-        index.setdefault((parts[0], parts[1]), []).append(parts)
-    return index
+_PHRASES = {*CLOSED, *FILLERS, *PLACE_PHRASES, *_RESPELT, *DESCRIBING_NOUNS, *NAMES, *map(plural, NAMES)}
 
 
-_PHRASES = _index_phrases()
+def _index_phrases() -> dict[tuple[str, str], list[int]]:
+    """The lengths of the set phrases that start with two words, the longest first."""
+    lengths: dict[tuple[str, str], set[int]] = {}
+    for parts in (phrase.split() for phrase in _PHRASES if " " in phrase):
+        lengths.setdefault((parts[0], parts[1]), set()).add(len(parts))
+    return {start: sorted(found, reverse=True) for start, found in lengths.items()}
+
+
+_PHRASE_LENGTHS = _index_phrases()
 
 
 def sentences(caption: str) -> Iterator[list[str]]:
-    text = (
-        caption.lower().replace(" w/", " with ").replace("``", '"').replace("''", '"').translate(_PLAIN_SIGNS)
-    )
-    text = _QUOTED.sub(lambda found: found[2] or f"{found[1]} something", text)
-    text = _CONTRACTED.sub(_spell_out, _MISSPELT_ITS.sub(r"\1 its", text))
-    tokens: list[str] = []
-    for token in [*_TOKEN.findall(text), "."]:
+    text = caption.lower()
+    if plain := _PLAIN_SENTENCE.fullmatch(text):
+        if _is_english(tokens := plain[1].split()):
+            yield _join_phrases(tokens)
+        return
+    tokens = []
+    for token in [*_TOKEN.findall(_tidy(text)), "."]:
         if token not in _STOPS:
             tokens += _split_joined(token) if "-" in token else ["'s" if token == "'" else token]
         elif tokens:
             if _is_english(tokens):
                 yield _join_phrases([t for t in tokens if len(t) <= _LONGEST_WORD and _LATIN.fullmatch(t)])
             tokens = []
+
+
+def _tidy(text: str) -> str:
+    text = text.replace(" w/", " with ").replace("``", '"').replace("''", '"').translate(_PLAIN_SIGNS)
+    if '"' in text:
+        text = _QUOTED.sub(lambda found: found[2] or f"{found[1]} something", text)
+    if "'" in text or "cannot" in text:
+        text = _CONTRACTED.sub(_spell_out, _MISSPELT_ITS.sub(r"\1 its", text))
+    return text
 
 
 def _spell_out(found: re.Match[str]) -> str:
@@ -91,19 +105,22 @@ def _split_joined(token: str) -> list[str]:
 
 
 def _is_english(tokens: list[str]) -> bool:
+    if FOREIGN.isdisjoint(tokens) and "".join(tokens).isascii():
+        return True
     foreign = sum(token in FOREIGN or not token.isascii() for token in tokens)
     # "a", "in", "no" and the like are words of other languages too, so short words count for half.
-    return not foreign or foreign < sum(1 + (len(t) > 2) for t in tokens if t in CLOSED and t != ",") / 1.5
+    return foreign < sum(1 + (len(t) > 2) for t in tokens if t in CLOSED and t != ",") / 1.5
 
 
 def _join_phrases(tokens: list[str]) -> list[str]:
-    joined, at = [], 0
-    while at < len(tokens):
-        word, length = tokens[at], 1
-        for parts in _PHRASES.get((word, tokens[at + 1]), ()) if at + 1 < len(tokens) else ():
-            if tokens[at : at + len(parts)] == parts:
-                word, length = " ".join(parts), len(parts)
-                break
-        joined.append(_RESPELT.get(word, word))
-        at += length
-    return joined
+    joined: list[str] = []
+    done = 0
+    for at, start in enumerate(pairwise(tokens)):
+        if start in _PHRASE_LENGTHS and at >= done:
+            for length in _PHRASE_LENGTHS[start]:
+                if (phrase := " ".join(tokens[at : at + length])) in _PHRASES:
+                    joined += [*tokens[done:at], phrase]
+                    done = at + length
+                    break
+    joined += tokens[done:]
+    return joined if _RESPELT.keys().isdisjoint(joined) else [_RESPELT.get(word, word) for word in joined]

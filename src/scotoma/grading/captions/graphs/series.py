@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from scotoma.grading.captions.graphs.grammar import Tag
-from scotoma.grading.captions.graphs.lemmas import Form
 from scotoma.grading.captions.graphs.thing import Series, Thing
 from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
 
@@ -12,21 +10,24 @@ _LONGEST = 12  # two series in one relation give the product of their lengths
 
 def find_series(parts: list[Word | Thing]) -> list[Word | Series]:
     joined: list[Word | Series] = []
-    has_verb = fronted = False
+    has_verb = False
     padded = [*parts, EDGE]
+    fronted = isinstance(padded[0], Word) and padded[0].tag == "PREPOSITION"
     for at, part in enumerate(parts):
         if isinstance(part, Word):
-            has_verb = _is_finite(part) or (has_verb and part.tag not in (Tag.WHILE, Tag.RELATIVE))
-            fronted = fronted or (at == 0 and part.tag is Tag.PREPOSITION)
+            has_verb = _is_finite(part) or (has_verb and part.tag not in ("WHILE", "RELATIVE"))
             joined.append(part)
             continue
         start = len(joined)
         while start and len(joined) - start < 2 and _is_join(joined[start - 1]):
             start -= 1
         # Commas are often left out: "a tub a toilet and a sink".
-        listed = start < len(joined) or (part.determiner in ("a", "an") and _goes_on(padded[at + 1]))
-        series = joined[start - 1] if start and listed else None
-        if isinstance(series, list) and len(series) < _LONGEST:
+        series = joined[start - 1] if start else None
+        if (
+            isinstance(series, list)
+            and len(series) < _LONGEST
+            and (start < len(joined) or (part.determiner in ("a", "an") and _goes_on(padded[at + 1])))
+        ):
             is_subject = start == 1
             opens_clause = not is_subject and _opens_clause(series, part, padded[at + 1], has_verb)
             if not (opens_clause or part.pronoun or series[-1].pronoun or (fronted and start == 2)):
@@ -41,25 +42,25 @@ def find_series(parts: list[Word | Thing]) -> list[Word | Series]:
 def split_run_ons(chunks: list[Word | Series]) -> Iterator[list[Word | Series]]:
     """Start afresh at "and on the table there is", which would otherwise go on about the last subject."""
     start = 0
-    for at in range(len(chunks) - 3):
-        place, lead = chunks[at + 1], chunks[at + 3]
-        placed = _is_join(chunks[at]) and isinstance(place, Word) and place.tag is Tag.PREPOSITION
-        if placed and isinstance(lead, list) and lead[0].head in ("there", "we", "i"):
-            yield chunks[start:at]
-            start = at + 1
+    for at, lead in enumerate(chunks[3:]):
+        if isinstance(lead, list) and lead[0].head in ("there", "we", "i"):
+            place = chunks[at + 1]
+            if _is_join(chunks[at]) and isinstance(place, Word) and place.tag == "PREPOSITION":
+                yield chunks[start:at]
+                start = at + 1
     yield chunks[start:]
 
 
 def _is_join(part: Word | Series) -> bool:
-    return isinstance(part, Word) and part.tag in (Tag.AND, Tag.COMMA)
+    return isinstance(part, Word) and part.tag in ("AND", "COMMA")
 
 
 def _goes_on(after: Word | Thing) -> bool:
-    return isinstance(after, Thing) or after.tag in (Tag.AND, Tag.COMMA)
+    return isinstance(after, Thing) or after.tag in ("AND", "COMMA")
 
 
 def _is_finite(word: Word) -> bool:
-    return word.tag is Tag.BE or (word.tag is Tag.VERB and word.form in (Form.PLAIN, Form.THIRD_PERSON))
+    return word.tag == "BE" or (word.tag == "VERB" and word.form in ("PLAIN", "THIRD_PERSON"))
 
 
 def _opens_clause(series: Series, thing: Thing, after: Word | Thing, has_verb: bool) -> bool:
@@ -68,4 +69,4 @@ def _opens_clause(series: Series, thing: Thing, after: Word | Thing, has_verb: b
         return False
     if _is_finite(after) and has_verb:
         return True
-    return thing.is_alive and not series[-1].is_alive and after.tag in (Tag.VERB, Tag.PREPOSITION, Tag.BE)
+    return thing.is_alive and not series[-1].is_alive and after.tag in ("VERB", "PREPOSITION", "BE")

@@ -19,6 +19,13 @@ class Thing:
     pronoun: bool = False
     whole: Thing | None = None  # the dog, in "the ear of a dog"
 
+    def untied(self) -> Thing:
+        """A copy of what it is in itself."""
+        attributes = self.attributes.copy()
+        return Thing(
+            self.name, self.head, attributes, [], self.determiner, self.plural, self.denied, self.pronoun
+        )
+
     @property
     def is_owned(self) -> bool:
         return self.determiner in ("his", "her", "its", "their")
@@ -44,4 +51,7 @@ Series = list[Thing]  # "a fork, a knife and a spoon"
 
 
 def any_named(series: Series) -> bool:
-    return any(thing.name for thing in series)
+    for thing in series:  # noqa: SIM110 (a generator takes four times as long, and this is asked all the time)
+        if thing.name:
+            return True
+    return False

@@ -18,7 +18,7 @@ _NOT_VERBS = words("""
 _ADJECTIVE_ENDINGS = ("ful", "less", "ous", "ical", "shaped", "colored", "like", "style", "looking", "sized")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Word:
     text: str
     tag: Tag
@@ -29,18 +29,18 @@ class Word:
     adjective: bool = False
 
 
-EDGE = Word("", Tag.EDGE)
+EDGE = Word("", "EDGE")
 
 
 @lru_cache(maxsize=65_536)
 def look_up(text: str) -> Word | None:
     """What a word can be. Adverbs say nothing that a graph holds, and give None."""
     if text in PLACE_PHRASES:
-        return Word(text, Tag.PREPOSITION, PLACE_PHRASES[text])
+        return Word(text, "PREPOSITION", PLACE_PHRASES[text])
     if text in CLOSED:
         return Word(text, CLOSED[text], text, plural=text in ("we", "they", "i", "you"))
     if text in NUMBERS or text[0].isdigit():
-        return Word(text, Tag.NUMBER, NUMBERS.get(text, text))
+        return Word(text, "NUMBER", NUMBERS.get(text, text))
     if text in FILLERS or (text.endswith("ly") and text not in ADJECTIVES and text not in _NOUNS_IN_LY):
         return None
     first, space, last = text.rpartition(" ")
@@ -52,7 +52,7 @@ def look_up(text: str) -> Word | None:
         or (text.endswith(_ADJECTIVE_ENDINGS) and text not in ("handful", "couscous"))
         or ("-" in text and text.endswith(("ed", "ing")))
     )
-    return Word(text, Tag.OPEN, lemma, verb, form, is_plural(last), adjective)
+    return Word(text, "OPEN", lemma, verb, form, is_plural(last), adjective)
 
 
 @lru_cache(maxsize=65_536)
