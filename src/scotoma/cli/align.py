@@ -27,17 +27,13 @@ def align(
     control_limit: Annotated[
         int | None, Option(metavar="K", help="Take K of them.  [default: as many as items, up to 200]")
     ] = None,
-    limit: Annotated[int | None, Option(metavar="K", help="Take only K items, in a seeded order.")] = None,
-    where: Annotated[
-        list[str] | None, Option(metavar="FIELD=A,B", help="Take only the items that match.")
-    ] = None,
+    limit: options.Limit = None,
+    where: options.Where = None,
     seed: options.Seed = 0,
     images: options.Images = None,
     column: options.Columns = None,
     split: options.Split = None,
-    skip_bad: Annotated[
-        bool, Option("--skip-bad", help="Go on without the rows that cannot be read.")
-    ] = False,
+    skip_bad: options.SkipBad = False,
     format: options.Listing = ListFormat.TABLE,
 ) -> None:
     """See how close a picture and its notation lie inside a model."""

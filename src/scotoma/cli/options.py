@@ -33,6 +33,9 @@ Columns = Annotated[
 ]
 Question = Annotated[str | None, Option(metavar="TEXT", help="The question for items that have none.")]
 Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set or a Karpathy file.")]
+Limit = Annotated[int | None, Option(metavar="K", help="Take only K items, in a seeded order.")]
+Where = Annotated[list[str] | None, Option(metavar="FIELD=A,B", help="Take only the items that match.")]
+SkipBad = Annotated[bool, Option("--skip-bad", help="Go on without the rows that cannot be read.")]
 Seed = Annotated[int, Option(metavar="S", help="Seeds every random choice.")]
 Listing = Annotated[ListFormat, Option("--format", case_sensitive=False, help="How to print the result.")]
 Judge = Annotated[

@@ -36,10 +36,8 @@ def run(
     name: Annotated[
         str | None, Option(metavar="N", help="The run's name. By default, one made from the job.")
     ] = None,
-    limit: Annotated[int | None, Option(metavar="K", help="Take only K items, in a seeded order.")] = None,
-    where: Annotated[
-        list[str] | None, Option(metavar="FIELD=A,B", help="Take only the items that match.")
-    ] = None,
+    limit: options.Limit = None,
+    where: options.Where = None,
     seed: options.Seed = 0,
     prompt: Annotated[
         str, Option(metavar="STYLE", help="letter, reason, bare, or @FILE for a template.")
@@ -49,9 +47,7 @@ def run(
     column: options.Columns = None,
     question: options.Question = None,
     split: options.Split = None,
-    skip_bad: Annotated[
-        bool, Option("--skip-bad", help="Go on without the rows that cannot be read.")
-    ] = False,
+    skip_bad: options.SkipBad = False,
     fresh: Annotated[bool, Option("--fresh", help="Ask again, in place of the run's stored trials.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the plan and its cost, and ask nothing.")

@@ -75,10 +75,10 @@ class Agenda:
         closed = self._closed()
         return sum(count for arm, count in self._by_arm.items() if arm not in closed)
 
-    def blocks(self, size: float, allowance: Callable[[], float]) -> Iterator[Block]:
-        """Blocks of up to `size` items, and of little more than the requests that may still be made.
+    def blocks(self, size: float, least_trials: float, allowance: Callable[[], float]) -> Iterator[Block]:
+        """Blocks of `size` items, or more to reach `least_trials`.
 
-        Else a small budget would go on a large block's baselines alone.
+        None is much over the allowance, or a small budget would go on a large block's baselines alone.
         """
         share = max(1.0, min(allowance(), self._by_arm.total()) / _LOOKS) if self.race else math.inf
         progressed = True
@@ -86,21 +86,24 @@ class Agenda:
             progressed = False
             for wave, lacking in sorted(self._lacking.items()):
                 places = iter(list(lacking))
-                while allowance() > 0 and (block := self._take(wave, places, size, min(share, allowance()))):
+                while allowance() > 0:
+                    block, trials = Block([], wave if self._in_waves else None, self._closed()), 0
+                    for place in places:
+                        if count := self._take(lacking[place], block.closed):
+                            block.items.append(self._items[place])
+                            trials += count
+                        is_full = len(block.items) >= size and trials >= least_trials
+                        if is_full or trials >= min(share, allowance()):
+                            break
+                    if not block.items:
+                        break
                     progressed = True
                     yield block
 
-    def _take(self, wave: int, places: Iterator[int], size: float, most_trials: float) -> Block | None:
-        block, trials = Block([], wave if self._in_waves else None, self._closed()), 0
-        for place in places:
-            lacking = self._lacking[wave][place]
-            if taken := {arm: lacking.pop(arm) for arm in list(lacking) if arm not in block.closed}:
-                self._by_arm.subtract(taken)
-                block.items.append(self._items[place])
-                trials += sum(taken.values())
-                if len(block.items) >= size or trials >= most_trials:
-                    break
-        return block if block.items else None
+    def _take(self, lacking: Counter[str | None], closed: Collection[str]) -> int:
+        taken = {arm: lacking.pop(arm) for arm in list(lacking) if arm not in closed}
+        self._by_arm.subtract(taken)
+        return sum(taken.values())
 
     def _closed(self) -> set[str]:
         return self.race.closed(self._by_arm) if self.race else set()

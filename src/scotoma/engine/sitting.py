@@ -6,6 +6,7 @@ import platform
 from importlib.metadata import version
 
 from scotoma.core.errors import ModelError, ScotomaError, StoppedError
+from scotoma.core.items import Kind
 from scotoma.core.messages import Status
 from scotoma.core.trials import BASELINE, Verdict
 from scotoma.engine.agenda import Agenda
@@ -25,6 +26,7 @@ from scotoma.store.workspace import Workspace
 log = logging.getLogger("scotoma")
 # In a block up to this size the first round is by far the slowest, so only whole blocks tell the pace.
 _SMALL_BLOCK = 64
+_CAPTIONS_AT_ONCE = 32
 
 
 def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
@@ -106,7 +108,10 @@ class _Sitting:
         self._estimate_often = size > _SMALL_BLOCK
         self._record_environment()
         kept: set[str] = set()
-        for block in self._agenda.blocks(size, lambda: rounds.allowance):
+        # A caption is mostly decoding, which is cheap only in a wide batch.
+        has_captions = any(item.kind is Kind.CAPTION for item in job.data.sample)
+        least_trials = _CAPTIONS_AT_ONCE if has_captions else 0
+        for block in self._agenda.blocks(size, least_trials, lambda: rounds.allowance):
             new = [(job.data.positions[item.id], item) for _, item in block.items if item.id not in kept]
             runs.add_items(self._workspace, self._run, new)
             kept.update(item.id for _, item in new)

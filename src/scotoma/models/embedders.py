@@ -91,11 +91,11 @@ def _load(weights: Weights, device: str, dtype: str) -> _Loaded:
     import transformers
 
     from scotoma.models.local.devices import choose_placement
-    from scotoma.models.local.loading import _explained
+    from scotoma.models.local.loading import explained
 
     placement = choose_placement(device, dtype)
     source = {"revision": weights.commit, "trust_remote_code": False}
-    with _explained(weights.source):
+    with explained(weights.source):
         family = transformers.PreTrainedConfig.get_config_dict(weights.source, **source)[0].get("model_type")
         if family not in _PADDING:
             raise ModelError(f'{weights.source} is not a SigLIP or CLIP model: its type is "{family}"')

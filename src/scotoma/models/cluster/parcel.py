@@ -18,7 +18,7 @@ from scotoma.core.model import Model
 from scotoma.models import ModelSource, open_model
 from scotoma.models.cluster.sources import names_in_pickle, own_modules
 from scotoma.models.local.adapter import LocalModel
-from scotoma.models.local.weights import _REPLY_SHAPING, _TRAINING_STATE
+from scotoma.models.local.weights import REPLY_SHAPING, TRAINING_STATE
 from scotoma.models.options import is_secret
 from scotoma.models.python import PythonModel
 
@@ -104,7 +104,7 @@ def _pack_weights(model: LocalModel, options: dict[str, Any], identity: str | No
 
 
 def _is_model_file(path: Path) -> bool:
-    return path.is_file() and path.suffix in _REPLY_SHAPING and path.name not in _TRAINING_STATE
+    return path.is_file() and path.suffix in REPLY_SHAPING and path.name not in TRAINING_STATE
 
 
 def _pickle(model: Model, source: ModelSource, options: Mapping[str, Any]) -> bytes:

@@ -23,7 +23,7 @@ def load_network(
     weights: Weights, adapter: Weights | None, placement: Placement, settings: LocalSettings
 ) -> Network:
     source = {"revision": weights.commit, "trust_remote_code": settings.trust_remote_code}
-    with _explained(weights.source):
+    with explained(weights.source):
         processor = transformers.AutoProcessor.from_pretrained(weights.source, **source)
         if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
             raise ModelError(f"{weights.source} is not an image-text model: it has no picture processor")
@@ -38,7 +38,7 @@ def load_network(
     if found["missing_keys"]:  # transformers would go on with random values in their place
         raise ModelError(f"{weights.source} lacks weights, such as {min(found['missing_keys'])}")
     if adapter is not None:
-        with _explained(adapter.source):
+        with explained(adapter.source):
             import peft
 
             model = peft.PeftModel.from_pretrained(model, adapter.source, revision=adapter.commit)
@@ -67,7 +67,7 @@ def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     """Keep transformers' loading chatter off the screen, and give its failures as one line."""
     chatter = transformers.utils.logging
     verbosity, bars = chatter.get_verbosity(), chatter.is_progress_bar_enabled()

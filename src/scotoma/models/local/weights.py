@@ -8,8 +8,8 @@ from pathlib import Path
 from scotoma.core.errors import ModelError
 from scotoma.core.hashing import content_key
 
-_REPLY_SHAPING = {".safetensors", ".bin", ".json", ".jinja", ".model", ".txt", ".tiktoken", ".py"}
-_TRAINING_STATE = {"trainer_state.json", "training_args.bin", "optimizer.bin", "scheduler.bin"}
+REPLY_SHAPING = {".safetensors", ".bin", ".json", ".jinja", ".model", ".txt", ".tiktoken", ".py"}
+TRAINING_STATE = {"trainer_state.json", "training_args.bin", "optimizer.bin", "scheduler.bin"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _hash_folder(folder: Path) -> str:
     files = sorted(
         path
         for path in folder.iterdir()
-        if path.is_file() and path.suffix in _REPLY_SHAPING and path.name not in _TRAINING_STATE
+        if path.is_file() and path.suffix in REPLY_SHAPING and path.name not in TRAINING_STATE
     )
     with ThreadPoolExecutor() as pool:
         return content_key([path.name for path in files], list(pool.map(_hash_file, files)))
