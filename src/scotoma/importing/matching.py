@@ -112,7 +112,7 @@ def gaps(items: Sequence[Item], held: Sequence[tuple[str, str, str]]) -> Iterato
     if orphans := [item_id for item_id in replied if item_id not in rooted]:
         yield (
             f"there is no baseline reply (on the clean picture alone) for {plural(len(orphans), 'item')}: "
-            f"{_ids(orphans)}. No change is measured there until it is imported under the same name"
+            f"{_ids(orphans)}. They are in no finding until it is imported under the same name"
         )
     if rooted and (partial := [each for each in replied if each in rooted and replied[each] < conditions]):
         yield f"some conditions have no reply for {plural(len(partial), 'item')}: {_ids(partial)}"

@@ -40,7 +40,10 @@ def _place(sheet: Sheet, record: Record) -> Place:
     if kind in _CLEAN:
         raise BadRow(f"the severity is {severity}, but no corruption is named: pass --corruption KIND")
     if not severity:
-        raise BadRow(f"the corruption {quote(kind)} has no severity: pass --severity 1 to 5")
+        raise BadRow(
+            f"the corruption {quote(kind)} has no severity: pass --severity 1 to 5, "
+            "or --column severity=THEIRS"
+        )
     if given.corruption and normalise(given.corruption) != kind:
         raise BadRow(f"the record's corruption is {quote(kind)}, but --corruption is {given.corruption}")
     if given.severity is not None and str(given.severity) != severity:

@@ -1,0 +1,51 @@
+"""The trials that `scotoma export` writes. Read as plain replies, each would pass for its item's baseline."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from scotoma.core.trials import BASELINE
+from scotoma.corruptions import SEVERITIES
+from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.table import Record
+from scotoma.datasets.values import unpack
+from scotoma.importing.entries import Entry, Format, Place, Sheet
+from scotoma.probes.modality import MODES
+
+_COLUMNS = ("trial", "id", "probe", "condition", "reply")
+
+
+def _read(sheet: Sheet, record: Record, number: int) -> Entry:
+    if sheet.given.corruption or sheet.given.severity is not None:
+        raise BadRow("exported trials have their own conditions; leave out --corruption and --severity")
+    if sheet.text(record, "status") == "error":
+        raise BadRow("the request failed, so there is no reply")
+    place = _place(sheet, record)
+    entry = Entry(
+        sheet.needed(record, "id"),
+        sheet.text(record, "reply"),
+        (place,),
+        prompt=sheet.text(record, "prompt"),
+        shows_pictures=place[1].get("mode") != "l",
+    )
+    # Such a trial never had a reply, only the answer that someone else had read.
+    if sheet.text(record, "grader") == "imported":
+        return replace(entry, text=sheet.text(record, "choice"), is_raw=False)
+    return entry
+
+
+def _place(sheet: Sheet, record: Record) -> Place:
+    probe = sheet.needed(record, "probe")
+    if probe == BASELINE:
+        return probe, {}
+    if probe not in ("corrupt", "modality"):
+        raise BadRow(f"the probe is {quote(probe)}, and only baseline, corrupt and modality can be imported")
+    condition = unpack(record.cells.get(sheet.column("condition") or ""), "the condition")
+    match probe, dict(condition) if isinstance(condition, Mapping) else None:
+        case "corrupt", {"corruption": str(kind), "severity": int(severity)} if severity in SEVERITIES:
+            return probe, {"corruption": kind, "severity": severity}
+        case "modality", {"mode": str(mode)} if mode in MODES:
+            return probe, {"mode": mode}
+    raise BadRow(f"the condition is none of the probe {probe}")
+
+
+FORMAT = Format("exported trials", {"id": ("item",)}, lambda sheet: all(map(sheet.column, _COLUMNS)), _read)
