@@ -56,7 +56,7 @@ def best_alignments(captions: Sequence[Tokens], references: Sequence[Sequence[To
 
 def _best_of_batch(captions: Sequence[Tokens], references: Sequence[Sequence[Tokens]]) -> Floats:
     sizes = lengths_of(references)
-    caption, _, firsts = spread(sizes, sizes)
+    caption, _, firsts = spread(np.zeros_like(sizes), sizes)
     ours = list(map(_without_hyphens, captions))
     theirs = list(map(_without_hyphens, chain.from_iterable(references)))
     alignments = _align([ours[number] for number in caption.tolist()], theirs)
@@ -71,7 +71,7 @@ def _align(captions: Sequence[Tokens], references: Sequence[Tokens]) -> Alignmen
     weights = np.array([_WEIGHTS.get(word, _CONTENT_WEIGHT) for word in vocabulary])
     share = np.where(ours.word[i] == theirs.word[j], 1.0, _STEM_WEIGHT)
     text, count = ours.text[i], len(captions)
-    partner = np.full(len(ours.word), -2)
+    partner = np.full(len(ours.word), -2)  # not -1, which would seem to come just before their first word
     partner[i] = j
     chunks = np.bincount(text, (ours.place[i] == 0) | (partner[i - 1] != j - 1), count)
     matches = np.bincount(text, minlength=count)
@@ -94,6 +94,7 @@ def _side(texts: Sequence[Tokens], vocabulary: Mapping[str, int]) -> _Side:
 
 def _same_stems(ours: _Side, theirs: _Side, words: Sequence[str]) -> tuple[Integers, Integers]:
     """Every pair of entries, ours and theirs, that could be matched."""
+    # Words of one stem share their first two letters, so only those that do are compared.
     starts: dict[str, int] = {}
     start = np.array([starts.setdefault(_plain(word[:2]), len(starts)) for word in words], np.int64)
     our_keys, their_keys = (side.text * len(starts) + start[side.word] for side in (ours, theirs))
@@ -139,7 +140,8 @@ def _run_lengths(ours: _Side, i: Integers, j: Integers) -> Integers:
 def _without_hyphens(tokens: Tokens) -> Tokens:
     if "-" not in "".join(tokens):
         return tokens
-    return [part for token in tokens for part in ([token] if token[0] == "-" else token.split("-")) if part]
+    split = ([token] if token.startswith("-") else token.split("-") for token in tokens)
+    return [part for parts in split for part in parts if part]
 
 
 def _same_stem(ours: str, theirs: str) -> bool:
@@ -150,7 +152,7 @@ def _same_stem(ours: str, theirs: str) -> bool:
 
 
 def _plain(word: str) -> str:
-    """A stem keeps its word's first two letters, but for this: `lying` is `lie`."""
+    """Stemming may turn a y into an i: `lying` is `lie`."""
     return word.replace("y", "i")
 
 

@@ -51,9 +51,8 @@ def tag_words(sentence: list[str]) -> list[Word]:
 def _settled(word: Word, before: Tag) -> Word | None:
     """The word with its tag, where the tag before it is enough to tell. Most words then need no rule."""
     if word.tag != "OPEN":
-        return (
-            None if word.text in _AMBIGUOUS or (word.tag, before) == ("PREPOSITION", "DETERMINER") else word
-        )
+        describes = word.tag == "PREPOSITION" and before == "DETERMINER"
+        return None if describes or word.text in _AMBIGUOUS else word
     if word.form in ("ING", "PAST") or word.verb in ("have", "consist") or word.text in UNCHANGED_PAST:
         return None
     if word.form and before not in _BEFORE_A_NOUN and before != "PREPOSITION":
