@@ -131,3 +131,8 @@ def test_a_picture_at_the_seen_size_is_not_shrunk_again(spec):
     for size in [(width, height) for width in range(1, 9000, 431) for height in range(1, 9000, 377)]:
         seen = model.seen_size(size)
         assert model.seen_size(seen) == seen
+
+
+def test_a_misspelt_option_is_pointed_out(connect, caplog):
+    connect(concurency=2, max_retries=0, min_tokens=1, top_k=1, max_pixels=9, max_completion_tokens=9)
+    assert [line.rpartition(" ")[2] for line in caplog.messages] == ['"concurrency"?', '"retries"?']

@@ -170,3 +170,10 @@ def test_a_pictures_requests_go_together(server, connect):
     pictures = [picture((number, 0, 0)) for number in range(3)]
     ask(connect(concurrency=1), [request(each, text) for text, each in itertools.product("abc", pictures)])
     assert [asked.images[0].getpixel((0, 0))[0] for asked in server.asked] == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_one_forbidden_prompt_fails_alone(server, connect):
+    server.script = lambda asked: asked.error(403, "Blocked") if asked.prompt in ("0", "3") else None
+    blocked = "HTTP 403: Blocked"
+    replies = ask(connect(concurrency=1), numbered(5))
+    assert [reply.text or reply.error for reply in replies] == [blocked, "1", "2", blocked, "4"]

@@ -1,11 +1,13 @@
 import json
 import math
+import socket
 
 import pytest
 
 from scotoma.core.errors import ModelError
 from scotoma.core.messages import Status
 from scotoma.core.pictures import Picture
+from scotoma.models.hosted import jobs
 from scotoma.models.hosted.anthropic_api import AnthropicBatches
 from scotoma.models.hosted.openai_api import OpenAIBatches
 from tests.support.asking import request
@@ -199,3 +201,20 @@ def test_a_damaged_picture_fails_alone(server, connect, provider):
     damaged = Picture.from_bytes(picture("red").read()[:45], "broken.png")
     replies = batch(connect(provider), [request(damaged, "0"), request("1")])
     assert texts(replies) == "-1" and "broken.png" in replies[0].error
+
+
+def test_a_server_without_batches_says_so(server, connect, provider):
+    server.before = lambda route: Http(404, {"error": {"message": "Not found"}})
+    with pytest.raises(ModelError, match="no batch API: leave out --batch"):
+        batch(connect(provider), numbered(0))
+
+
+def test_a_dead_server_is_not_waited_for_as_an_outage_is(connect, provider, monkeypatch):
+    monkeypatch.setattr(jobs, "_LONGEST_OUTAGE", 1)
+    told = []
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        model = connect(provider, base_url=f"http://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(ModelError, match="cannot connect"):
+            batch(model, numbered(0), tell=told.append)
+    assert told == []

@@ -82,3 +82,9 @@ def test_a_prompt_that_is_too_long_fails_alone(server, connect):
     )
     assert (long.status, long.error) == (Status.ERROR, f"HTTP 400: {words}")
     assert (short.text, short.notes) == ("short", ())
+
+
+def test_logprobs_that_are_rejected_without_a_word_cost_three_requests(server, connect):
+    server.script = refusing({"logprobs": (400, "Oops")})
+    ask(connect(concurrency=1), LABELLED)
+    assert len(server.asked) == len(LABELLED) + 3

@@ -151,3 +151,20 @@ def test_anthropic_caches_a_picture_only_if_it_is_asked_about_again(server, conn
     ask(connect("anthropic", concurrency=1), requests)
     marks = [["cache_control" in part for part in asked.parts] for asked in server.asked]
     assert marks == [[False, True, False]] * 2 + [[False, False], [False], [False]]
+
+
+@pytest.mark.parametrize(
+    ("rivals", "shares"),
+    [([{"token": "A", "logprob": 0}, {"token": "B", "logprob": None}], {"A": 1, "B": 0}), ({"A": 0}, None)],
+)
+def test_odd_logprobs_and_usage_do_not_cost_the_reply(server, connect, rivals, shares):
+    choice = {"message": {"content": "A"}, "logprobs": {"content": [{"token": "A", "top_logprobs": rivals}]}}
+    usage = {"prompt_tokens": 3, "prompt_tokens_details": [1]}
+    server.script = lambda asked: Http(200, {"choices": [choice], "usage": usage})
+    (reply,) = ask(connect(), [request("?", labels=("A", "B"))])
+    assert (reply.text, reply.probabilities, reply.input_tokens) == ("A", shares, 3)
+
+
+def test_anthropics_base_url_may_end_in_its_version(server, connect):
+    ask(connect("anthropic", base_url=server.url("anthropic") + "/v1"), [request("?")])
+    assert server.asked[0].path == "/v1/messages"

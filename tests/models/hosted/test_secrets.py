@@ -107,3 +107,17 @@ def test_no_key_reaches_the_workspace_or_the_screen_and_a_finished_run_needs_non
     files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
     everything = b"".join([*files, *((each.stdout + each.stderr).encode() for each in outputs)])
     assert b"Zq81" not in everything and b"18qZ" not in everything
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_the_environments_headers_go_only_to_the_environments_server(server, connect, provider, monkeypatch):
+    monkeypatch.setenv(
+        f"{provider.upper()}_CUSTOM_HEADERS", f"authorization: {KEY}\nX-Gate: {KEY}\nX-Team: a"
+    )
+    monkeypatch.setenv("MY_KEY", "mine")
+    ask(connect(provider, api_key_env="MY_KEY", headers='{"x-team": "b"}'), [request("?")])
+    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", server.url(provider))
+    ask(connect(provider, base_url=None), [request("?")])
+    other, own = (asked.headers for asked in server.asked)
+    assert KEY not in json.dumps(other) and (other["authorization"], other["x-team"]) == ("Bearer mine", "b")
+    assert own["x-gate"] == KEY

@@ -65,11 +65,11 @@ class Anthropic(Provider):
         return max(REASONING_TOKENS, (count_of(thinking.get("budget_tokens")) or 0) + 2048)
 
     def connect(self, key: str, http: httpx2.Client) -> Any:
-        endpoint = self.settings.endpoint
-        return need("anthropic", "anthropic").Anthropic(
+        endpoint, anthropic = self.settings.endpoint, need("anthropic", "anthropic")
+        return anthropic.Anthropic(
             api_key=key,
-            base_url=endpoint.url,
-            default_headers=endpoint.headers,
+            base_url=endpoint.url.removesuffix("/v1"),  # every route starts with it
+            default_headers=endpoint.sdk_headers(key, anthropic.omit),
             max_retries=0,
             timeout=http.timeout,
             http_client=http,

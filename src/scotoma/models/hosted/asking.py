@@ -66,6 +66,9 @@ class Asker:
                 continue
             certain = fault.kind is Kind.FATAL or (not answers and session.users_option(fault))
             tries, seconds = tries + 1, time.monotonic() - started
+            rejected = fault.kind is Kind.REJECTED and tries == 1 and not certain
+            if rejected and self._passes_without_logprobs(request, call.defaults, fault):
+                break
             enough = tries >= CHECKS or fault.kind is Kind.UNREACHABLE or seconds > _LONGEST_CHECK
             if certain or (enough and seconds > patience):
                 if self.answers > answers or self._passes_without_logprobs(request, call.defaults, fault):
@@ -91,7 +94,7 @@ class Asker:
                 fault = caught
             if fault.lasting and session.defaults.give_up(fault, call.defaults):
                 continue
-            if fault.kind is Kind.FATAL:
+            if fault.kind is Kind.FATAL and not fault.may_be_local:
                 raise session.stopping(fault)
             tries += 1
             last = fault.lasting or tries > session.settings.retries
@@ -118,7 +121,7 @@ class Asker:
             persistent = fault.lasting or failed[-1][0] - failed[0][0] >= 4 * FIRST_WAIT
             persistent = persistent or len(failed) > _SUSPECT_BURST
             untried = fault.lasting and not self.answers  # the settings may be the cause, and not the request
-            if fault.kind is Kind.UNREACHABLE or untried or (many and persistent):
+            if fault.kind in (Kind.UNREACHABLE, Kind.FATAL) or untried or (many and persistent):
                 try:
                     self.check(request, stop)
                 except Exception:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scotoma.core.errors import InputError, ModelError
@@ -34,10 +35,12 @@ class Endpoint:
     headers: Mapping[str, str] = field(repr=False)
     query: Mapping[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)  # all but the key, which is read only on loading
+    withheld: tuple[str, ...]  # the names of headers that the environment holds for another server
 
     @classmethod
     def read(cls, options: Options, home: Home) -> Endpoint:
-        given = options.text("base_url") or os.environ.get(home.url_variable) or home.url
+        usual = os.environ.get(home.url_variable) or home.url
+        given = options.text("base_url") or usual
         try:
             parts = urlsplit(given.strip())
             sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -53,12 +56,19 @@ class Endpoint:
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         if user or password:
             headers["Authorization"] = "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
-        lines = os.environ.get(home.headers_variable, "").splitlines()
-        ambient = [line.partition(":")[2].strip() for line in lines]
+        lines = [line.partition(":") for line in os.environ.get(home.headers_variable, "").splitlines()]
+        ambient = {name.strip(): value.strip() for name, colon, value in lines if colon}
         named, custom = _key_variable(options), url != home.url
         variables = (named,) if named else () if custom else home.key_variables
-        secrets = (password or user, *headers.values(), *query.values(), *ambient)
-        return cls(url, custom, variables, headers, query, secrets)
+        secrets = (password or user, *headers.values(), *query.values(), *ambient.values())
+        elsewhere = custom and given.strip().rstrip("/") != usual.strip().rstrip("/")
+        return cls(url, custom, variables, headers, query, secrets, tuple(ambient) if elsewhere else ())
+
+    def sdk_headers(self, key: str, omit: object) -> dict[str, Any]:
+        """For an SDK that adds the environment's headers, unless they are overridden or set to its `omit`."""
+        given = {name.lower(): value for name, value in self.headers.items()}
+        usual = {"authorization": f"Bearer {key}"} | given
+        return {name: usual.get(name.lower(), omit) for name in self.withheld} | dict(self.headers)
 
     def key(self) -> str | None:
         for variable in self.key_variables:

@@ -52,6 +52,11 @@ class Fault(Exception):
     def lasting(self) -> bool:
         return self.kind in (Kind.REJECTED, Kind.FILTERED, Kind.FATAL)
 
+    @property
+    def may_be_local(self) -> bool:
+        """A gateway's firewall forbids one prompt with the same status as a provider forbids an account."""
+        return self.status == 403
+
     def names(self, field: str) -> bool:
         """Whether the server objects to this field, in snake case or camel case."""
         pattern = "_?".join(map(re.escape, field.split("_")))

@@ -59,7 +59,9 @@ class Jobs:
         return found
 
     def submit(self, pack: Pack) -> Job:
+        reached = self._reached
         uploaded = self._patiently(lambda: self._api.upload(pack.content))
+        self._reached = reached  # an upload may make no call at all
         job = Job(
             pack.mark, time.time(), len(pack.requests), pack.requests, [*self._session.defaults.refused]
         )
@@ -148,6 +150,9 @@ class Jobs:
                 fault: Fault = from_exception(error)
             if fault.status == 404 and missing is not None:
                 return missing
+            if fault.status in (404, 405, 501) and not self._reached:
+                advice = "It may have no batch API: leave out --batch, or check the path of base_url."
+                raise self._session.stopping(fault, advice)
             tries += 1
             self._reached = self._reached or fault.kind is Kind.CROWDED
             patience = _LONGEST_OUTAGE if self._reached else asking.PATIENCE

@@ -1,7 +1,8 @@
 """OpenAI's Chat Completions and batches, which vLLM, llama.cpp, Ollama and many others speak too."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import httpx2
@@ -55,7 +56,7 @@ class OpenAI(Provider):
         return openai.OpenAI(
             api_key=key,
             base_url=endpoint.url,
-            default_headers=endpoint.headers,
+            default_headers=endpoint.sdk_headers(key, openai.omit),
             max_retries=0,
             timeout=http.timeout,
             http_client=http,
@@ -94,19 +95,15 @@ class OpenAI(Provider):
         status = Status.TRUNCATED if stop in ("length", "model_length") else Status.ANSWERED
         if message.get("refusal") or stop == "content_filter":
             text, status = str(message.get("refusal") or text), Status.REFUSED
-        steps = [
-            (step["token"], [(each["token"], each["logprob"]) for each in step.get("top_logprobs") or ()])
-            for step in (choice.get("logprobs") or {}).get("content") or ()
-        ]
-        usage = answer.get("usage") or {}
+        usage = _object(answer, "usage")
         return make_reply(
             text,
             status,
             (usage.get("prompt_tokens"), usage.get("completion_tokens")),
-            label_shares(steps, text, request.labels),
+            _shares(choice, text, request.labels),
             model=answer.get("model"),
-            reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
-            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+            reasoning_tokens=_object(usage, "completion_tokens_details").get("reasoning_tokens"),
+            cached_tokens=_object(usage, "prompt_tokens_details").get("cached_tokens"),
         )
 
     def batches(self, client: Any) -> "OpenAIBatches":
@@ -175,3 +172,22 @@ class OpenAIBatches:
         if response := line.get("response"):
             return response["status_code"], response["body"]
         return 0, line["error"]
+
+
+def _object(parent: Json, name: str) -> Json:
+    return parent[name] if isinstance(parent.get(name), dict) else {}
+
+
+def _shares(choice: Json, text: str, labels: Sequence[str]) -> dict[str, float] | None:
+    """A listing that cannot be read costs the probabilities, and not the reply."""
+
+    def listed(step: Json) -> list[tuple[str, float]]:
+        # JSON has no minus infinity, so a token that cannot come may have null.
+        rivals = [(each["token"], each["logprob"]) for each in step.get("top_logprobs") or ()]
+        return [(token, -math.inf if value is None else value) for token, value in rivals]
+
+    try:
+        steps = [(step["token"], listed(step)) for step in _object(choice, "logprobs").get("content") or ()]
+        return label_shares(steps, text, labels)
+    except (LookupError, TypeError, AttributeError):
+        return None

@@ -107,19 +107,22 @@ class Session:
         names = [*self.settings.passed, *(name for name, value in given.items() if value is not None)]
         return next(filter(fault.names, names), None) if fault.lasting else None
 
-    def stopping(self, fault: Fault) -> ModelError:
+    def stopping(self, fault: Fault, advice: str | None = None) -> ModelError:
         endpoint, option = self.settings.endpoint, self.users_option(fault)
         trouble = f'refuses the option "{option}"' if option else "cannot be asked"
-        advice = ""
+        advice = advice or self._advice(fault)
+        cause = f"{self.words(fault)} ({advice})" if advice else self.words(fault)
+        return ModelError(f"{self.spec} at {endpoint.url} {trouble}: {cause}")
+
+    def _advice(self, fault: Fault) -> str | None:
+        endpoint = self.settings.endpoint
         if fault.status in (401, 403) and not endpoint.key_variables:
-            advice = " (No key goes to a custom base_url unless -M api_key_env=VARIABLE names one.)"
-        elif fault.status == 401:
-            advice = f" (The key came from {endpoint.key_source}.)"
-        elif fault.status in (404, 405):
-            advice = " (Check the model's name" + (
-                ", and the path of base_url.)" if endpoint.custom else ".)"
-            )
-        return ModelError(f"{self.spec} at {endpoint.url} {trouble}: {self.words(fault)}{advice}")
+            return "No key goes to a custom base_url unless -M api_key_env=VARIABLE names one."
+        if fault.status == 401:
+            return f"The key came from {endpoint.key_source}."
+        if fault.status in (404, 405):
+            return "Check the model's name" + (", and the path of base_url." if endpoint.custom else ".")
+        return None
 
     def _finish(self, reply: Reply, remarks: Mapping[str, Any]) -> Reply:
         hide = self._secrets.hide_in_reply

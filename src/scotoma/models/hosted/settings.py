@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import difflib
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,8 +12,17 @@ from scotoma.core.errors import InputError
 from scotoma.models.hosted.endpoint import Endpoint, Home
 from scotoma.models.options import KNOWN, Options, report_unused
 
+log = logging.getLogger("scotoma")
+
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")  # one limit, by each provider's name
 _OURS_TO_SET = ("contents", "messages", "model", "stream", "system", "system_instruction")
+# What other tools call our options.
+_ELSEWHERE = {
+    "api_base": "base_url",
+    "max_connections": "concurrency",
+    "max_new_tokens": "max_tokens",
+    "max_retries": "retries",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,10 @@ class Settings:
 def _passed(options: Options, spec: str) -> dict[str, Any]:
     passed = options.mapping("extra_body")  # the SDKs' name for the same thing
     report_unused([name for name in options.unread if name in KNOWN], spec)
+    for name in options.unread:  # most servers would ignore a slip without a word
+        near = difflib.get_close_matches(name.lower(), KNOWN, 1, cutoff=0.84)
+        if name not in KNOWN and (meant := _ELSEWHERE.get(name) or "".join(near)):
+            log.warning('the option "%s" goes to the server of %s; did you mean "%s"?', name, spec, meant)
     passed |= {name: options.value(name) for name in list(options.unread) if name not in KNOWN}
     for name in _OURS_TO_SET:
         if name in passed:
