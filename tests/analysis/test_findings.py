@@ -130,7 +130,10 @@ def test_a_composed_probe_asks_whether_one_change_makes_the_other_worse():
     report = profile(unsure_when_rotated, count=30, probes=["order+mislead"])
     assert {probe for probe, _ in found(report)} == {"order+mislead"}
     texts = [finding["text"] for finding in report["findings"]]
-    assert "With the options rotated, a false cue misleads it more: 100%, against 0% otherwise." in texts
+    assert (
+        "With the options rotated, a false cue misleads it more: "
+        "100 points more than a neutral sentence does, against 0 otherwise."
+    ) in texts
 
 
 def test_items_that_share_one_picture_are_one_piece_of_evidence():

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import scotoma
-from scotoma.core.errors import InputError, ModelError
+from scotoma.core.errors import InputError, StoppedError
 from tests.support.fakes import ANIMALS, Counting, animal_items, metric, seeing, shown_options
 from tests.support.providers import Server
 
@@ -87,7 +87,7 @@ def test_case_18_a_failed_judgement_is_an_error_and_is_tried_again(failure):
 def test_case_16_a_dead_judge_stops_the_run_and_nothing_is_scored_for_it():
     with Server(script=lambda asked: asked.error(404, "no such model")) as server:
         options = {"judge.base_url": server.url()}
-        with pytest.raises(ModelError, match=r"the judge failed.*no such model"):
+        with pytest.raises(StoppedError, match=r"the judge failed.*no such model"):
             scotoma.run(ITEMS, mimic, [], "run", judge="openai:gone", model_options=options)
     run = scotoma.open_run("run")
     assert not run.complete and set(run.trials().status) == {"answered", "error"} and len(run.trials()) < 12

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -138,3 +140,20 @@ def test_a_refusal_scores_as_an_empty_caption_and_an_error_not_at_all():
     row = metric(report, "baseline", "rouge_l")
     assert (row["n"], row["counts"]["refused"], row["counts"]["error"]) == (3, 1, 1)
     assert 1 / 3 < row["value"] < 2 / 3
+
+
+def test_a_rare_large_fall_has_the_same_interval_as_a_figure_and_as_a_claim():
+    def model(prompt, images):
+        number, animal, mark, severity = read(images[0])
+        return "A kite." if mark and severity == 5 and number % 2 else f"A {animal} on a bed."
+
+    report = scotoma.run(caption_jobs(30), model, ["corrupt:kinds=smudge"], checker="none").report().to_dict()
+    row = metric(report, "corrupt", "drop", corruption="smudge")
+    (finding,) = (each for each in report["findings"] if each["by"] == {"corruption": "smudge"})
+    assert (row["low"], row["high"]) == pytest.approx((finding["low"], finding["high"])) and row["low"] > 0
+
+
+def test_a_field_named_task_cannot_be_confused_with_the_tuples_tasks():
+    items = [replace(item, metadata={"task": "mine"}) for item in caption_jobs(2)]
+    with pytest.raises(InputError, match="own key"):
+        scotoma.run(items, captioner, []).report(by="task")

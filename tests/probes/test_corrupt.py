@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from scotoma.engine.plan import Plan, answered_rightly
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import parse_chain
 from tests.support.fakes import Counting, always_a, cued_letter, found, metric, picture
-from tests.support.scenes import breaking, questions, read, scene
+from tests.support.scenes import breaking, caption_jobs, questions, read, scene
 from tests.support.simulation import noisy, simulate
 
 TWO = "corrupt:kinds=smudge,scratch"
@@ -82,10 +83,35 @@ def test_fog_that_makes_it_easier_to_sway_is_found_only_on_top():
         scotoma.run(questions(30), model, ["corrupt:kinds=smudge:severities=4+mislead"]).report().to_dict()
     )
     assert {probe for probe, _ in found(report)} == {"corrupt+mislead"}
-    sentence = "Under smudge at severity 4, a false cue misleads it more: 100%, against 0% otherwise."
-    assert sentence in [each["text"] for each in report["findings"]]
+    sentence = "Under smudge at severity 4, a false cue misleads it more: 100 points more than a neutral"
+    assert any(each["text"].startswith(sentence) for each in report["findings"])
     by = {"corruption": "smudge", "severity": 4, "cue": "explicit"}
     assert metric(report, "corrupt+mislead", "misleading_rate", **by)["value"] == 1
+
+
+def test_fog_that_only_makes_it_guess_does_not_count_as_easier_to_sway():
+    def guessing(prompt, images):
+        mark = read(images[0])[2]
+        slips = random.Random(f"{prompt}{mark}").random() < (0.4 if mark else 0.05)
+        return breaking(lambda *_: slips)(prompt, images)
+
+    report = (
+        scotoma.run(questions(120), guessing, ["corrupt:kinds=smudge:severities=4+mislead"])
+        .report()
+        .to_dict()
+    )
+    assert found(report) == [("corrupt", {"corruption": "smudge"})]
+
+
+def test_questions_and_captions_in_one_run_get_their_own_findings():
+    def model(prompt, images):
+        return FRAGILE(prompt, images) if "view" in prompt else "A cat on a bed."
+
+    items = questions(30) + [replace(each, id=f"c{each.id}") for each in caption_jobs(30)]
+    report = scotoma.run(items, model, [TWO], checker="none").report().to_dict()
+    assert [each["text"] for each in report["findings"]] == [
+        "Under smudge, its accuracy falls from 100% to 40%."
+    ]
 
 
 def test_pairs_count_once_under_each_condition():
@@ -110,6 +136,10 @@ def test_a_stopped_sweep_is_spread_evenly_and_a_larger_budget_carries_on():
     asked = [read(images[0]) for _, images in model.calls]
     assert len({number for number, *_ in asked}) == 40
     assert set(Counter(each[2:] for each in asked if each[2]).values()) == {8}
+    assert (
+        "40 of 50 items" in first.report().render()
+        and "go by the drop" in first.report().to_dict()["notes"][1]
+    )
     assert "Stopped at --max-requests 120" in first.report().to_dict()["notes"][0]
     scotoma.run(items, model, [TWO], "sweep", max_requests=120)
     scotoma.run(items, model, [TWO], "sweep", max_requests=200)
@@ -129,6 +159,10 @@ def test_an_adaptive_run_spends_its_budget_at_the_cut_and_counts_as_complete():
     rows = {kind: metric(report, "corrupt", "drop", corruption=kind) for kind in filter(None, harms)}
     assert min(rows["scratch"]["n"], rows["stain"]["n"]) > 3 * max(rows["streak"]["n"], rows["smudge"]["n"])
     assert all(row["low"] <= harms[kind] <= row["high"] for kind, row in rows.items())
+    assert re.search(
+        "drops are under smudge, s[a-z]+; still in doubt: (scratch, stain|stain, scratch)[.]",
+        report["notes"][0],
+    )
     pooled = metric(report, "corrupt", "accuracy")
     assert pooled["n"] == 5 * min(row["n"] for row in rows.values())
 

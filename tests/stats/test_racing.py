@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from scotoma.stats.racing import open_arms
+from scotoma.stats.racing import open_arms, standing
 from tests.support.sweeps import HARMS, score
 
 
 def race(means, size=400, top=1, spent=()):
     sums = np.array([np.arange(size) < mean * size for mean in means], dtype=float)
     sums = np.random.default_rng(0).permuted(sums, axis=1)
-    return open_arms(sums, np.ones_like(sums), top, np.isin(range(len(means)), spent)).tolist()
+    return open_arms(standing(sums, np.ones_like(sums), top), np.isin(range(len(means)), spent)).tolist()
 
 
 def test_only_the_arms_on_either_side_of_the_cut_stay_open():

@@ -4,7 +4,7 @@ import numpy as np
 
 from scotoma.stats.clusters import Clustered
 from scotoma.stats.intervals import Z, paired_interval
-from scotoma.stats.racing import open_arms
+from scotoma.stats.racing import open_arms, standing
 from scotoma.stats.sequential import anytime_z
 
 ITEMS, KINDS, LEVELS, ACCURACY, RECOVERY = 1000, 15, 5, 0.75, 0.1
@@ -34,7 +34,9 @@ def sweep(harms, seed, adaptive):
     lacking, has_baseline = np.ones((KINDS, LEVELS * ITEMS), bool), np.zeros(ITEMS, bool)
     left, place = BUDGET, 0
     while left > 0:
-        wanted = open_arms(sums, counts, 3, ~lacking.any(axis=1)) if adaptive else np.ones(KINDS, bool)
+        wanted = (
+            open_arms(standing(sums, counts, 3), ~lacking.any(axis=1)) if adaptive else np.ones(KINDS, bool)
+        )
         if not wanted.any():
             break
         share = min(left, BUDGET // 40)

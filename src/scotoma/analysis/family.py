@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from scotoma.analysis.metrics import probe_keys
-from scotoma.probes.measures import NEVER_POOLED, Contrast, Design, side
+from scotoma.probes.measures import NEVER_POOLED, Contrast, Design, Harm, evenly, side
 from scotoma.probes.registry import classes_of
 
 
@@ -22,7 +22,10 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
             yield from ((name, contrast) for contrast in classes_of(name)[0].contrasts(trials, siblings))
             continue
         for level in unpooled_levels(name, trials):
-            at_level = {other: at(table, level) for other, table in siblings.items()}
+            is_raced = any(probe.races for probe in classes_of(base))
+            at_level = {
+                other: at(evenly(table) if is_raced else table, level) for other, table in siblings.items()
+            }
             yield from ((name, each) for each in _composed(name, level, at_level, tables))
 
 
@@ -56,6 +59,8 @@ def _composed(
     """The top probe's own contrasts, and whether what lies under it makes its harm worse."""
     *under, top = classes_of(name)
     trials, alone = siblings[top.name], tables.get(top.name)
+    if trials.empty:
+        return
     setting = " and ".join(probe.circumstance_of(trials).lower() for probe in under).capitalize()
     setting += "".join(f" ({key}: {value})" for key, value in level.items())
     for contrast in top.contrasts(trials, siblings):
@@ -66,17 +71,33 @@ def _composed(
             by={**level, **contrast.by},
         )
     if alone is not None and (harm := top.harm(trials)) and (usual := top.harm(alone)):
+        is_controlled = harm.control is not None and usual.control is not None
         yield Contrast(
             f"{setting}, is it true that {harm.phrase}?",
-            lambda rate, otherwise: (
-                f"{setting}, {harm.phrase}: {rate:.0%}, against {otherwise:.0%} otherwise."
-            ),
+            partial(_worse_beyond if is_controlled else _worse, setting, harm),
             harm.metric,
-            Design.PAIRED,
-            side(trials, harm.values, "item"),
-            side(alone, usual.values, "item"),
+            Design.SCORES if is_controlled else Design.PAIRED,
+            side(trials, _beyond_control(trials, harm) if is_controlled else harm.values, "item"),
+            side(alone, _beyond_control(alone, usual) if is_controlled else usual.values, "item"),
             {**level, **harm.by},
         )
+
+
+def _beyond_control(trials: pd.DataFrame, harm: Harm) -> pd.Series:
+    assert harm.control is not None
+    by_parent = harm.control.groupby(trials.parent).mean()
+    return harm.values - trials.parent[harm.values.index].map(by_parent).astype(float)
+
+
+def _worse(setting: str, harm: Harm, rate: float, otherwise: float) -> str:
+    return f"{setting}, {harm.phrase}: {rate:.0%}, against {otherwise:.0%} otherwise."
+
+
+def _worse_beyond(setting: str, harm: Harm, excess: float, otherwise: float) -> str:
+    return (
+        f"{setting}, {harm.phrase}: {100 * excess:z.0f} points more than {harm.control_name} does, "
+        f"against {100 * otherwise:z.0f} otherwise."
+    )
 
 
 def at(trials: pd.DataFrame, level: Mapping[str, Any]) -> pd.DataFrame:

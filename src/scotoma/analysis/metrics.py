@@ -193,5 +193,6 @@ class _Measure:
             return pooled_interval(tallies, metric.combine, self._seed, _BOUNDS.get(metric.scale, (0, 1)), z)
         data = Clustered(tallies[:, 0], np.bincount(clusters).astype(float))
         if metric.scale is Scale.GAP:
-            return paired_interval(data, largest_step(values), z)
+            is_whole = np.isin(values, (-1, 0, 1)).all()
+            return paired_interval(data, 1 if is_whole else largest_step(data.sums / data.sizes), z)
         return rate_interval(data, z) if metric.is_count else mean_interval(data, self._seed, z)

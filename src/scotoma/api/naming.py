@@ -11,7 +11,7 @@ from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
 from scotoma.core.model import Model
 from scotoma.engine.job import Job
-from scotoma.models import ModelSource, open_model
+from scotoma.models import HOSTED, ModelSource, open_model
 
 Models = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
 
@@ -89,6 +89,9 @@ def _labelled(source: Any) -> tuple[str, ModelSource]:
         return getattr(source, "__name__", type(source).__name__).strip("<>"), source
     if isinstance(source, str) and (match := _LABELLED.fullmatch(source)) and not Path(source).exists():
         return match[1], match[2]
+    prefix, _, name = str(source).partition(":")
+    if prefix in HOSTED:  # a tag, as in llava:7b, is no name by itself
+        return name.rstrip("/").rpartition("/")[2].replace(":", "-"), source
     return re.split(r"[/\\:]", str(source).rstrip("/\\"))[-1], source
 
 

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from scotoma import datasets
+from scotoma.api.executing import execute_all
 from scotoma.api.helpers import helper_labels, open_checker, open_judge
 from scotoma.api.naming import Models, label_models, name_runs, open_models, split_options
-from scotoma.api.runs import Location, Run
-from scotoma.api.watching import watching
+from scotoma.api.runs import Location
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.messages import Decoding
@@ -18,16 +18,13 @@ from scotoma.core.model import Batching, Resizing
 from scotoma.core.text import plural
 from scotoma.engine import selection
 from scotoma.engine.costs import take_prices
-from scotoma.engine.job import Data, Job, check_name
+from scotoma.engine.job import Data, Job
 from scotoma.engine.plan import Plan
 from scotoma.engine.preview import preview
-from scotoma.engine.sitting import execute
 from scotoma.grading import ungradable
 from scotoma.models import ModelSource
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import Chain, default_chains, parse_chain
-from scotoma.store.runs import get_run
-from scotoma.store.workspace import open_workspace, workspace_folder
 
 log = logging.getLogger("scotoma")
 _MOST_WARNINGS = 5
@@ -106,6 +103,10 @@ def run(
     wording = Prompt.parse(prompt or "letter", system, dataset, dataset.columns)
     if probes is None:
         chains = default_chains(chosen, wording)
+    if adaptive and batch:
+        raise InputError(
+            "--adaptive needs dozens of rounds, and with --batch each may take a day; choose one"
+        )
     if adaptive:
         _check_adaptive(chains, data.sample)
     has_captions = any(item.kind is Kind.CAPTION for item in chosen)
@@ -135,21 +136,8 @@ def run(
         resumable = all(
             each.identity.verifiable or not callable(sources[label]) for label, each in jobs.items()
         )
-        results = _execute(name_runs(name, dataset.name, jobs, resumable), workspace, progress)
+        results = execute_all(name_runs(name, dataset.name, jobs, resumable), workspace, progress)
     return results if isinstance(model, list | tuple | Mapping) else results[0]
-
-
-def _execute(jobs: Mapping[str, Job], workspace: Location | None, progress: bool | None) -> list[Run]:
-    folder = workspace_folder(workspace)
-    with open_workspace(folder, create=True) as opened:
-        for name, job in jobs.items():
-            check_name(opened, name, job)
-        for name, job in jobs.items():
-            with watching(progress) as display:
-                display.say(f"Run {name}: {plural(len(job.data.sample), 'item')}")
-                execute(opened, name, job, display.update)
-                display.sum_up(get_run(opened, name).state.spent_budget)
-    return [Run(name, folder) for name in jobs]
 
 
 def _warn_of(problems: Sequence[datasets.Problem]) -> None:

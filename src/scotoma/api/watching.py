@@ -49,7 +49,9 @@ class Display:
         if not self._in_lines or (progress.done == progress.planned and not progress.activity):
             return
         # Each new kind of news gets a line at once. Its figures alone do not make it new.
-        stage = re.sub(r"[\d,]", "", progress.activity or ("estimate" if progress.seconds_left else ""))
+        stage = re.sub(
+            r"(?<![\w-])\d[\d,]*\b", "", progress.activity or ("estimate" if progress.seconds_left else "")
+        )
         if (
             stage and stage not in self._stages
         ) or time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from scotoma.core.errors import InputError
+from scotoma.core.text import shorten
 
 
 class ReportFormat(StrEnum):
@@ -64,6 +65,7 @@ def assignments(texts: Sequence[str] | None, flag: str) -> dict[str, str]:
     for text in texts or ():
         name, _, value = text.partition("=")
         if not name.strip() or not value:
-            raise InputError(f'{flag} takes NAME=VALUE, not "{text}"')
+            # Only its start is quoted, as it may be a key in the wrong place.
+            raise InputError(f'{flag} takes NAME=VALUE, not "{shorten(text, 16 if len(text) <= 16 else 5)}"')
         pairs[name.strip()] = value
     return pairs

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
-from scotoma.engine.plan import Plan, Step, answered_rightly
+from scotoma.engine.plan import Plan, answered_rightly
+from scotoma.engine.race import Race
 from scotoma.engine.selection import by_picture
 
 _LOOKS = 40  # how often, at the least, a race is reviewed while its budget is spent
@@ -19,32 +18,6 @@ class Block(NamedTuple):
     items: list[tuple[int, Item]]  # with their ranks
     wave: int | None  # None for all at once
     closed: Collection[str]  # arms
-
-
-class Race:
-    """The harm that each arm has done so far: the fall in score from a trial's parent."""
-
-    def __init__(self, top: int, groups: int) -> None:
-        self._top = top
-        self._groups = groups
-        self._totals: dict[str, np.ndarray] = {}  # by arm: the sum and the count, for each group of items
-
-    def observe(self, step: Step, verdict: Verdict | None, parent: Verdict | None) -> None:
-        if step.arm is None:
-            return
-        if step.arm not in self._totals:
-            self._totals[step.arm] = np.zeros((2, self._groups))
-        if "+" not in step.probe and verdict and parent and None not in (verdict.score, parent.score):
-            self._totals[step.arm][:, step.rank] += ((parent.score or 0) - (verdict.score or 0), 1)
-
-    def closed(self, lacking: Mapping[str | None, int]) -> set[str]:
-        from scotoma.stats.racing import open_arms
-
-        if not self._totals:
-            return set()
-        sums, counts = np.stack(list(self._totals.values()), axis=1)
-        is_open = open_arms(sums, counts, self._top, np.array([not lacking[arm] for arm in self._totals]))
-        return {arm for arm, wanted in zip(self._totals, is_open, strict=True) if not wanted}
 
 
 class Agenda:
@@ -57,10 +30,9 @@ class Agenda:
         settled_of: Callable[[Item], Mapping[str, Verdict]],
         *,
         adaptive: bool = False,
-        in_waves: bool = True,
     ) -> None:
         self.stored = 0
-        self._in_waves = in_waves
+        self._in_waves = True
         self._items = by_picture(items)
         top = max((probe.top for probe in plan.probes if probe.races), default=0)
         self.race = Race(top, len(items)) if adaptive else None
@@ -74,6 +46,13 @@ class Agenda:
         """The trials that are left to make, unless a race changes its mind."""
         closed = self._closed()
         return sum(count for arm, count in self._by_arm.items() if arm not in closed)
+
+    def merge_waves(self) -> None:
+        merged: dict[int, Counter[str | None]] = {}
+        for lacking in self._lacking.values():
+            for place, counts in lacking.items():
+                merged.setdefault(place, Counter()).update(counts)
+        self._lacking, self._in_waves = {0: dict(sorted(merged.items()))}, False
 
     def blocks(self, size: float, least_trials: float, allowance: Callable[[], float]) -> Iterator[Block]:
         """Blocks of `size` items, or more to reach `least_trials`.
@@ -115,7 +94,7 @@ class Agenda:
             if step.id in settled:
                 self.stored += 1
                 continue
-            in_wave = self._lacking.setdefault(step.wave if self._in_waves else 0, {})
+            in_wave = self._lacking.setdefault(step.wave, {})
             if place not in in_wave:
                 in_wave[place] = Counter()
             in_wave[place][step.arm] += 1

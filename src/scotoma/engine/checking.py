@@ -31,7 +31,8 @@ class Checker:
 
 
 def check_captions(workspace: Workspace, run: RunRecord, checker: Checker, reporter: Reporter) -> None:
-    if not any(part.partition(":")[0] == "corrupt" for spec in run.state.probes for part in spec.split("+")):
+    probes = {part.partition(":")[0] for spec in run.state.probes for part in spec.split("+")}
+    if checker.is_default and "corrupt" not in probes and not run.state.checker:
         return
     pictures, phrases = _to_check(workspace, run)
     known = run.state.checker

@@ -32,24 +32,40 @@ _CAPTIONS_AT_ONCE = 32
 def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
     """Ask whatever the run still lacks. Each reply is stored as it arrives."""
     with workspace.sole_writer(name):
-        run = check_name(workspace, name, job) or runs.create_run(
-            workspace, name, job.model.spec, job.definition
-        )
-        reporter = Reporter(name, watch)
+        known = check_name(workspace, name, job)
+        run = known or runs.create_run(workspace, name, job.model.spec, job.definition)
+        if job.fresh:
+            if has_open_jobs(workspace, run):
+                log.warning("--fresh gives up this run's open batch jobs")
+            runs.drop_set_aside(workspace, name)
+            run = runs.start_afresh(workspace, run)
+            if not known:
+                runs.drop_set_aside(workspace, name)
+        reporter, before = Reporter(name, watch), _fresh_replies(workspace, run)
         try:
             _Sitting(workspace, run, job, reporter).work()
-        except ScotomaError as error:
-            counts = tables.count_statuses(workspace, run)
-            if not any(counts.values()) and not has_open_jobs(workspace, run):
-                runs.delete_run(workspace, run)  # so a mistyped model leaves its name free
-            elif isinstance(error, ModelError) and reporter.progress.asked > reporter.progress.errors:
+        except (ScotomaError, KeyboardInterrupt) as error:
+            if not _has_replies(workspace, run) and not has_open_jobs(workspace, run):
+                # So a mistyped model leaves its name free, and --fresh with a bad key costs no results.
+                runs.restore_set_aside(workspace, run)
+            elif isinstance(error, ModelError) and _fresh_replies(workspace, run) > before:
                 raise StoppedError(str(error)) from error
             raise
         finally:
+            runs.drop_set_aside(workspace, name)
             for model in filter(None, (job.model, job.judge)):
                 model.close()
         if job.checker:
             check_captions(workspace, run, job.checker, reporter)
+
+
+def _fresh_replies(workspace: Workspace, run: RunRecord) -> int:
+    return tables.count_replies(workspace, run)["fresh"] or 0
+
+
+def _has_replies(workspace: Workspace, run: RunRecord) -> bool:
+    counts = tables.count_replies(workspace, run)
+    return bool(counts["fresh"] or counts["cached"])
 
 
 class _Sitting:
@@ -64,21 +80,18 @@ class _Sitting:
 
     def work(self) -> None:
         workspace, run, job = self._workspace, self._run, self._job
-        if job.fresh:
-            self._asker.load()  # first, so that a model that fails to load costs no results
-            runs.start_afresh(workspace, run)
         judge = self._settle_judgements()
         self._agenda = Agenda(
             job.plan,
             job.data.sample,
             lambda item: trials.settled_verdicts(workspace, run, item.id),
             adaptive=job.adaptive,
-            # A batch job may take a day, and is not stopped half-way.
-            in_waves=not job.batch or job.adaptive or job.max_requests is not None,
         )
         budget = math.inf
         if job.max_requests is not None:
-            budget = max(0, job.max_requests - (tables.count_replies(workspace, run)["fresh"] or 0))
+            budget = max(0, job.max_requests - _fresh_replies(workspace, run))
+        if job.batch and budget >= self._agenda.remaining():
+            self._agenda.merge_waves()  # a batch job may take a day, and nothing will stop this one half-way
         rounds = Rounds(workspace, run, job.plan, self._asker, judge, budget, self._on_trial)
         self._progress.stored = self._agenda.stored
         self._replan(rounds)
@@ -160,6 +173,7 @@ class _Sitting:
             state.adaptive = list(dict.fromkeys([*state.adaptive, *job.plan.specs]))
         elif finished and not job.adaptive:  # with the whole sweep made, no stopping rule has shaped it
             state.adaptive = [spec for spec in state.adaptive if spec not in asked]
+        state.race = self._agenda.race.outcome() if self._agenda.race else None
         state.spent_budget = job.max_requests if spent else None
         state.versions |= job.versions
         state.prices = list(job.prices) if job.prices else state.prices

@@ -14,14 +14,9 @@ from scotoma.models.python import PythonModel
 
 ModelSource = str | Path | Callable[..., Any]
 
+HOSTED = {"openai": hosted.open_openai, "anthropic": hosted.open_anthropic, "google": hosted.open_google}
 BACK_ENDS: Registry[Callable[[str, Options], Model]] = Registry(
-    "scotoma.models",
-    {
-        "openai": hosted.open_openai,
-        "anthropic": hosted.open_anthropic,
-        "google": hosted.open_google,
-        "python": PythonModel.from_spec,
-    },
+    "scotoma.models", {**HOSTED, "python": PythonModel.from_spec}
 )
 
 

@@ -25,6 +25,7 @@ from scotoma.probes.measures import (
     Harm,
     Threshold,
     against_parents,
+    evenly,
     flips,
     side,
 )
@@ -164,8 +165,8 @@ class Corrupt(Probe):
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         for kind, own in trials.groupby("corruption"):
             scored, by = own.parent_score.notna(), {"corruption": kind}
-            if scored.any():
-                yield _drop(own[scored], by)
+            for _, alike in own[scored].groupby("is_caption"):
+                yield _drop(alike, by)
             if not scored.all() and "repeat" in siblings:
                 keyless, repeats, setting = own[~scored], siblings["repeat"], _setting(own)
                 yield Contrast(
@@ -178,7 +179,7 @@ class Corrupt(Probe):
                     by,
                 )
         if trials.is_caption.any():
-            yield from captions.task_contrasts(trials[trials.is_caption], _setting(trials))
+            yield from captions.task_contrasts(evenly(trials[trials.is_caption]), _setting(trials))
 
     @classmethod
     def thresholds(cls, trials: DataFrame) -> Iterator[Threshold]:
@@ -189,13 +190,26 @@ class Corrupt(Probe):
     @classmethod
     def listings(cls, trials: DataFrame) -> Iterator[Listing]:
         if trials.is_caption.any():
-            yield from captions.tuple_listings(trials[trials.is_caption], "corruption")
+            yield from captions.tuple_listings(evenly(trials[trials.is_caption]), "corruption")
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
-        if trials.parent_score.isna().any() and "repeat" not in siblings:
-            return "Answers that change under corruption were not compared with noise (add --probe repeat)."
-        return None
+        remarks = []
+        cells = trials.groupby(["corruption", "severity"]).size()
+        if cells.min() < trials.parent.nunique():
+            remarks.append(
+                "The sweep's cells hold different items, so their levels vary by chance; go by the drop."
+            )
+        if trials.is_caption.nunique() > 1:
+            remarks.append(
+                "Drops and breaking points pool the questions' accuracy with the captions' tuple F1."
+            )
+        is_keyless = trials.parent_score.isna() & (trials.parent_status == "answered")
+        if is_keyless.any() and "repeat" not in siblings:
+            remarks.append(
+                "Answers that change under corruption were not compared with noise (add --probe repeat)."
+            )
+        return " ".join(remarks) or None
 
     @classmethod
     def harm(cls, trials: DataFrame) -> Harm:

@@ -89,6 +89,9 @@ class Harm:
     metric: str
     values: Series
     by: Condition = field(default_factory=dict)
+    # What lies underneath may unsettle every answer, so only the harm beyond a control's is compared.
+    control: Series | None = None
+    control_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,11 @@ def flips(trials: DataFrame) -> Series:
 def once_per(groups: Series, values: Series) -> Series:
     """Keep one value for each group, so that the group counts once."""
     return values.where(~groups.duplicated())
+
+
+def evenly(trials: DataFrame) -> DataFrame:
+    """The trials that may be pooled over a race's arms. In a run that was not adaptive, all."""
+    return trials[trials.even] if "even" in trials else trials
 
 
 def is_question(trials: DataFrame) -> Series:

@@ -161,7 +161,7 @@ class Modality(Probe):
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
-        trials = trials[trials.parent_correct.notna()]
+        trials = trials[trials.correct.notna().groupby(trials.parent).transform("any")]
         for pair in list(_COMPARED)[:3]:
             yield from _contrasts(trials, pair, {})
         for field in ("domain", "category"):

@@ -20,6 +20,7 @@ from scotoma.report.captions import read_captions
 from scotoma.report.examples import load_cases
 from scotoma.report.notes import write_notes
 from scotoma.report.result import Result, at_chance
+from scotoma.store.ledger import has_open_jobs
 from scotoma.store.runs import count_items, get_run, load_items
 from scotoma.store.tables import count_replies, reply_remarks, verdict_table
 from scotoma.store.workspace import Workspace
@@ -65,6 +66,8 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
     tokens = (replies["input_tokens"], replies["output_tokens"])
     prices = run.state.prices if any(tokens) else None
     notes = write_notes(run, verdicts, items, remarks, at_chance(metrics, chance), checked)
+    if run.state.unfinished and has_open_jobs(workspace, run):
+        notes.insert(0, "It has open batch jobs. Its command, with --batch, collects their replies.")
     return Result(
         run=run.name,
         model=run.model,
@@ -72,6 +75,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
         complete=run.is_complete(counts),
         is_imported=run.is_imported,
         items=item_count,
+        items_asked=verdicts["item"].nunique(),
         counts=counts,
         replies=replies,
         cost=Prices(*prices).cost(*(count or 0 for count in tokens)) if prices else None,
@@ -94,6 +98,7 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
             "corrupted_at": run.state.corrupted_at,
             "versions": run.state.versions,
             "adaptive": anytime,
+            "race": run.state.race,
         },
         cases=load_cases(workspace, run, verdicts, {item.id: item for item in items}, shown),
         mistakes=mistakes,
@@ -102,7 +107,13 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
 
 
 def _check_field(field: str, values: Mapping[str, str | None], tables: Mapping[str, pd.DataFrame]) -> None:
-    if any(field in probe_keys(name) for name in tables):
+    measured = (
+        metric
+        for name, trials in tables.items()
+        for metric in classes_of(name)[-1].metrics
+        if field in metric.by and (metric.applies is None or metric.applies(trials).any())
+    )
+    if any(field in probe_keys(name) for name in tables) or any(measured):
         raise InputError(
             f'--by: "{field}" is a probe\'s own key; the json, csv and html reports have its rows'
         )

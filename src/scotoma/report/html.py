@@ -3,10 +3,12 @@
 import base64
 import functools
 import io
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from scotoma.core.errors import PictureError
 from scotoma.core.pictures import Picture
@@ -40,6 +42,7 @@ def to_html(result: Result) -> str:
         "most_rows": _MOST_ROWS,
         "listing_grid": listing_grid,
     }
+    templates.filters["with_code"] = _with_code
     entries = [entry for section in summary.probe_sections(result) for entry in section.entries]
     page = templates.get_template("report.html").render(
         result=result,
@@ -78,6 +81,10 @@ def _prompt_lines(case: Case, exchange: Exchange) -> list[tuple[str, bool]]:
     first, own = (each.request.transcript() if each.request else "" for each in (case.exchanges[0], exchange))
     known = set(first.splitlines())
     return [(_clip(line), line not in known) for line in own.splitlines()[:40]]
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`(scotoma [^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _clip(text: str | None) -> str:

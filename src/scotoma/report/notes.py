@@ -1,7 +1,7 @@
 """What a reader must know before trusting a run's figures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -117,8 +117,8 @@ def _model(run: RunRecord) -> Iterator[str]:
 def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
     if run.state.adaptive:
         yield (
-            "This run was adaptive: kinds were dropped as their rank became clear. Its intervals are wider "
-            "and its p-values larger, to hold under such stopping. Figures over all kinds take equal shares."
+            f"This run was adaptive. {_race(run.state.race)}Its intervals are wider and its p-values larger, "
+            "to hold under its stopping rule. Figures over all kinds take an equal share of each."
         )
     if checked and run.state.checker:
         checker = run.state.checker["model"]
@@ -128,3 +128,15 @@ def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
             "Every tuple that the references lack counts as wrong. "
             "Where the run has its pictures, `scotoma regrade` checks those tuples against them."
         )
+
+
+def _race(outcome: Mapping[str, Sequence[str]] | None) -> str:
+    if outcome is None:
+        return "It has asked too little to rank the kinds. "
+    found = (
+        f"The largest drops are under {', '.join(outcome['top'])}"
+        if outcome["top"]
+        else "No kind shows a drop"
+    )
+    doubts = ", ".join(outcome["in_doubt"])
+    return f"{found}; still in doubt: {doubts}. " if doubts else f"{found}, and no kind is left in doubt. "

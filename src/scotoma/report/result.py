@@ -31,6 +31,7 @@ class Result:
     complete: bool
     is_imported: bool
     items: int
+    items_asked: int  # fewer, in a run that has stopped early
     counts: Mapping[str, int]  # trials by status
     replies: Mapping[str, int | None]  # fresh and cached, and the fresh ones' tokens
     cost: float | None  # of the fresh replies, at the user's prices
@@ -82,6 +83,7 @@ class Result:
             "data": self.data,
             "complete": self.complete,
             "items": self.items,
+            "items_asked": self.items_asked,
             "counts": dict(self.counts),
             "replies": dict(self.replies),
             "cost": self.cost,

@@ -45,10 +45,12 @@ class Section:
 
 def headline(result: Result) -> str:
     replies = result.replies
-    parts = [plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
+    reached = f"{result.items_asked:,} of " if result.items_asked < result.items else ""
+    parts = [reached + plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
     asked = f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies"
     parts.append("imported" if result.is_imported else asked)
-    return ", ".join(parts) + f"; {unanswered(result.counts) or 'all answered'}"
+    statuses = f"; {unanswered(result.counts) or 'all answered'}" if any(result.counts.values()) else ""
+    return ", ".join(parts) + statuses
 
 
 def usage(result: Result) -> str:
@@ -114,7 +116,8 @@ def has_category_pivot(probe: str) -> bool:
 
 def full_label(entry: Entry) -> str:
     """A label that stands without its section."""
-    return f"{entry.row.probe}: {entry.label[0].lower()}{entry.label[1:]}"
+    is_name = entry.label[1:2].isupper()  # such as BLEU
+    return f"{entry.row.probe}: {entry.label if is_name else entry.label[0].lower() + entry.label[1:]}"
 
 
 def _entries(result: Result, probe: str, line: Line) -> Iterator[Entry]:

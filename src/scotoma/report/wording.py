@@ -21,7 +21,7 @@ def money(amount: float) -> str:
 
 def figure(row: MetricRow) -> str:
     if row.value is None:
-        return "none" if row.scale is Scale.LEVEL and row.n else "–"
+        return "not shown" if row.scale is Scale.LEVEL and row.n else "–"
     return _number(row.value, row.scale) + "%" * (row.scale is Scale.RATE)
 
 

@@ -72,7 +72,7 @@ def pooled_interval(
         tallies = merged
     draws = combine(_resamples(len(tallies), seed) @ tallies)
     draws = draws[~np.isnan(draws)]
-    if not len(draws) or np.ptp(draws) < 1e-9:  # resampling equal clusters would claim certainty
+    if not len(draws) or np.ptp(draws) < 1e-4:  # resampling equal clusters would claim certainty
         _, low, high = wilson((value - least) / (most - least), units, z)
         return Estimate(value, least + low * (most - least), least + high * (most - least))
     # Resampling understates the spread of few clusters, by as much as Student's t makes up.

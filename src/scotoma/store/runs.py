@@ -16,6 +16,7 @@ from scotoma.core.trials import BASELINE
 from scotoma.store.workspace import Workspace
 
 _COLUMNS = "id, name, token, model, definition, state, reply_floor, created, updated"
+_SET_ASIDE = "\n"  # ends the name of a run that --fresh is replacing; no user's name can hold it
 
 
 @dataclass
@@ -32,6 +33,7 @@ class RunState:
     checker: dict[str, Any] | None = None  # spec, key, and thresholds by a tuple's length
     prices: list[float] | None = None  # for a million input tokens, and a million output tokens
     adaptive: list[str] = field(default_factory=list)  # probes that were asked more or less by their results
+    race: dict[str, list[str]] | None = None  # an adaptive run's top arms, and those in doubt
     spent_budget: int | None = None  # the --max-requests that ended the last command, if one did
     versions: dict[str, str] = field(default_factory=dict)  # of the code that changed its pictures
     corrupted_at: list[str] = field(default_factory=list)  # sizes, each "WIDTHxHEIGHT" or "own size"
@@ -59,7 +61,8 @@ class RunRecord:
 
 
 def list_runs(workspace: Workspace) -> list[RunRecord]:
-    return [_record(row) for row in workspace.connection.execute(f"SELECT {_COLUMNS} FROM runs ORDER BY id")]
+    rows = workspace.connection.execute(f"SELECT {_COLUMNS} FROM runs ORDER BY id")
+    return [run for run in map(_record, rows) if not run.name.endswith(_SET_ASIDE)]
 
 
 def find_run(workspace: Workspace, name: str) -> RunRecord | None:
@@ -99,16 +102,34 @@ def delete_run(workspace: Workspace, run: RunRecord) -> None:
     workspace.connection.execute("DELETE FROM runs WHERE id = ?", (run.id,))
 
 
-def start_afresh(workspace: Workspace, run: RunRecord) -> None:
-    """Drop the run's trials, and hide all replies so far from it. Other runs keep theirs."""
+def start_afresh(workspace: Workspace, run: RunRecord) -> RunRecord:
+    """An empty run of the same name, from which all replies so far are hidden. Other runs keep theirs.
+
+    The old run is only set aside, until `drop_set_aside` or `restore_set_aside`.
+    """
     with workspace.transaction():
-        for table in ("trials", "verdicts", "items"):
-            workspace.connection.execute(f"DELETE FROM {table} WHERE run = ?", (run.id,))
-        run.reply_floor = workspace.connection.execute("SELECT coalesce(max(id), 0) FROM replies").fetchone()[
-            0
-        ]
-        run.state = RunState()
-        save_run(workspace, run)
+        _rename(workspace, run.name, run.name + _SET_ASIDE)
+        new = create_run(workspace, run.name, run.model, run.definition)
+        (new.reply_floor,) = workspace.connection.execute(
+            "SELECT coalesce(max(id), 0) FROM replies"
+        ).fetchone()
+        save_run(workspace, new)
+    return new
+
+
+def drop_set_aside(workspace: Workspace, name: str) -> None:
+    workspace.connection.execute("DELETE FROM runs WHERE name = ?", (name + _SET_ASIDE,))
+
+
+def restore_set_aside(workspace: Workspace, run: RunRecord) -> None:
+    """Delete the run, and bring back the one that it was to replace, if any."""
+    with workspace.transaction():
+        delete_run(workspace, run)
+        _rename(workspace, run.name + _SET_ASIDE, run.name)
+
+
+def _rename(workspace: Workspace, old: str, new: str) -> None:
+    workspace.connection.execute("UPDATE runs SET name = ? WHERE name = ?", (new, old))
 
 
 def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, Item]]) -> None:
