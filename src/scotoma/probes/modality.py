@@ -203,7 +203,8 @@ class Modality(Probe):
         remarks = []
         if at_chance and all(at_chance):
             remarks.append(
-                "In no mode is it clearly above chance, so the order of the modes and tasks is noise."
+                "In no mode is it clearly above chance, so the order of the modes and tasks is noise, "
+                "and any agreement may be only a favourite letter."
             )
         if "repeat" not in siblings:
             remarks.append("Agreement between modes has no ceiling to be read against (add --probe repeat).")
