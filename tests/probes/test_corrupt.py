@@ -101,6 +101,9 @@ def test_fog_that_only_makes_it_guess_does_not_count_as_easier_to_sway():
         .to_dict()
     )
     assert found(report) == [("corrupt", {"corruption": "smudge"})]
+    assert "a false cue misleads it more? Not shown: gap" in scotoma.list_runs()[0].report().render(
+        "markdown"
+    )
 
 
 def test_questions_and_captions_in_one_run_get_their_own_findings():

@@ -80,6 +80,7 @@ def _composed(
             side(trials, _beyond_control(trials, harm) if is_controlled else harm.values, "item"),
             side(alone, _beyond_control(alone, usual) if is_controlled else usual.values, "item"),
             {**level, **harm.by},
+            is_central=True,
         )
 
 

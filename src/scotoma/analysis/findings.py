@@ -32,6 +32,7 @@ class Check:
     metric: str
     by: Mapping[str, str | int]
     question: str
+    is_central: bool = False
     text: str | None = None  # the claim in words, with its figures
     effect: Estimate | None = None  # None where there was nothing to compare
     n: int = 0  # the trials on the claim's side
@@ -79,7 +80,7 @@ def check_together(claims: Iterable[tuple[str, Contrast]], anytime: bool) -> lis
 
 
 def _check(probe: str, contrast: Contrast, anytime: bool) -> Check:
-    check = Check(probe, contrast.metric, contrast.by, contrast.question)
+    check = Check(probe, contrast.metric, contrast.by, contrast.question, contrast.is_central)
     z = anytime_z(contrast.side.cluster.nunique()) if anytime else Z
     evidence = (_unpaired if contrast.design is Design.UNPAIRED else _paired)(contrast, z)
     if evidence is None:

@@ -79,6 +79,7 @@ class Contrast:
     side: DataFrame
     control: DataFrame
     by: Mapping[str, str | int] = field(default_factory=dict)
+    is_central: bool = False  # it is what the probe was run for, so a report answers it either way
 
 
 @dataclass(frozen=True)

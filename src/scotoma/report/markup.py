@@ -31,7 +31,7 @@ def to_markdown(result: Result) -> str:
     for number, finding in enumerate(result.findings, 1):
         lines.append(f"{number}. {escape(finding.text or '')} ({escape(wording.evidence(finding))})")
     if rest := summary.verdict_on_rest(result):
-        lines += ["", rest] if result.findings else [rest]
+        lines += ["", escape(rest)] if result.findings else [escape(rest)]
     for section in summary.all_sections(result):
         rows: list[tuple[str, ...]] = [_COLUMNS, ("---", "--:", "--:", "--:", "---")]
         rows += [_cells(entry, escape, "&emsp;") for entry in section.entries]

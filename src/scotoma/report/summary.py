@@ -10,7 +10,7 @@ from scotoma.probes.display import Line
 from scotoma.probes.measures import NEVER_POOLED, Scale
 from scotoma.probes.registry import classes_of
 from scotoma.report.result import Result
-from scotoma.report.wording import levels, money, unanswered
+from scotoma.report.wording import evidence, levels, money, unanswered
 
 METHOD = (
     "Intervals are 95%, and allow for trials that share an item, pair or picture. "
@@ -71,9 +71,14 @@ def verdict_on_rest(result: Result) -> str:
         return "No claim could be tested on this run; add probes, or categories to the items."
     if all(check.effect is None for check in result.checks):
         return "There are too few answers to test any claim."
+    central = [each for each in result.other_checks if each.is_central and each.effect]
+    answers = "".join(f"{each.question} Not shown: {evidence(each)}. " for each in central)
     if not result.findings:
-        return f"None of the {plural(rest, 'claim')} tested holds. A small fault needs more items to show."
-    return f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else ""
+        return f"{answers}None of the {plural(rest, 'claim')} tested holds. A small fault needs more items to show."
+    rest -= len(central)
+    return (
+        answers + (f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else "")
+    ).strip()
 
 
 def probe_sections(result: Result) -> list[Section]:

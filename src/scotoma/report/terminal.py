@@ -53,7 +53,7 @@ def _findings(result: Result) -> list[RenderableType]:
         )
     parts = [listing(rows)] if rows else []
     if rest := summary.verdict_on_rest(result):
-        parts.append(Padding(Text(rest, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
+        parts.append(Padding(plain(rest, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
     return parts
 
 
