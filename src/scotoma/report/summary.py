@@ -74,7 +74,8 @@ def verdict_on_rest(result: Result) -> str:
     central = [each for each in result.other_checks if each.is_central and each.effect]
     answers = "".join(f"{each.question} Not shown: {evidence(each)}. " for each in central)
     if not result.findings:
-        return f"{answers}None of the {plural(rest, 'claim')} tested holds. A small fault needs more items to show."
+        none_holds = f"None of the {plural(rest, 'claim')} tested holds."
+        return f"{answers}{none_holds} A small fault needs more items to show."
     rest -= len(central)
     return (
         answers + (f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else "")

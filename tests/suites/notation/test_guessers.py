@@ -30,7 +30,10 @@ def step_is_a_fifth_of_the_key(rng):
 
 def key_is_the_centre(rng):
     key = rng.sample("abcdefgh", 4)
-    return [" ".join(key), *(" ".join([*key[:at], "wxyz"[at], *key[at + 1 :]]) for at in rng.sample(range(4), 3))]
+    return [
+        " ".join(key),
+        *(" ".join([*key[:at], "wxyz"[at], *key[at + 1 :]]) for at in rng.sample(range(4), 3)),
+    ]
 
 
 @pytest.mark.parametrize(
