@@ -45,7 +45,8 @@ def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
         try:
             _Sitting(workspace, run, job, reporter).work()
         except (ScotomaError, KeyboardInterrupt) as error:
-            if not _has_replies(workspace, run) and not has_open_jobs(workspace, run):
+            is_empty = not _has_replies(workspace, run) and not has_open_jobs(workspace, run)
+            if is_empty and (isinstance(error, ScotomaError) or (job.fresh and known)):
                 # So a mistyped model leaves its name free, and --fresh with a bad key costs no results.
                 runs.restore_set_aside(workspace, run)
             elif isinstance(error, ModelError) and _fresh_replies(workspace, run) > before:
