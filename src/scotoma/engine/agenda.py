@@ -10,8 +10,10 @@ from scotoma.core.trials import Verdict
 from scotoma.engine.plan import Plan, answered_rightly
 from scotoma.engine.race import Race
 from scotoma.engine.selection import by_picture
+from scotoma.probes.base import Probe
 
 _LOOKS = 40  # how often, at the least, a race is reviewed while its budget is spent
+_ALL_COUNTED, _COUNT_EVERY = 200, 10  # items
 
 
 class Block(NamedTuple):
@@ -39,8 +41,17 @@ class Agenda:
         # By wave and by place in the order, how many trials of each arm are yet to be made.
         self._lacking: dict[int, dict[int, Counter[str | None]]] = {}
         self._by_arm: Counter[str | None] = Counter()
+        # With one wave and no arms, a new item's count only sizes blocks and estimates, so a sample will do.
+        is_plain = not any(probe.races or type(probe).wave_of is not Probe.wave_of for probe in plan.probes)
+        sample: Counter[str | None] | None = None
         for place, (rank, item) in enumerate(self._items):
-            self._enter(plan, place, rank, item, settled_of(item))
+            settled = settled_of(item)
+            if is_plain and sample and not settled and place > _ALL_COUNTED and place % _COUNT_EVERY:
+                self._lacking[0][place] = sample.copy()
+                self._by_arm.update(sample)
+                continue
+            self._enter(plan, place, rank, item, settled)
+            sample = sample if settled else self._lacking[0][place]
 
     def remaining(self) -> int:
         """The trials that are left to make, unless a race changes its mind."""

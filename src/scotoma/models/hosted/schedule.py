@@ -1,5 +1,6 @@
 """Spread requests over threads, in an order that lets a server's prefix cache hit."""
 
+import gc
 import queue
 import threading
 import time
@@ -12,6 +13,7 @@ from scotoma.core.messages import Reply, Request
 from scotoma.core.pictures import Picture
 
 _GRACE = 5  # seconds that a stopped run waits for the replies that it has paid for
+_COLLECT_AFTER = 20_000  # new objects
 
 
 class Stopped(Exception):
@@ -94,6 +96,9 @@ def spread(
             results.put(None)
 
     failure, deadline, working = None, 0.0, workers
+    # The requests in flight are many short-lived objects, which the collector would scan again and again.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], _COLLECT_AFTER))
     try:
         for _ in range(workers):
             threading.Thread(target=work, name="scotoma-request", daemon=True).start()
@@ -112,5 +117,6 @@ def spread(
         if failure:
             raise failure
     finally:
+        gc.set_threshold(*thresholds)
         stop.set()
         unstored.release()  # each worker that wakes wakes the next
