@@ -99,8 +99,6 @@ def _prepare(workspace: Workspace) -> None:
     if found < known:
         # Switching the journal fails at once, without waiting, if another process is doing the same.
         with _explained(workspace.folder, OSError), filelock.FileLock(workspace.folder / "migration.lock"):
-            # Each reply commits a few whole pages, so small ones write less. Only a new file takes this.
-            connection.execute("PRAGMA page_size = 1024")
             connection.execute("PRAGMA journal_mode = WAL")
             with workspace.transaction():
                 migrations.migrate(connection)
@@ -108,7 +106,7 @@ def _prepare(workspace: Workspace) -> None:
     # In WAL mode this survives a killed process; a power cut may cost the last replies, never the database.
     connection.execute("PRAGMA synchronous = NORMAL")
     # Keys are hashes, so writes land all over the indexes. Fewer checkpoints write each page fewer times.
-    connection.execute("PRAGMA wal_autocheckpoint = 32000")
+    connection.execute("PRAGMA wal_autocheckpoint = 16000")
     connection.execute("PRAGMA cache_size = -65536")
 
 
