@@ -42,10 +42,9 @@ class Chart:
 
 
 def charts(result: Result) -> list[Chart]:
-    alone = [name for name in dict.fromkeys(row.probe for row in result.metrics) if "+" not in name]
     return [
         chart
-        for name in alone
+        for name in result.single_probes
         for curve in classes_of(name)[0].curves
         for chart in _chart(result, name, curve)
     ]

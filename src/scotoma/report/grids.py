@@ -33,9 +33,11 @@ def all_grids(result: Result) -> list[Grid]:
 
 
 def pivot_grids(result: Result) -> list[Grid]:
-    alone = [name for name in dict.fromkeys(row.probe for row in result.metrics) if "+" not in name]
     return [
-        grid for name in alone for pivot in classes_of(name)[0].pivots for grid in _pivot(result, name, pivot)
+        grid
+        for name in result.single_probes
+        for pivot in classes_of(name)[0].pivots
+        for grid in _pivot(result, name, pivot)
     ]
 
 

@@ -60,6 +60,11 @@ class Result:
     def is_at_chance(self) -> bool:
         return at_chance(self.metrics, self.chance)
 
+    @property
+    def single_probes(self) -> list[str]:
+        """The probes that have figures, but for those on top of another."""
+        return [name for name in dict.fromkeys(row.probe for row in self.metrics) if "+" not in name]
+
     def across(self, probe: str, metric: str, by: Condition, key: str) -> dict[str | int, MetricRow]:
         """The rows that have the levels of `by` and one key more, by their level of that."""
         return {

@@ -1,7 +1,5 @@
 """Replies that were made elsewhere. They belong to their run alone, and no request ever finds them."""
 
-import json
-
 from scotoma.core.messages import Reply, Request
 from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord
@@ -12,9 +10,8 @@ def add_imported_reply(
     workspace: Workspace, run: RunRecord, request: Request | None, reply: Reply
 ) -> int | None:
     if request:
-        body = json.dumps(request.to_dict())
         workspace.connection.execute(
-            "INSERT OR IGNORE INTO requests (key, body) VALUES (?,?)", (request.key, body)
+            "INSERT OR IGNORE INTO requests (key, body) VALUES (?,?)", (request.key, request.body)
         )
     return workspace.connection.execute(
         "INSERT INTO replies (model_key, request, text, status) VALUES (?,?,?,?)",
