@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scotoma.analysis.table import probe_fields
 from scotoma.core.hashing import derive_seed
 from scotoma.core.messages import Status
-from scotoma.probes.measures import NEVER_POOLED, Metric, Scale
+from scotoma.probes.measures import NEVER_POOLED, UNREAD_RATE, Metric, Scale
 from scotoma.probes.registry import classes_of
 from scotoma.stats.clusters import Clustered, Floats
 from scotoma.stats.intervals import (
@@ -55,6 +55,12 @@ def probe_keys(name: str) -> list[str]:
     return [key for probe in classes_of(name) for key in probe.keys]
 
 
+def metrics_of(name: str, trials: pd.DataFrame) -> list[Metric]:
+    """The probe's own metrics, and `unread_rate`, which every probe has."""
+    own = list(classes_of(name)[-1].metrics_of(trials))
+    return own if any(metric.name == UNREAD_RATE.name for metric in own) else [*own, UNREAD_RATE]
+
+
 def groupings(keys: Sequence[str], fields: Sequence[str], fixed: int = 0) -> list[tuple[str, ...]]:
     """Each leading subset of `keys`, never pooling what must not be; the short ones again with each field.
 
@@ -87,7 +93,7 @@ def metric_rows(
         by_item |= {field: trials[field] for field in probe_fields(name)}
         groups = _Groups(len(trials), {key: trials[key] for key in keys} | by_item)
         raced = [probe.races for probe in probes if probe.races and "even" in trials]
-        for metric in probes[-1].metrics_of(trials):
+        for metric in metrics_of(name, trials):
             if not (applies := metric.reaches(trials)).any():
                 continue
             measure = Measure(name, metric, trials, applies, seed, anytime)

@@ -18,6 +18,9 @@ class Line:
     probe: str | None = None  # the probe whose row it is, if that is another
 
 
+UNREAD_LINE = Line("Replies unread", "unread_rate")  # every probe has it, beside its own lines
+
+
 @dataclass(frozen=True)
 class Pivot:
     """A table with a row for each level of `key`, shown if the run has its first column's metric.

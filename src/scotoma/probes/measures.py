@@ -24,6 +24,7 @@ import numpy as np
 from scotoma.core.trials import Condition
 from scotoma.grading.specs import name_of
 from scotoma.probes.sameness import flips
+from scotoma.probes.statuses import unread
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -170,3 +171,4 @@ def pairs_right(trials: DataFrame, correct: Series) -> Series:
 ACCURACY = Metric("accuracy", lambda trials: trials.correct, applies=is_question)
 DROP = Metric("drop", lambda trials: trials.parent_score - trials.score, is_count=False, scale=Scale.GAP)
 FLIP_RATE = Metric("flip_rate", flips)
+UNREAD_RATE = Metric("unread_rate", unread, better="lower")

@@ -13,7 +13,7 @@ from scotoma.core.trials import Condition, Verdict
 from scotoma.probes.base import Change, Probe, Settings
 from scotoma.probes.display import Line
 from scotoma.probes.fields import GRADER_LINES, grader_metrics
-from scotoma.probes.measures import FLIP_RATE, Harm, Metric
+from scotoma.probes.measures import FLIP_RATE, UNREAD_RATE, Harm, Metric
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.sameness import agreement, flips, unified_choices
 
@@ -82,6 +82,7 @@ class Repeat(Probe):
         FLIP_RATE,
         Metric("consistency", _consistency, is_count=False),
         Metric("agreement", _agreement),
+        UNREAD_RATE,
     )
     summary = (Line("Answer changed", "flip_rate", is_control=True),)
 
