@@ -50,8 +50,9 @@ def read_amount(text: str, cut_off: bool, question: str, keys: Sequence[Quantity
     found = readers.quantity(text if is_length else spelled_scales(text), cut_off, question)
     if found is None:
         return None
+    tolerance = spec.tolerance.about(question)
     for key in keys:
-        if (value := _in_unit_of(found, key)) is not None and spec.tolerance.allows(value, _value(key)):
+        if (value := _in_unit_of(found, key)) is not None and tolerance.allows(value, _value(key)):
             return written(value)
     is_plain = any(found._replace(value=key.value).fits(key) for key in keys)
     return found.value if is_plain else with_unit(found)
@@ -66,11 +67,22 @@ def is_near(given: Quantity, key: Quantity, tolerance: Tolerance) -> bool:
     return value is not None and tolerance.allows(value, _value(key))
 
 
+def rounds_to(given: Quantity, key: Quantity, decimals: int) -> bool:
+    """MathVista's rule: round to the ground truth's decimals, or drop them all if it has none."""
+    value = _in_unit_of(given, key)
+    if value is None or value == _value(key):
+        return value is not None
+    if not decimals:
+        return int(value) == _value(key)
+    return round(float(value), decimals) == float(_value(key))
+
+
 def same_amount(one: str, other: str, tolerance: Tolerance) -> bool:
     """Whether both are numbers, and either would do if the other were the key."""
     first, second = as_quantity(one), as_quantity(other)
     if first is None or second is None:
         return False
+    tolerance = tolerance._replace(has_years=True)
     return is_near(first, second, tolerance) or is_near(second, first, tolerance)
 
 

@@ -11,12 +11,12 @@ from scotoma.core.limits import MAX_OPTIONS
 from scotoma.core.messages import Reply, Status
 from scotoma.core.plugins import Registry
 from scotoma.core.trials import Verdict
-from scotoma.grading import anls, extraction, readers, rubric
+from scotoma.grading import anls, answer_sets, extraction, readers, rubric, text_matching, vqa
 from scotoma.grading import short_answers as short
 from scotoma.grading.captions.replies import caption_score, read_caption
 from scotoma.grading.plugins import Function, check_grader, plugged_verdict
 from scotoma.grading.readers import Reading
-from scotoma.grading.specs import PYTHON, name_of, spec_of
+from scotoma.grading.specs import PYTHON, name_of, parse_spec, spec_of
 
 
 class Grader(NamedTuple):
@@ -86,6 +86,16 @@ def find_grader(name: str) -> Grader | Function:
     return grader
 
 
+def describe_rule(label: str) -> str | None:
+    """For a report: what a verdict's grader does, where that is not a plain match with the ground truth."""
+    if label.startswith(PYTHON) or name_of(label) not in _OWN:
+        return f"the grader {label}"
+    spec = parse_spec(label)
+    setting = next((part for part in label.split(":") if part in _RULES and "=" in part), None)
+    words = _RULES.get(setting or spec.name)
+    return f"{words} ({label})" if words else f"the grader {label}" if ":" in label else None
+
+
 class _Unfit(InputError):
     def __init__(self, item: Item, reason: str) -> None:
         super().__init__(f"item {item.id} cannot be graded: {reason}")
@@ -129,9 +139,20 @@ def _candidates(item: Item) -> tuple[str, ...]:
         return ("caption",)
     if isinstance(item.answer, Mapping):
         return (extraction.NAME,)
+    if item.options and isinstance(item.answer, tuple):
+        return (answer_sets.NAME,)
     return ("number", "exact") if item.kind is Kind.OPEN and item.answer is not None else ("choice", "exact")
 
 
+_RULES = {
+    "vqa": "VQA's soft accuracy",
+    "anls": "ANLS",
+    "set": "an exact match of the set of options",
+    "precision=key": "MathVista's rounding",
+    "relaxed=chartqa": "ChartQA's relaxed accuracy",
+    "match=contains": "OCRBench's rule, that the reply contains the ground truth",
+    "match=formula": "OCRBench's rule for formulas",
+}
 _OWN = {
     "choice": Grader(
         "options and a letter as the answer, or yes or no",
@@ -140,7 +161,10 @@ _OWN = {
         short.mark_choice,
     ),
     "exact": Grader(
-        "an open question with a text as the answer", short.suits_exact, short.read_exact, short.mark_exact
+        "an open question with a text as the answer",
+        short.suits_exact,
+        text_matching.read_exact,
+        text_matching.mark_exact,
     ),
     "number": Grader(
         "an open question with a number as the answer",
@@ -149,6 +173,13 @@ _OWN = {
         short.mark_number,
     ),
     "anls": Grader("an open question with a text as the answer", short.suits_exact, anls.read, anls.mark),
+    "vqa": Grader("an open question with its annotators' answers", vqa.suits, vqa.read, vqa.mark),
+    "set": Grader(
+        "options, and the letters of the right ones as the answer",
+        answer_sets.suits,
+        answer_sets.read,
+        answer_sets.mark,
+    ),
     "json": Grader(
         "a JSON object with the fields to grade as the answer (see --answer-columns), or no answer",
         extraction.suits,

@@ -1,17 +1,21 @@
 """The graders `choice`, `number` and `exact`, whose answers are right or wrong."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from scotoma.core.items import LETTERS, Item, Kind
 from scotoma.grading import readers
-from scotoma.grading.amounts import is_near, plain_digits, read_amount, spelled_scales
+from scotoma.grading.amounts import is_near, plain_digits, read_amount, rounds_to, spelled_scales
 from scotoma.grading.markup import plain
 from scotoma.grading.numbers import Quantity, as_quantity
-from scotoma.grading.open_answers import normalise, read_open
+from scotoma.grading.open_answers import MAX_WORDS, normalise, read_open
 from scotoma.grading.readers import Reading
+from scotoma.grading.refusals import refuses
 from scotoma.grading.specs import name_of, spec_of
 from scotoma.grading.yes_no import is_polar
+
+_SENTENCE = re.compile(r"\b(?:is|are|was|were|it's|says|reads|shows|answer)\b|^(?:yes|no)[,.]|[\n⟦]")
 
 
 def asks_yes_no(item: Item) -> bool:
@@ -55,9 +59,13 @@ def read_number(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> 
 
 
 def mark_number(item: Item, reply: str, choice: str) -> tuple[float, bool]:
-    given, tolerance = as_quantity(choice), spec_of(item).tolerance
+    given, spec = as_quantity(choice), spec_of(item)
     if given is None:  # too many digits to read again
         return _marked(any(choice == key.value for key in _quantities(item)))
+    if spec.precision:
+        keys = [(_key_as_quantity(key, spec.decimal), _decimals(key, spec.decimal)) for key in keys_of(item)]
+        return _marked(any(key and rounds_to(given, key, decimals) for key, decimals in keys))
+    tolerance = spec.tolerance.about(item.question)
     return _marked(any(is_near(given, key, tolerance) for key in _quantities(item)))
 
 
@@ -78,9 +86,37 @@ def mark_exact(item: Item, reply: str, choice: str) -> tuple[float, bool]:
     return mark_number(item, reply, choice) if _is_relaxed(item) else _marked(choice in texts_of(item))
 
 
+def read_as_written(item: Item, reply: str, cut_off: bool) -> Reading:
+    """For a benchmark's own rule. A short reply is the answer as it stands; a sentence is read for one."""
+
+    def answer(text: str, cut: bool) -> str | None:
+        lower = text.lower().rstrip(".")
+        if not cut and _is_bare(lower):
+            return lower
+        return readers.anything(text, cut, item.question) or (
+            None if cut or "\n" in lower else _if_short(lower)
+        )
+
+    return readers.read(reply, answer, cut_off)
+
+
+def _is_bare(lower: str) -> bool:
+    return not _SENTENCE.search(lower) and bool(_if_short(lower))
+
+
+def _if_short(lower: str) -> str | None:
+    return lower if len(lower.split()) <= MAX_WORDS and not refuses(lower) else None
+
+
 def texts_of(item: Item) -> frozenset[str]:
     """The accepted answers, normalised."""
     return frozenset(map(_key_as_text, keys_of(item))) - {""}
+
+
+def _decimals(key: str, decimal: str) -> int:
+    """As written, so "1.50" has two."""
+    digits = re.search(r"\.(\d+)", plain_digits(plain(key), decimal))
+    return len(digits[1]) if digits else 0
 
 
 def _marked(correct: bool) -> tuple[float, bool]:

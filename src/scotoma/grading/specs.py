@@ -1,5 +1,6 @@
 """A grader's name with its settings, written as a probe's is: NAME[:key=value[,value]...]..."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -11,12 +12,31 @@ from scotoma.core.items import Item
 PYTHON = "python:"
 RUBRIC = ":rubric="  # free text, so it comes last and takes the rest
 
+_YEARS = range(1000, 2201)
+_ASKS_YEAR = re.compile(
+    r"\b(?:(?:which|what)(?: (?:is|was) the)?(?: \w+){0,2} (?:years?|date)\b)|^when\b|哪一?年"
+)
+_ASKS_AMOUNT = re.compile(
+    r"\b(?:how (?:many|much|long|far|tall|high|heavy|large|big)|(?<!x-)(?<!x )(?<!axis )value|number of"
+    r"|(?:sub)?total|sum|average|mean|median|difference|product|amount|count|quantity|price|cost|tax|revenue"
+    r"|population|area|volume|length|height|weight|distance)\b|多少"
+)
+
 
 class Tolerance(NamedTuple):
     amount: Fraction = Fraction(0)
     is_share: bool = False
+    has_years: bool = False  # a reference such as 2012 is a year, of which 5% would be a century
+
+    def about(self, subject: str) -> "Tolerance":
+        """For the numbers that answer a question, or fill a field of that name."""
+        lower = subject.lower().replace("_", " ")
+        is_amount = _ASKS_AMOUNT.search(lower) and not _ASKS_YEAR.search(lower)
+        return self._replace(has_years=not is_amount)
 
     def allows(self, value: Fraction, reference: Fraction) -> bool:
+        if self.is_share and self.has_years and reference.denominator == 1 and int(reference) in _YEARS:
+            return value == reference
         return abs(value - reference) <= self.amount * (abs(reference) if self.is_share else 1)
 
 
@@ -25,6 +45,9 @@ class Spec(NamedTuple):
     label: str = ""  # what a verdict records: all but the rubric
     tolerance: Tolerance = Tolerance()
     decimal: str = "point"
+    precision: str | None = None
+    relaxed: str | None = None
+    match: str | None = None
     dates: str | None = None
     fields: tuple[str, ...] = ()
     threshold: float | None = None
@@ -60,14 +83,18 @@ def _one_of(*allowed: str) -> tuple[str, Callable[[str], str]]:
 _SETTINGS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "tolerance": ("an amount such as 0.01, or a share such as 5%", _tolerance),
     "decimal": _one_of("point", "comma"),
+    "precision": _one_of("key"),
+    "relaxed": _one_of("chartqa"),
+    "match": _one_of("contains", "formula"),
     "dates": _one_of("dmy", "mdy"),
     "fields": ("names with commas between them", _names),
     "threshold": ("a number above 0 and up to 1", _threshold),
     "picture": _one_of("yes", "no"),
 }
+_WHOLE_RULES = ("tolerance", "precision", "relaxed", "match")
 _TAKEN_BY = {
-    "exact": ("tolerance", "decimal"),
-    "number": ("tolerance", "decimal"),
+    "exact": ("tolerance", "decimal", "precision", "relaxed", "match"),
+    "number": ("tolerance", "decimal", "precision"),
     "anls": ("threshold",),
     "json": ("fields", "tolerance", "decimal", "dates"),
     "judge": ("threshold", "picture", "rubric"),
@@ -99,6 +126,10 @@ def parse_spec(text: str) -> Spec:
             settings[key] = read(value)
         except ValueError:
             raise InputError(f'{name}:{key} takes {takes}, not "{value}"') from None
+    if len(rules := [key for key in settings if key in _WHOLE_RULES]) > 1:
+        raise InputError(
+            f'the grader "{label}" sets {" and ".join(rules)}, which are different rules; choose one'
+        )
     return Spec(name, ":".join([name, *pairs]), **settings)
 
 
