@@ -5,6 +5,7 @@ import json
 import pytest
 from PIL import Image
 
+from scotoma.core.errors import InputError
 from scotoma.core.pictures import Picture
 from scotoma.datasets import load, pictures, read
 
@@ -63,9 +64,11 @@ def test_a_picture_missing_from_images_is_not_taken_from_elsewhere(write, png):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_unreadable_pictures(cause_of, write, written, cause):
+def test_unreadable_pictures(write, written, cause):
     write("notes.png", "just text")
-    assert cause in cause_of(image=written)
+    with pytest.raises(InputError, match="has 1 bad row") as refusal:
+        load([{"question": "Which?", "image": written}])
+    assert cause in str(refusal.value)
 
 
 def test_the_base64_limit(cause_of, monkeypatch):
@@ -92,7 +95,7 @@ def test_each_file_is_hashed_once(write, png, monkeypatch):
 def test_pictures_are_found_by_id(write, png):
     for name, colour in {"7.PNG": "red", "8.png": "red", "8.jpg": "blue"}.items():
         write(f"pictures/{name}", png(colour))
-    dataset = read([{"id": id} for id in (7.0, 8, "../9")], images="pictures", question="Red?")
+    dataset = load([{"id": id} for id in (7.0, 8, "../9")], "pictures", question="Red?", skip_bad=True)
     assert [item.pictures[0].name for item in dataset] == ["7.PNG"]
     several, missing = dataset.problems
     assert "several pictures" in several.cause

@@ -20,6 +20,7 @@ PICTURE_MARKER = re.compile(r"<image[ _]?(\d{1,4})?>", re.IGNORECASE)
 
 # A choice item's key is a letter, and a yes/no item's is "yes" or "no".
 # An open item's is a text, a tuple of accepted texts, or a JSON object.
+# The grader `set` has a sorted tuple of letters, and `vqa` every annotator's answer.
 Answer = str | tuple[str, ...] | Mapping[str, Any] | None
 
 
@@ -51,6 +52,22 @@ class Item:
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON values
     # Its one picture drawn in other styles, by the style's name.
     image_variants: Mapping[str, Picture] = field(default_factory=dict, hash=False)
+    # The names of its images, where they are not at hand. It then has no `pictures`, and cannot be asked.
+    absent_images: tuple[str, ...] = ()
+    # The rule of its benchmark or its kind of answer. `grader` repeats it until `--grader` names another.
+    default_grader: str | None = None
+    # Earlier turns, each a `role` and a `content`. With these, `<image N>` places every picture.
+    history: tuple[Mapping[str, str], ...] = field(default=(), hash=False)
+
+    @property
+    def image_names(self) -> tuple[str, ...]:
+        """As the data writes them, whether or not the images are at hand. An embedded one has none."""
+        return self.absent_images or tuple(picture.name for picture in self.pictures if picture.name)
+
+    @property
+    def own_grader(self) -> str | None:
+        """The grader that its row names, which `--grader` leaves alone."""
+        return None if self.grader == self.default_grader else self.grader
 
     @property
     def kind(self) -> Kind:
@@ -62,23 +79,36 @@ class Item:
 
     @cached_property
     def key(self) -> str:
-        """What is asked and what is right. Ids, file names and grouping are no part of it."""
+        """What is asked and what is right. Ids and grouping are no part of it, nor a present image's name."""
+        return content_key(self._content, self.absent_images) if self.absent_images else self._content
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that the item says, but not with its images' names. Runs store it."""
+        return content_key(
+            self._content,
+            [getattr(self, name) for name in PLAIN_FIELDS],
+            dict(self.metadata),
+            *sorted((style, picture.digest) for style, picture in self.image_variants.items()),
+        )
+
+    @cached_property
+    def _content(self) -> str:
         digests = [picture.digest for picture in self.pictures]
         if not (digests or self.question or self.notation or self.references):  # it is only to be drawn
             return content_key(self.prompt_implicit, self.prompt_explicit)
-        return content_key(
-            digests, self.question, self.options, self.answer, self.notation, self.references, self.system
-        )
+        asked = (self.question, self.options, self.answer, self.notation, self.references, self.system)
+        return content_key(digests, *asked, *((turn["role"], turn["content"]) for turn in self.history))
 
     def to_dict(self) -> dict[str, Any]:
         """The native fields that are set, then the metadata. Pictures are given by name."""
         record: dict[str, Any] = {"id": self.id}
-        names = [picture.label for picture in self.pictures]
+        names = [picture.label for picture in self.pictures] or list(self.absent_images)
         if names:
             record |= {"image": names[0]} if len(names) == 1 else {"images": names}
         if self.image_variants:
             record["image_variants"] = {name: each.label for name, each in self.image_variants.items()}
-        for name in PLAIN_FIELDS:
+        for name in (*PLAIN_FIELDS, "history"):
             value = getattr(self, name)
             if value not in (None, "", ()):
                 record[name] = list(value) if isinstance(value, tuple) else value
@@ -105,7 +135,9 @@ def as_text(value: Any) -> str | None:
     return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
 
-# The native fields that are plain JSON.
-PLAIN_FIELDS = tuple(
+# The fields that are plain JSON.
+STORED_FIELDS = tuple(
     each.name for each in fields(Item) if each.name not in ("pictures", "metadata", "image_variants")
 )
+# Those that a column gives as they are. Every stored fingerprint lists them, so none may be added.
+PLAIN_FIELDS = STORED_FIELDS[: STORED_FIELDS.index("grader") + 1]

@@ -108,32 +108,34 @@ def read_table(table: Table, asked: Asked) -> Dataset:
     if pictures and layout.pictures_apart and not images:
         images = folder_nearby(table, columns)
         pictures = images is not None
-    if not pictures:
-        columns = columns.without_pictures()
     by_id = None if columns.has_pictures else images or picture_folder(table, layout)
-    if not columns.has_pictures and not by_id and (warning := why_no_pictures(table, columns, layout)):
+    is_pictured = by_id or (pictures and columns.has_pictures)
+    if not is_pictured and (warning := why_no_pictures(table, columns, layout)):
         found.report(None, None, warning)
     finder = PictureFinder(by_id or images or table.folder, layout.pictures_apart, asked.downloads)
     reader = RowReader(columns, layout, finder, by_id is not None, asked.question, pictures, needs_question)
 
     records = realign(table, columns, layout)
-    finder.fetch_ahead(
-        cell for each in records if not each.fault for cell in columns.picture_cells(each.cells)
-    )
+    if pictures:
+        finder.fetch_ahead(
+            cell for each in records if not each.fault for cell in columns.picture_cells(each.cells)
+        )
     ids = _undo_decimals([columns.text(record.cells, "id") for record in records])
     for number, (record, written_id) in enumerate(zip(records, ids, strict=True), 1):
         try:
             if record.fault:
                 raise BadRow(record.fault)
-            item = reader.item(written_id or str(number), record.cells)
+            item, why_absent = reader.item(written_id or str(number), record.cells)
         except (BadRow, PictureError) as error:
             found.report(record.line, written_id or None, str(error), skipped=True)
             continue
-        found.add(record.line, item)
+        found.add(record.line, item, why_absent)
         for note in record.notes:
             found.report(record.line, item.id, note)
     finder.close()
-    return Dataset(found.items, table.name, table.source, layout.name, columns.describe(), found.problems())
+    return Dataset(
+        found.items, table.name, table.source, layout.name, columns.describe(), found.problems(), found.absent
+    )
 
 
 def _undo_decimals(ids: list[str]) -> list[str]:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from scotoma.core.items import LETTERS, Item
 from scotoma.datasets.problems import Problem, listing, quote
 
+ALL_ABSENT = "the images are absent for"
+
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[. ]\d{3})+),(?:\d{1,2}|\d{4,})")
 _LOST_DIGITS = re.compile(r"\d[.,]\d+E\+\d\d")
 _LOST_BACKSLASH = re.compile("[\b\f][a-z]")
@@ -20,16 +22,19 @@ class Collector:
         self.source = source
         self.unit = unit
         self.items: list[Item] = []
+        self.absent: dict[str, Problem] = {}
         self._problems: list[Problem] = []
         self._lines: dict[str, int] = {}
 
-    def add(self, line: int, item: Item) -> None:
+    def add(self, line: int, item: Item, why_absent: str | None = None) -> None:
         if item.id in self._lines:
             cause = f"the id is already used at {self.unit} {self._lines[item.id]}"
             self.report(line, item.id, cause, skipped=True)
         else:
             self._lines[item.id] = line
             self.items.append(item)
+            if why_absent:
+                self.absent[item.id] = Problem(self.source, line, item.id, why_absent, False, self.unit)
 
     def report(self, line: int | None, item_id: str | None, cause: str, *, skipped: bool = False) -> None:
         self._problems.append(Problem(self.source, line, item_id, cause, skipped, self.unit))
@@ -44,7 +49,16 @@ class Collector:
             if ids := [item.id for item in self.items if shows(item)]:
                 named = f"{'ids' if len(ids) > 1 else 'id'} {listing(ids, 3)}"
                 doubts.append(Problem(self.source, None, None, f"{cause} ({named})", False, self.unit))
-        return tuple(sorted(self._problems + doubts, key=lambda problem: problem.line or 0))
+        return tuple(sorted([*self._absences(), *self._problems, *doubts], key=lambda each: each.line or 0))
+
+    def _absences(self) -> list[Problem]:
+        """One for each row, or one for all where no image is at hand."""
+        absent = list(self.absent.values())
+        if len(absent) < 2 or any(item.pictures for item in self.items):
+            return absent
+        names = list(dict.fromkeys(name for item in self.items for name in item.absent_images))
+        cause = f"{ALL_ABSENT} {len(absent):,} items: {listing(names, 3)}. For the first, {absent[0].cause}"
+        return [Problem(self.source, None, None, cause, False, self.unit)]
 
 
 def _open_key(item: Item) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from scotoma.core.errors import InputError
@@ -46,12 +46,6 @@ class Columns:
             *self.pictures.values(),
         )
         return [cells.get(column) for spellings in groups for column in spellings]
-
-    def without_pictures(self) -> Columns:
-        fields = {
-            field: each for field, each in self.fields.items() if field not in ("image", "image_variants")
-        }
-        return replace(self, fields=fields, pictures={})
 
     def describe(self) -> dict[str, str]:
         found = {field: list(self.fields.get(field, ())) for field in names.FIELDS}

@@ -20,6 +20,8 @@ class Dataset(Sequence[Item]):
     layout: str = "native"
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)  # field -> "their, columns"
     problems: tuple[Problem, ...] = ()
+    # By id, the bad row that each item with absent images is to a command that needs them.
+    absent: Mapping[str, Problem] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(self.items))

@@ -20,7 +20,7 @@ from scotoma.core.errors import PictureError
 from scotoma.core.limits import MAX_BASE64_BYTES, MAX_PICTURES
 from scotoma.core.pictures import Picture
 from scotoma.datasets.pages import Document, split_choice
-from scotoma.datasets.problems import BadRow, listing, quote
+from scotoma.datasets.problems import AbsentImage, BadRow, listing, quote
 from scotoma.datasets.urls import Downloads, is_url, is_web_url, without_login
 from scotoma.datasets.values import clean, is_blank, is_list, parse_literal, scalar_text, without_decimals
 
@@ -64,6 +64,18 @@ def picture_list(value: Any) -> list[Any]:
     """The pictures in one cell."""
     value = _unpacked(value)
     return list(value) if is_list(value) else [value]
+
+
+def written_name(value: Any) -> str:
+    """The name by which a cell refers to an image, without reading it. Empty for an embedded one."""
+    if isinstance(value, Mapping):
+        value = value.get("path")
+    text = value.name if isinstance(value, Picture) else scalar_text(value) or ""
+    if len(text) > _LONGEST_PATH or _DATA_URI.match(text) or text.startswith(("/9j/", "iVBOR")):
+        return ""
+    if is_url(text) and not text.startswith("file://"):
+        return without_login(text).partition("?")[0]  # a query may be a signature
+    return _name(text)
 
 
 def pictures_by_name(value: Any) -> dict[str, Any]:
@@ -143,7 +155,7 @@ class PictureFinder:
         """The pages of `<stem>.<any extension>`."""
         found = self.by_stem.get(stem, [])
         if not found:
-            raise BadRow(f"there is no picture named {quote(stem)} (.jpg, .png, ...) in {self.folder}")
+            raise AbsentImage(f"there is no picture named {quote(stem)} (.jpg, .png, ...) in {self.folder}")
         found = [path for path in found if path.suffix.lower() != ".pdf"] or found
         each = [self._from_file(path, path.name) for path in found]
         if any(pages != each[0] for pages in each):
@@ -180,7 +192,7 @@ class PictureFinder:
         where = (
             "" if Path(text).is_absolute() else f" in {self.folder.absolute()} (--images names the folder)"
         )
-        raise BadRow(f"there is no picture file {quote(text)}{where}")
+        raise AbsentImage(f"there is no picture file {quote(text)}{where}")
 
     def locate(self, text: str) -> Path | None:
         portable = text.translate(_UNESCAPED)

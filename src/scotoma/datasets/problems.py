@@ -12,6 +12,10 @@ class BadRow(InputError):
     """A record that gives no item. The message is the cause alone; the reader adds the place."""
 
 
+class AbsentImage(BadRow):
+    """An image's file is not there. Its item can be inspected and graded, but not asked."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """A bad row that is left out (`skipped`), or a repair or warning for what is kept."""

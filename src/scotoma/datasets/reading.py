@@ -11,12 +11,13 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.datasets.building import Asked, read_table
-from scotoma.datasets.checks import Collector
+from scotoma.datasets.checks import ALL_ABSENT, Collector
 from scotoma.datasets.dataset import Dataset
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.layouts import LAYOUTS
 from scotoma.datasets.names import header_names
 from scotoma.datasets.plugins import open_source
+from scotoma.datasets.problems import Problem
 from scotoma.datasets.published import as_native, seam
 from scotoma.datasets.urls import Downloads
 from scotoma.datasets.values import to_text
@@ -76,9 +77,16 @@ def load(
         allow_urls=allow_urls,
         workspace=workspace,
     )
+    for layout in LAYOUTS:
+        lacks_pictures = dataset and not dataset.absent and not any(item.pictures for item in dataset)
+        if layout.name == dataset.layout and layout.needs_pictures and lacks_pictures:
+            raise InputError(f"{dataset.source}: {layout.no_pictures}")
+    if any(item.absent_images for item in dataset):
+        dataset = _without_absent(dataset)
+    elif isinstance(source, Dataset):
+        skip_bad = True  # its bad rows were already let pass when it was loaded
     bad = [problem for problem in dataset.problems if problem.skipped]
-    # The bad rows of a Dataset were already let pass when it was loaded.
-    if bad and not (dataset and (skip_bad or isinstance(source, Dataset))):
+    if bad and not (dataset and skip_bad):
         lines = [f"{dataset.source} has {len(bad)} bad row{'s' * (len(bad) > 1)}:"]
         lines += [f"  {problem}" for problem in bad[:_BAD_ROWS_SHOWN]]
         if len(bad) > _BAD_ROWS_SHOWN:
@@ -88,10 +96,23 @@ def load(
         raise InputError("\n".join(lines))
     if not dataset:
         raise InputError(f"{dataset.source} has no items")
-    for layout in LAYOUTS:
-        if layout.name == dataset.layout and layout.needs_pictures and not any(i.pictures for i in dataset):
-            raise InputError(f"{dataset.source}: {layout.no_pictures}")
     return dataset
+
+
+def _without_absent(dataset: Dataset) -> Dataset:
+    """An item whose images are absent cannot be asked, so it becomes a bad row."""
+    problems = [
+        problem
+        for problem in dataset.problems
+        if dataset.absent.get(problem.item or "") != problem and not problem.cause.startswith(ALL_ABSENT)
+    ]
+    for item in dataset:
+        if item.absent_images:
+            unread = Problem(dataset.source, None, item.id, "its images are absent", True)
+            problems.append(replace(dataset.absent.get(item.id, unread), skipped=True))
+    problems.sort(key=lambda problem: problem.line or 0)
+    kept = [item for item in dataset if not item.absent_images]
+    return replace(dataset, items=kept, problems=tuple(problems), absent={})
 
 
 def read(
@@ -109,7 +130,8 @@ def read(
 ) -> Dataset:
     """As `load`, but a bad row is only listed among the problems. A fault of the whole source raises.
 
-    Without `pictures`, the columns that name them are passed over. Such items can be graded but not asked.
+    An item whose images are absent is kept, with their names. It can be graded but not asked. Without
+    `pictures`, no image is looked for, and all count as absent.
     """
     if isinstance(source, Dataset):
         return source

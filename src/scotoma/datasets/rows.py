@@ -14,8 +14,8 @@ from scotoma.datasets.columns import Columns, pick
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.markers import bind_markers
 from scotoma.datasets.options import LETTER, read_options
-from scotoma.datasets.pictures import PictureFinder, picture_list, pictures_by_name
-from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.pictures import PictureFinder, picture_list, pictures_by_name, written_name
+from scotoma.datasets.problems import AbsentImage, BadRow, quote
 from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
 
 _TEXT_FIELDS = (
@@ -39,11 +39,11 @@ class RowReader:
     finder: PictureFinder
     pictures_by_id: bool  # no column names the pictures: they lie in the finder's folder as <id>.<ext>
     question: str  # for the rows that have none
-    binds_markers: bool = True
+    reads_pictures: bool = True  # false where only their names are wanted
     needs_question: bool = True  # false where a system message or a template says what to do
 
-    def item(self, item_id: str, cells: Mapping[str, Any]) -> Item:
-        """Raises BadRow or PictureError."""
+    def item(self, item_id: str, cells: Mapping[str, Any]) -> tuple[Item, str | None]:
+        """The item, and why its images are absent if they are. Raises BadRow or PictureError."""
 
         def text(field: str) -> str:
             return to_text(self.columns.value(cells, field), f"the {field}")
@@ -65,15 +65,17 @@ class RowReader:
         if not is_a_task and self.needs_question and not is_told:
             raise BadRow("the question is empty")
         metadata = self._metadata(cells)
-        files = self._pictures(item_id, cells)
+        files, absent, why_absent = self._images(item_id, cells)
         pictures = tuple(page for pages in files.values() for page in pages)
-        if not is_a_task and not pictures and self.binds_markers:
+        if not is_a_task and not pictures and not absent and self.reads_pictures:
             raise BadRow("the question is empty, and there is no picture")
         texts = [question, *filter(None, slots)]
         counts = {number: len(pages) for number, pages in files.items()}
-        question, *options = bind_markers(texts, counts) if self.binds_markers else texts
+        if self.reads_pictures:
+            texts = bind_markers(texts, counts or dict.fromkeys(absent, 1))
+        question, *options = texts
         has_pairs = "pair" in self.columns.fields
-        return Item(
+        item = Item(
             id=item_id,
             question=question,
             pictures=pictures,
@@ -81,9 +83,11 @@ class RowReader:
             answer=answer,
             pair=(without_decimals(text("pair")) or None) if has_pairs else self.layout.pair_of(item_id),
             metadata=metadata,
-            image_variants=self._variants(cells, len(pictures)),
+            image_variants=self._variants(cells, len(pictures)) if self.reads_pictures and not absent else {},
+            absent_images=tuple(filter(None, absent.values())),
             **plain,
         )
+        return item, why_absent
 
     def _answer(self, cells: Mapping[str, Any], slots: list[str]) -> Answer:
         if not self.columns.key:
@@ -92,10 +96,23 @@ class RowReader:
             raise BadRow("the row has options, so its key is one of them, and not made by --answer-columns")
         return object_key({name: pick(cells, spellings) for name, spellings in self.columns.key.items()})
 
-    def _pictures(self, item_id: str, cells: Mapping[str, Any]) -> dict[int, list[Picture]]:
-        """The row's pictures in order, by the numbers that its markers use. A document gives several."""
-        if self.pictures_by_id:
-            return {1: self.finder.named(self.layout.picture_stem_of(item_id))}
+    def _images(
+        self, item_id: str, cells: Mapping[str, Any]
+    ) -> tuple[dict[int, list[Picture]], dict[int, str], str | None]:
+        """By the numbers that the row's markers use, its pictures; or else their names, and the cause."""
+        stem = self.layout.picture_stem_of(item_id)
+        values = {1: stem} if self.pictures_by_id else self._image_cells(cells)
+        cause = None
+        try:
+            if self.pictures_by_id:
+                return {1: self.finder.named(stem)}, {}, None
+            if self.reads_pictures:
+                return self._pages(values), {}, None
+        except AbsentImage as error:
+            cause = str(error)
+        return {}, {number: written_name(value) for number, value in values.items()}, cause
+
+    def _image_cells(self, cells: Mapping[str, Any]) -> dict[int, Any]:
         listed = enumerate(picture_list(self.columns.value(cells, "image")), 1)
         values = {number: value for number, value in listed if not is_blank(value)}
         for number, spellings in self.columns.pictures.items():
@@ -105,9 +122,13 @@ class RowReader:
                 values[number] = value
         if len(values) > MAX_PICTURES:
             raise BadRow(f"there are {len(values)} pictures, over the limit of {MAX_PICTURES} an item")
+        return dict(sorted(values.items()))
+
+    def _pages(self, values: Mapping[int, Any]) -> dict[int, list[Picture]]:
+        """A document gives several."""
         files: dict[int, list[Picture]] = {}
-        for number in sorted(values):
-            if pages := self.finder.pages(values[number]):
+        for number, value in values.items():
+            if pages := self.finder.pages(value):
                 files[number] = pages
             if sum(map(len, files.values())) > MAX_PICTURES:
                 raise BadRow(f"the documents' pages are over the limit of {MAX_PICTURES} pictures an item")

@@ -1,4 +1,4 @@
-"""`--grader` and `--rubric`: one grader for the items that name none."""
+"""`--grader` and `--rubric`: one grader for the items that name none, in place of their benchmark's rule."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -33,15 +33,15 @@ def with_grader(items: Sequence[Item], grader: str | None, rubric: str | None = 
     ending = rubric and RUBRIC + rubric
 
     def own(item: Item) -> str:
-        if not item.grader:
+        if not (named := item.own_grader):
             return spec.label + ending
-        return item.grader + ending * (judged.wants_judge(item) and RUBRIC not in item.grader)
+        return named + ending * (judged.wants_judge(item) and RUBRIC not in named)
 
     return [replace(item, grader=own(item)) for item in items]
 
 
 def _check_fields(items: Sequence[Item], spec: Spec) -> None:
-    keys = [item.answer for item in items if isinstance(item.answer, Mapping) and not item.grader]
+    keys = [item.answer for item in items if isinstance(item.answer, Mapping) and not item.own_grader]
     for name in spec.fields if keys else ():
         if not any(key_fields(key, Spec(fields=(name,))) for key in keys):
             raise InputError(

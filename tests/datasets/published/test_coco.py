@@ -40,7 +40,7 @@ def test_what_does_not_join_is_named():
     del document["images"][0]
     document["annotations"] = [each for each in document["annotations"] if each["image_id"] != 2]
     write_photographs("images")
-    dataset = read(write_json("captions.json", document))
+    dataset = load(write_json("captions.json", document), skip_bad=True)
     assert [item.id for item in dataset] == ["3"]
     stray, bare, unpictured = dataset.problems
     assert stray.cause == 'the captions of 1 picture not in "images" are left out: ids "1"'
