@@ -1,6 +1,5 @@
 """A run to a bundle, and back."""
 
-import json
 import logging
 import os
 from pathlib import Path
@@ -9,6 +8,7 @@ from scotoma.core.errors import InputError
 from scotoma.store import bundles, runs
 from scotoma.store.rows import put_rows, take_rows
 from scotoma.store.tables import caption_replies
+from scotoma.store.trust import code_to_repeat
 from scotoma.store.workspace import Workspace, open_workspace
 
 log = logging.getLogger("scotoma")
@@ -26,9 +26,7 @@ def restore_bundle(path: str | os.PathLike[str], folder: Path, name: str | None,
     """Returns the run's name, which by default is the one that it had."""
     with bundles.open_bundle(path) as (source, run):
         name, rows = name or run.name, take_rows(source, run)
-        graders = {item.grader or "" for item in runs.load_items(source, run)}
-        kinds = {str(json.loads(row["condition"]).get("corruption")) for row in rows["trials"]}
-        graders |= set(map(str, run.state.own_grader.values()))
+        code = code_to_repeat(source, run, with_model=False)
         with open_workspace(folder, create=True) as workspace, workspace.sole_writer(name):
             if (old := runs.find_run(workspace, name)) and not fresh:
                 raise InputError(
@@ -40,10 +38,8 @@ def restore_bundle(path: str | os.PathLike[str], folder: Path, name: str | None,
                 if old:
                     runs.delete_run(workspace, old)
                 put_rows(workspace, rows, name)
-    for grader in sorted(each for each in graders if each.startswith("python:")):
-        log.warning("its items name the grader %s, which `scotoma regrade` would import and run", grader)
-    for kind in sorted(each for each in kinds if "." in each):
-        log.warning("its trials name the corruption %s, which showing their pictures would import", kind)
+    for each in sorted(code):
+        log.warning("it names the code %s, which only a command with --trust-code will import", each)
     return name
 
 

@@ -12,6 +12,7 @@ from scotoma.api.runs import Location, Run, open_run
 from scotoma.api.watching import watching
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural
+from scotoma.core.trust import require_trust
 from scotoma.engine import regrading
 from scotoma.engine.asking import Reporter
 from scotoma.engine.checking import check_captions
@@ -21,6 +22,7 @@ from scotoma.grading import ungradable, with_grader
 from scotoma.models import ModelSource
 from scotoma.store.drawings import load_drawings
 from scotoma.store.runs import RunRecord, get_run, load_items
+from scotoma.store.trust import code_to_grade
 from scotoma.store.workspace import Workspace, open_workspace
 
 log = logging.getLogger("scotoma")
@@ -36,6 +38,7 @@ def regrade(
     checker: str | None = None,
     model_options: Mapping[str, Any] | None = None,
     progress: bool | None = None,
+    trust_code: bool = False,
 ) -> Run:
     """Apply today's graders, and a judge if one is given, to a run's replies. Its model is not asked.
 
@@ -54,6 +57,11 @@ def regrade(
                 display.say(_judge_drawings(opened, record, reader))
                 return run
             regraded = _with_other_grader(opened, record, grader, rubric)
+            code = code_to_grade(opened, record, regraded.items if regraded else None)
+            require_trust(f'the run "{run.name}"', code - {regraded.spec if regraded else ""}, trust_code)
+            for item in regraded.items if regraded else ():
+                if reason := ungradable(item):
+                    raise InputError(f"item {item.id} cannot be graded: {reason}")
             require_judge(regraded.items if regraded else (), judge)
             with reporter.doing("Reading the replies"):
                 changes = regrading.regrade(opened, record, reader, rules=True, other=regraded)
@@ -91,9 +99,6 @@ def _with_other_grader(
     stored = load_items(workspace, run)
     own = run.state.own_grader if "grader" in run.definition else {i.id: i.grader for i in stored if i.grader}
     items = with_grader([replace(item, grader=own.get(item.id)) for item in stored], grader, rubric)
-    for item in items:
-        if reason := ungradable(item):
-            raise InputError(f"item {item.id} cannot be graded: {reason}")
     if all(item.id in own for item in items):
         log.warning("every item names its own grader, which --grader leaves alone")
     return regrading.OtherGrader(given, items, own)

@@ -48,12 +48,15 @@ class Run:
             "updated": record.updated,
         }
 
-    def report(self, by: str | Sequence[str] = ()) -> Report:
-        """The run's figures and findings. `by` names item fields to break the figures down by."""
+    def report(self, by: str | Sequence[str] = (), *, trust_code: bool = False) -> Report:
+        """The run's figures and findings. `by` names item fields to break the figures down by.
+
+        With `trust_code`, the images that it shows may be made by a corruption that a bundle names.
+        """
         from scotoma.report.build import build_result
         from scotoma.report.formats import Report
 
-        with open_workspace(self.workspace) as workspace:
+        with open_workspace(self.workspace, trust_code=trust_code) as workspace:
             return Report(build_result(workspace, self.name, [by] if isinstance(by, str) else by))
 
     def trials(self) -> pd.DataFrame:

@@ -93,11 +93,13 @@ def export_selection(
     format: str = "native",
     workspace: Location | None = None,
     progress: Report | bool | None = None,
+    trust_code: bool = False,
 ) -> Path:
     """Write a selection into a new folder, with its pictures and a manifest.
 
     Args:
         format: "native" for items.jsonl, or "coco" for annotations.json.
+        trust_code: Let a corruption that a bundle names be imported, to make the pictures.
 
     Returns:
         That file.
@@ -106,4 +108,5 @@ def export_selection(
 
     selection = open_selection(name, workspace)
     with opened_run(selection.run, workspace) as (opened, record), reporting(progress) as report:
+        opened.trust_code = trust_code
         return export(opened, record, selection, Path(out).expanduser(), format, report)

@@ -6,6 +6,7 @@ import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import ListFormat, assignments
 from scotoma.cli.output import INCOMPLETE, resumable, show, show_json
+from scotoma.cli.trust import TrustCode
 
 
 def regrade(
@@ -16,6 +17,7 @@ def regrade(
     checker: options.Checker = None,
     model_option: options.ModelOptions = None,
     format: options.Listing = ListFormat.TABLE,
+    trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Read a run's stored replies again, with today's graders. A judge also grades drawn pictures."""
@@ -30,6 +32,7 @@ def regrade(
             checker=checker,
             model_options=settings,
             progress=True,
+            trust_code=trust_code,
         )
     report = result.report()
     if format is ListFormat.JSON:

@@ -10,6 +10,7 @@ import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import ReportFormat
 from scotoma.cli.output import say, show
+from scotoma.cli.trust import TrustCode
 
 if TYPE_CHECKING:
     from scotoma.report.formats import Document
@@ -27,10 +28,11 @@ def report(
         list[str] | None, Option(metavar="FIELD", help="Break the figures down by an item field.")
     ] = None,
     out: Out = None,
+    trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Print a run's figures and findings."""
-    deliver(scotoma.open_run(run, workspace).report(by or ()), format, out)
+    deliver(scotoma.open_run(run, workspace).report(by or (), trust_code=trust_code), format, out)
 
 
 def deliver(result: "Document[Any]", format: ReportFormat | None, out: Path | None) -> bool:

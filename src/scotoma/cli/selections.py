@@ -13,6 +13,7 @@ from scotoma.cli.output import say, show_json
 from scotoma.core.errors import InputError
 from scotoma.core.given import read_text
 from scotoma.core.text import plural, printable
+from scotoma.cli.trust import TrustCode
 
 app = Typer(
     name="selections",
@@ -120,10 +121,11 @@ def export(
     name: Name,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the items, pictures and manifest.")],
     format: Annotated[Layout, Option(case_sensitive=False, help="How to write the items.")] = Layout.NATIVE,
+    trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Write a selection as data, with its corrupted pictures."""
-    print(scotoma.export_selection(name, out, format=format.value, workspace=workspace, progress=True))
+    print(scotoma.export_selection(name, out, format=format.value, workspace=workspace, progress=True, trust_code=trust_code))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import logging
 
+from scotoma.core.signed_urls import without_queries
 from scotoma.core.text import printable
 
 
@@ -9,7 +10,7 @@ class ScotomaError(Exception):
     """A failure that the user can act on. The command line shows it without a traceback."""
 
     def __str__(self) -> str:
-        return printable(super().__str__())
+        return printable(without_queries(super().__str__()))
 
 
 class InputError(ScotomaError, ValueError):
@@ -37,7 +38,7 @@ class DiskError(WorkspaceError):
 
 
 def _make_printable(record: logging.LogRecord) -> bool:
-    record.msg, record.args = printable(record.getMessage()), ()
+    record.msg, record.args = printable(without_queries(record.getMessage())), ()
     return True
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from scotoma.core import limits
 from scotoma.core.files import write_file
 from scotoma.core.pictures import Picture
+from scotoma.core.signed_urls import bare_url
 from scotoma.datasets.pages import is_pdf
 from scotoma.datasets.problems import BadRow, quote
 
@@ -36,10 +37,7 @@ def is_web_url(text: str) -> bool:
     return match is not None and match[1].lower() in _SCHEMES
 
 
-def without_login(url: str) -> str:
-    """A URL fit for messages and reports."""
-    match = _URL.match(url)
-    return f"{match[1]}://{url[match.end() :]}" if match else url
+without_login = bare_url
 
 
 class Downloads:
@@ -51,7 +49,7 @@ class Downloads:
         """Where the URL's content lies. Raises BadRow if it cannot be had."""
         self.fetch([url])
         if cause := self._failures.get(url):
-            raise BadRow(f"cannot fetch {quote(without_login(url))}: {cause}")
+            raise BadRow(f"cannot fetch {quote(bare_url(url))}: {cause}")
         return self._path(url)
 
     def fetch(self, urls: Iterable[str]) -> None:

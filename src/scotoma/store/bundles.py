@@ -28,6 +28,7 @@ from scotoma.core.text import plural, shorten
 from scotoma.store import database, faults, migrations, vetting
 from scotoma.store.rows import Row, Rows, insert, picture_digests, tables_of, take_rows
 from scotoma.store.runs import RunRecord, list_runs
+from scotoma.store.trust import FROM_BUNDLE
 from scotoma.store.workspace import Workspace, open_workspace
 
 log = logging.getLogger("scotoma")
@@ -124,6 +125,7 @@ def _load(archive: zipfile.ZipFile, file: Path, path: object) -> None:
         with connection:
             for table, held in rows.items():
                 insert(connection, table, held)
+            connection.execute("UPDATE runs SET token = ?", (FROM_BUNDLE,))
 
 
 def _rows(columns: dict[str, list[Any]], types: dict[str, str]) -> list[Row]:

@@ -13,6 +13,7 @@ from typing import Any
 
 from scotoma.core.hashing import content_key
 from scotoma.store.runs import RunRecord, get_run, newest_reply
+from scotoma.store.trust import FROM_BUNDLE
 from scotoma.store.workspace import Workspace
 
 Row = dict[str, Any]
@@ -59,7 +60,7 @@ def put_rows(workspace: Workspace, rows: Rows, name: str) -> RunRecord:
 
     Nobody vouches for them, so their replies and vectors are filed where no other run will find them.
     """
-    connection, token = workspace.connection, uuid.uuid4().hex
+    connection, token = workspace.connection, FROM_BUNDLE + uuid.uuid4().hex
     (run,) = rows["runs"]
     state, checker_key = json.loads(run["state"]), content_key("imported", token)
     if state.get("checker"):

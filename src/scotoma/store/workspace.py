@@ -26,6 +26,8 @@ class Workspace:
         self.folder = folder
         self.connection = connection
         self.hindrance = hindrance  # why it can only be read, if so
+        self.trust_code = False  # whether showing a picture may import a corruption that a bundle names
+        self.own_corruptions: dict[str, bool] = {}  # by kind, whether a run of the user's names it
         self._sound_pictures: set[str] = set()
 
     @contextmanager
@@ -86,7 +88,7 @@ def workspace_exists(folder: Path) -> bool:
 
 
 @contextmanager
-def open_workspace(folder: Path, *, create: bool = False) -> Iterator[Workspace]:
+def open_workspace(folder: Path, *, create: bool = False, trust_code: bool = False) -> Iterator[Workspace]:
     """`create` is for a command that will write. A fault within the context becomes a clear message."""
     with ExitStack() as stack:
         with _explained(folder):
@@ -97,6 +99,7 @@ def open_workspace(folder: Path, *, create: bool = False) -> Iterator[Workspace]
                     )
                 database.create(folder)
             workspace = Workspace(folder, *stack.enter_context(database.connect(folder)))
+        workspace.trust_code = trust_code
         if create and workspace.hindrance:
             raise workspace.hindrance
         try:
