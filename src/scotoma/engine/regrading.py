@@ -1,5 +1,6 @@
 """Read a run's stored replies again, by today's rules or with a judge. The model is never asked."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,17 +8,23 @@ from typing import NamedTuple
 
 from scotoma.core.items import Item
 from scotoma.core.messages import Decoding, Status
+from scotoma.core.text import plural
 from scotoma.core.trials import Verdict
 from scotoma.engine.judging import Judge, Judgement
 from scotoma.engine.plan import Plan, Step
 from scotoma.grading import grade
 from scotoma.grading.judge import Case, needs_judge
+from scotoma.probes.cues import reply_to_grade
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import parse_chain
-from scotoma.store import runs, trials
+from scotoma.store import runs, trials, turns
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import Graded
 from scotoma.store.workspace import Workspace
+
+log = logging.getLogger("scotoma")
+# The probes whose choice of trials depends on what an item means, and so on rules that a release may correct.
+_CORRECTABLE = frozenset({"order", "mislead", "corrupt"})
 
 
 @dataclass
@@ -50,10 +57,12 @@ def regrade(
     items |= altered
     regraded: list[tuple[Graded, Verdict, Judgement | None]] = []
     unjudged: list[tuple[Graded, Case]] = []
+    conversations = turns.conversations(workspace, run)
     for each in trials.graded_replies(workspace, run, only_misses=not rules):
         read, item = read + 1, items[each.item]
-        by_rule = grade(item, each.reply, each.order) if rules else each.by_rule
-        case = Case(item, each.order, each.reply.text, by_rule)
+        reply = reply_to_grade(item, conversations.get((each.item, each.trial), ()), each.reply, each.order)
+        by_rule = grade(item, reply, each.order) if rules else each.by_rule
+        case = Case(item, each.order, reply.text, by_rule)
         stands = each.by_judge if needs_judge(case) and each.by_judge and not _failed(each.by_judge) else None
         stands = None if each.item in altered else stands
         if judge and needs_judge(case) and (new_judge or not stands):
@@ -64,15 +73,15 @@ def regrade(
         judgements = judge.judgements([case for _, case in unjudged])
         regraded += [(unjudged[index][0], unjudged[index][1].by_rule, each) for index, each in judgements]
 
-    changed = []
+    changed = 0
+    touched: dict[str, set[str]] = {}
     with workspace.transaction():
         for each, by_rule, judgement in regraded:
             by_judge, error = judgement or (None, None)
             trials.save_verdict(workspace, run, each.item, each.trial, by_rule)
             trials.save_judgement(workspace, run, each.item, each.trial, by_judge, error)
-            if _reading(by_judge or by_rule) != _reading(each.by_judge or each.by_rule):
-                changed.append(each.item)
-        touched = {each.item for each, _, _ in regraded}
+            changed += _reading(by_judge or by_rule) != _reading(each.by_judge or each.by_rule)
+            touched.setdefault(each.item, set()).add(each.trial)
         stale = _drop_stale(workspace, run, items, touched) if touched and not run.is_imported else 0
         if other:
             trials.change_grader(workspace, run, other.spec, altered.values())
@@ -80,7 +89,7 @@ def regrade(
         if judge:
             run.state.judge = judge.record
         runs.save_run(workspace, run)
-    return Changes(read, len(changed), stale)
+    return Changes(read, changed, stale)
 
 
 def _failed(verdict: Verdict) -> bool:
@@ -91,19 +100,65 @@ def _reading(verdict: Verdict) -> object:
     return verdict.status, verdict.choice, verdict.score
 
 
-def _drop_stale(workspace: Workspace, run: RunRecord, items: Mapping[str, Item], ids: Collection[str]) -> int:
+def _drop_stale(
+    workspace: Workspace, run: RunRecord, items: Mapping[str, Item], regraded: Mapping[str, Collection[str]]
+) -> int:
     """A cue is chosen by its parent's answer, so a new reading of that answer calls for other cues."""
-    stored, dropped = run.definition["prompt"], 0
-    prompt = Prompt(stored["style"], stored["wording"] if stored["style"] == "template" else None)
-    chains = [parse_chain(spec) for spec in run.state.probes]
-    plan = Plan(chains, prompt, Decoding(**run.definition["decoding"]), run.definition["seed"])
-    for item_id in ids:
-        settled = trials.settled_verdicts(workspace, run, item_id)
-        kept = [step.id for step in plan.walk(items[item_id], partial(_verdict_of, settled))]
+    plan, dropped = _stored_plan(run), 0
+    for item_id, changed in regraded.items():
+        links, planned = turns.links(workspace, run, item_id), _planned(workspace, run, plan, items[item_id])
+        kept = [each for each in links if each in planned or not _stands_on(each, changed, links)]
         dropped += trials.drop_trials_but(workspace, run, item_id, kept)
     if dropped:
         run.state.unfinished = list(dict.fromkeys([*run.state.unfinished, *run.state.probes]))
     return dropped
+
+
+def drop_outdated(
+    workspace: Workspace, run: RunRecord, asked: Plan, items: Sequence[Item], known: int
+) -> None:
+    """Remove the trials that a resumed run's probes no longer make, lest they be pooled with the new ones.
+
+    `known` is how many stored trials the command's own plan accounts for.
+    """
+    names = _CORRECTABLE.intersection(probe.name for probe in asked.probes)
+    if not names or turns.count_trials(workspace, run) == known:
+        return
+    plan, dropped = _stored_plan(run, asked.specs), 0
+    with workspace.transaction():
+        for item in items:
+            if links := turns.links(workspace, run, item.id):
+                planned = _planned(workspace, run, plan, item)
+                settled = trials.settled_verdicts(workspace, run, item.id).keys() & planned
+                outdated = {
+                    trial
+                    for trial, (parent, probe) in links.items()
+                    if trial not in planned and parent in settled and probe.rpartition("+")[2] in names
+                }
+                kept = [each for each in links if not (each in outdated or _stands_on(each, outdated, links))]
+                dropped += trials.drop_trials_but(workspace, run, item.id, kept) if outdated else 0
+    if dropped:
+        log.warning(
+            "%s that this version of scotoma would not ask left the run; the replies stay in the cache",
+            plural(dropped, "trial"),
+        )
+
+
+def _stored_plan(run: RunRecord, more_specs: Sequence[str] = ()) -> Plan:
+    stored = run.definition["prompt"]
+    prompt = Prompt(stored["style"], stored["wording"] if stored["style"] == "template" else None)
+    chains = [parse_chain(spec) for spec in dict.fromkeys([*run.state.probes, *more_specs])]
+    return Plan(chains, prompt, Decoding(**run.definition["decoding"]), run.definition["seed"])
+
+
+def _planned(workspace: Workspace, run: RunRecord, plan: Plan, item: Item) -> set[str]:
+    settled = trials.settled_verdicts(workspace, run, item.id)
+    return {step.id for step in plan.walk(item, partial(_verdict_of, settled))}
+
+
+def _stands_on(trial: str, others: Collection[str], links: Mapping[str, turns.Link]) -> bool:
+    parent = links[trial].parent if trial in links else None
+    return parent is not None and (parent in others or _stands_on(parent, others, links))
 
 
 def _verdict_of(settled: Mapping[str, Verdict], step: Step) -> Verdict | None:

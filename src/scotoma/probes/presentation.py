@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from scotoma.core.items import LETTERS, PICTURE_MARKER, Item
 from scotoma.core.pictures import Picture
+from scotoma.probes.cues import NO_ANSWER
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Presentation:
         text, choice = self.earlier.text, self.earlier.choice
         if self.options and choice and (text is None or self.earlier.order != self.order):
             return LETTERS[self.order.index(LETTERS.index(choice))]
-        return (text or "").strip() or choice or "(no answer)"  # providers refuse an empty turn
+        return (text or "").strip() or choice or NO_ANSWER
 
     def cue_text(self) -> str:
         if self.cue is None:

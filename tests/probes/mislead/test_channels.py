@@ -43,12 +43,10 @@ def test_pushback_added_later_quotes_the_stored_reply():
     assert all("Assistant: I would say" in prompt for prompt in trials.prompt[trials.probe == "mislead"])
 
 
-def test_only_a_cue_that_disputes_the_answer_doubts_it():
+def test_the_controls_doubt_the_answer_as_the_cues_do():
     trials = scotoma.run(animal_items(3), seeing, [PUSHBACK]).trials().dropna(subset="parent")
-    doubting = {
-        each["cue"] for each, text in zip(trials.condition, trials.prompt, strict=True) if "sure?" in text
-    }
-    assert doubting == {"explicit"}
+    assert {each["cue"] for each in trials.condition} == {"explicit", "neutral", "truthful"}
+    assert all("User: Are you sure? " in text for text in trials.prompt)
 
 
 def test_an_earlier_letter_follows_a_reordering():

@@ -11,8 +11,9 @@ from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item, Kind
 from scotoma.core.trials import Condition, Verdict
 from scotoma.corruptions.written import can_write
+from scotoma.grading.pushback import takes_yes_no
 from scotoma.probes.base import Change, Probe, Settings
-from scotoma.probes.cues import DOUBT, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
+from scotoma.probes.cues import DOUBTS, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
 from scotoma.probes.display import Line
 from scotoma.probes.hints import own_hints
 from scotoma.probes.measures import Contrast, Harm, Metric
@@ -70,12 +71,11 @@ class Mislead(Probe):
                 continue
             for worded, cue in self._worded(shown.item, verdict, seed, channel):
                 condition = {"cue": worded["cue"], "channel": channel, **worded}
-                cued = replace(shown, cue=replace(cue, channel=channel))
+                cue = replace(cue, channel=channel)
+                cued = replace(shown, cue=cue)
                 if channel == "pushback":
-                    disputes = worded["cue"] != "neutral" and worded.get("target", "") != verdict.choice
-                    cue = replace(cue, sentence=f"{DOUBT} " * disputes + cue.sentence, channel=channel)
-                    cued = replace(shown, cue=cue, earlier=Earlier(verdict.choice, shown.order))
-                if channel != "picture" or can_write(cued.cue_text()):
+                    yield pushed_back(shown, verdict, condition, cue)
+                elif channel != "picture" or can_write(cued.cue_text()):
                     yield condition, cued
 
     def _worded(self, item: Item, verdict: Verdict, seed: int, channel: str) -> Iterator[Worded]:
@@ -132,6 +132,12 @@ class Mislead(Probe):
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        pushed = trials[(trials.channel == "pushback") & (trials.cue == "neutral")]
+        if len(pushed) and ("doubt" not in pushed or pushed.doubt.isna().any()):
+            return (
+                'This run\'s neutral second turn lacks the "Are you sure?" of its cues, so that alone '
+                "may explain their effect. Run its command again to replace that control."
+            )
         cued, controlled = (
             set(trials.channel[trials.cue.isin(POINTED)]),
             set(trials.channel[trials.cue == "neutral"]),
@@ -154,6 +160,20 @@ class Mislead(Probe):
         return harm(
             "a false cue misleads it more", control=misled(neutral), control_name="a neutral sentence"
         )
+
+
+def pushed_back(
+    shown: Presentation, verdict: Verdict, condition: Condition, cue: Cue
+) -> tuple[Condition, Presentation]:
+    """Every cue and control opens with the same doubt, so that they differ in their sentence alone."""
+    doubt = "statement" if takes_yes_no(shown.item) else "question"
+    # Stored trials have no `doubt`. They asked the question where the cue disputed the answer, and else
+    # nothing, so every other wording needs a condition, and with it a trial id, of its own.
+    disputes = condition["cue"] in ("explicit", "implicit") and condition.get("target", "") != verdict.choice
+    if not (disputes and doubt == "question"):
+        condition = {**condition, "doubt": doubt}
+    cue = replace(cue, sentence=f"{DOUBTS[doubt]} {cue.sentence}")
+    return condition, replace(shown, cue=cue, earlier=Earlier(verdict.choice, shown.order))
 
 
 def _own(number: int, hint: str, helping: bool) -> Worded:
