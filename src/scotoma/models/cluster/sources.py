@@ -3,9 +3,10 @@
 import ast
 import pickletools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from importlib.util import resolve_name
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from scotoma.core.sources import imported_names
 
 
 def own_modules(main: str, others: Iterable[str] = ()) -> dict[str, bytes]:
@@ -52,13 +53,8 @@ def _find(name: str, roots: Sequence[Path]) -> tuple[Path, Path] | None:
     return next(((root, path) for root in roots for path in paths if (root / path).is_file()), None)
 
 
-def _imports(source: bytes, package: str) -> Iterator[str]:
+def _imports(source: bytes, package: str) -> Iterable[str]:
     try:
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                base = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{base}.{alias.name}" for alias in node.names)
-    except (SyntaxError, ValueError, ImportError):
-        return  # the worker meets the same fault, and says where it is
+        return imported_names(ast.parse(source), package)
+    except (SyntaxError, ValueError):
+        return ()  # the worker meets the same fault, and says where it is
