@@ -75,11 +75,12 @@ ModelOptions = Annotated[
 
 
 def assignments(texts: Sequence[str] | None, flag: str) -> dict[str, str]:
-    pairs = {}
+    pairs: dict[str, str] = {}
     for text in texts or ():
         name, _, value = text.partition("=")
         if not name.strip() or not value:
             # Only its start is quoted, as it may be a key in the wrong place.
             raise InputError(f'{flag} takes NAME=VALUE, not "{shorten(text, 16 if len(text) <= 16 else 5)}"')
-        pairs[name.strip()] = value
+        if pairs.setdefault(name.strip(), value) != value:
+            raise InputError(f'{flag} sets "{name.strip()}" twice, to different values; give one')
     return pairs
