@@ -15,9 +15,11 @@ from scotoma.api.helpers import helper_labels, open_checker, open_judge, require
 from scotoma.api.naming import Models, label_models, name_runs, open_models, split_options
 from scotoma.api.presets import PresetPreview, find_preset, spell_out
 from scotoma.api.runs import Location
+from scotoma.api.trusting import check_resumed
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.model import Batching, is_generator
+from scotoma.core.trust import check_items
 from scotoma.engine import selection
 from scotoma.engine.costs import take_prices
 from scotoma.engine.job import Job
@@ -66,6 +68,7 @@ def run(
     rubric: str | None = None,
     judge: ModelSource | None = None,
     checker: str | None = None,
+    trust_code: bool = False,
 ) -> Any:
     """Profile a model, or resume or extend a run. Each keyword is the flag of `scotoma run` of that name.
 
@@ -83,6 +86,7 @@ def run(
         grader: The grader of the items that name none.
         rubric: What the grader "judge" scores by, as text or "@FILE".
         judge: Any model, as for `model`. Its options are named "judge.KEY".
+        trust_code: Import the graders that the data file names as python:MODULE:FUNCTION.
 
     Returns:
         A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
@@ -126,6 +130,7 @@ def run(
     dataset = datasets.load(items, images, needs_question=needs_question, **reading)
     _warn_of(dataset.problems)
     kept = selection.filter_items(dataset, where or {})
+    check_items(dataset.source, kept, trust_code, grader)
     choice = Choice(dataset, kept, seed, limit, skip_bad, prompt or "letter", system, grader, rubric)
     planned = {label: choice.to_draw(own, models[label]) for label, own in drawing.items() if own}
     has_captions = False
@@ -173,7 +178,9 @@ def run(
         resumable = all(
             each.identity.verifiable or not callable(sources[label]) for label, each in jobs.items()
         )
-        results = execute_all(name_runs(name, dataset.name, jobs, resumable), workspace, progress)
+        named = name_runs(name, dataset.name, jobs, resumable)
+        check_resumed(named, workspace, trust_code)
+        results = execute_all(named, workspace, progress)
     return results if isinstance(model, list | tuple | Mapping) else results[0]
 
 

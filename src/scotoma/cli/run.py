@@ -11,6 +11,7 @@ from scotoma.cli import options
 from scotoma.cli.hints import command
 from scotoma.cli.options import ListFormat, assignments
 from scotoma.cli.output import INCOMPLETE, resumable, say, show, show_json
+from scotoma.cli.trust import TRUST_HELP
 from scotoma.core.errors import InputError
 from scotoma.core.text import printable
 
@@ -87,6 +88,7 @@ def run(
     rubric: options.Rubric = None,
     judge: options.Judge = None,
     checker: options.Checker = None,
+    trust_code: Annotated[bool | None, _switch("trust-code", TRUST_HELP)] = None,
     format: Annotated[
         ListFormat | None, Option(case_sensitive=False, help="How to print the result.  [default: table]")
     ] = None,
@@ -132,6 +134,7 @@ def run(
         "rubric": rubric,
         "judge": judge,
         "checker": checker,
+        "trust_code": trust_code,
         "format": format,
         "workspace": workspace,
     }

@@ -13,6 +13,7 @@ from scotoma.engine.judging import WAITING, Judge
 from scotoma.engine.plan import Plan, Step
 from scotoma.grading import grade
 from scotoma.grading.judge import Case, needs_judge
+from scotoma.probes.cues import reply_to_grade
 from scotoma.store.replies import StoredReply
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import reply_text, save_judgement, save_trial, settled_verdicts
@@ -79,7 +80,8 @@ class Rounds:
     def _record(self, steps: Sequence[Step], request: Request, stored: StoredReply, fresh: bool) -> None:
         for number, step in enumerate(steps):
             item, order, reply = step.shown.item, step.shown.order, stored.reply
-            verdict = grade_drawing(reply) if request.draws else grade(item, reply, order)
+            meant = reply_to_grade(item, request.turn_texts(), reply, order)
+            verdict = grade_drawing(reply) if request.draws else grade(item, meant, order)
             asked = fresh and number == 0
             trial = Trial(
                 step.id,
@@ -94,7 +96,7 @@ class Rounds:
                 not asked,
             )
             save_trial(self.workspace, self.run, trial, stored.id)
-            if self.judge and needs_judge(case := Case(item, order, reply.text, verdict)):
+            if self.judge and needs_judge(case := Case(item, order, meant.text, verdict)):
                 # Until the judge has spoken the trial is an error, so that no stop leaves it scored as wrong.
                 save_judgement(self.workspace, self.run, item.id, step.id, *WAITING)
                 self._unjudged.append((step, case, asked))

@@ -32,16 +32,7 @@ def filter_items(items: Sequence[Item], where: Where) -> list[Item]:
 
 def fingerprint(items: Sequence[Item]) -> str:
     """Changes with anything that the items say, but not with their order or their pictures' names."""
-    records = (
-        content_key(
-            item.key,
-            [getattr(item, name) for name in PLAIN_FIELDS],
-            dict(item.metadata),
-            *sorted((style, picture.digest) for style, picture in item.image_variants.items()),
-        )
-        for item in items
-    )
-    return content_key(sorted(records))
+    return content_key(sorted(item.fingerprint for item in items))
 
 
 def seeded_sample(items: Sequence[Item], seed: int, limit: int | None) -> list[Item]:

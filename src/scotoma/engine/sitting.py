@@ -19,7 +19,7 @@ from scotoma.engine.judging import Judge
 from scotoma.engine.picture_judging import PictureJudge
 from scotoma.engine.plan import Step
 from scotoma.engine.progress import Watcher
-from scotoma.engine.regrading import regrade
+from scotoma.engine.regrading import drop_outdated, regrade
 from scotoma.engine.rounds import Rounds
 from scotoma.store import runs, tables, trials
 from scotoma.store.drawings import load_drawings
@@ -103,6 +103,7 @@ class _Sitting:
             lambda item: trials.settled_verdicts(workspace, run, item.id),
             adaptive=job.adaptive,
         )
+        drop_outdated(workspace, run, job.plan, job.data.sample, self._agenda.stored)
         budget = math.inf
         if job.max_requests is not None:
             budget = max(0, job.max_requests - _fresh_replies(workspace, run))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from scotoma.analysis.metrics import MetricRow, probe_keys
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE
-from scotoma.probes.display import Line
+from scotoma.probes.display import UNREAD_LINE, Line
 from scotoma.probes.measures import NEVER_POOLED, Scale
 from scotoma.probes.registry import classes_of
 from scotoma.report.result import Result
@@ -14,7 +14,8 @@ from scotoma.report.wording import evidence, levels, money, unanswered
 
 METHOD = (
     "Intervals are 95%, and allow for trials that share an item, pair or picture. "
-    "Unparsed, refused and truncated replies count as not correct. "
+    "Refused, cut-off and unreadable replies count as not correct in accuracy; "
+    "other rates and all findings about answers use the replies that were read. "
     "p is corrected for all the claims tested (Holm)."
 )
 
@@ -95,6 +96,7 @@ def probe_sections(result: Result) -> list[Section]:
         title = ", then ".join(probe.title.lower() for probe in probes).capitalize()
         lines = probes[-1].summary_of([row.by for row in result.metrics if row.probe == name])
         entries = [entry for line in lines for entry in _entries(result, name, line)]
+        entries += [entry for entry in _entries(result, name, UNREAD_LINE) if entry.row.k]
         if entries:
             sections.append(Section(f"{title} ({name})", entries))
     return sections

@@ -9,6 +9,7 @@ from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.pictures import Picture
 from scotoma.corruptions.recipes import Corrupted
 from scotoma.corruptions.written import Written
+from scotoma.store.trust import vetted
 from scotoma.store.workspace import Workspace
 
 
@@ -84,4 +85,4 @@ def _picture(workspace: Workspace, record: Mapping[str, Any]) -> Picture:
         return workspace.picture(record["picture"])
     if "written" in record["recipe"]:
         return Written.from_dict(record["recipe"], partial(_picture, workspace)).picture()
-    return Corrupted.from_dict(record["recipe"], workspace.picture).picture()
+    return vetted(workspace, Corrupted.from_dict(record["recipe"], workspace.picture)).picture()

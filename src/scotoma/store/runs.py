@@ -12,7 +12,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from scotoma.core.errors import InputError, PictureError
-from scotoma.core.items import PLAIN_FIELDS, Item
+from scotoma.core.items import STORED_FIELDS, Item
+from scotoma.core.signed_urls import without_signatures
 from scotoma.core.trials import BASELINE
 from scotoma.store.workspace import Workspace
 
@@ -42,6 +43,14 @@ class RunState:
     spent_budget: int | None = None  # the --max-requests that ended the last command, if one did
     versions: dict[str, str] = field(default_factory=dict)  # of the code that changed its pictures
     corrupted_at: list[str] = field(default_factory=list)  # sizes, each "WIDTHxHEIGHT" or "own size"
+    items_in_data: int | None = None  # before --where and --limit
+    source_code: str | None = None  # the fingerprint of a Python model's code
+    graders: dict[str, str] = field(default_factory=dict)  # by name, that of each of the user's graders
+    token_limit: int | None = None  # what requests start with, if the limit is scotoma's and not the user's
+    cut_off: dict[str, int] = field(
+        default_factory=dict
+    )  # the replies that were asked again, and their tokens
+    server_unchecked: str | None = None  # why the last command could not tell if its server is the same
 
 
 @dataclass
@@ -150,9 +159,9 @@ def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, I
     rows = []
     for position, item in items:
         _keep_pictures(workspace, item)
-        body = {name: getattr(item, name) for name in PLAIN_FIELDS if getattr(item, name) not in (None, ())}
+        body = {name: getattr(item, name) for name in STORED_FIELDS if getattr(item, name) not in (None, ())}
         body["pictures"] = [[picture.digest, picture.name] for picture in item.pictures]
-        body["metadata"] = dict(item.metadata)
+        body["metadata"] = without_signatures(item.metadata)
         if item.image_variants:
             body["image_variants"] = {style: [p.digest, p.name] for style, p in item.image_variants.items()}
         rows.append((run.id, item.id, position, item.key, json.dumps(body, default=str)))
