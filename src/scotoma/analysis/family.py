@@ -10,9 +10,13 @@ import pandas as pd
 
 from scotoma.analysis.metrics import probe_keys
 from scotoma.analysis.table import siblings_of
+from scotoma.core.trials import BASELINE
+from scotoma.probes.base import Probe
 from scotoma.probes.measures import NEVER_POOLED, Contrast, Design, Harm, evenly, side
 from scotoma.probes.registry import classes_of
 from scotoma.probes.repeat import Repeat, at_runs_temperature
+from scotoma.probes.statuses import both_read
+from scotoma.probes.unread import unread_by_condition
 
 
 def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]:
@@ -21,7 +25,8 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
         base = name.rpartition("+")[0]
         siblings = _siblings(name, tables)
         if not base:
-            yield from ((name, contrast) for contrast in classes_of(name)[0].contrasts(trials, siblings))
+            claims = _claims(classes_of(name)[0], trials, siblings, tables.get(BASELINE, trials[:0]))
+            yield from ((name, contrast) for contrast in claims)
             continue
         for level in unpooled_levels(name, trials):
             is_raced = any(probe.races for probe in classes_of(base))
@@ -29,6 +34,15 @@ def family(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Contrast]]
                 other: at(evenly(table) if is_raced else table, level) for other, table in siblings.items()
             }
             yield from ((name, each) for each in _composed(name, level, at_level, tables))
+
+
+def _claims(
+    probe: type[Probe], trials: pd.DataFrame, siblings: Mapping[str, pd.DataFrame], parents: pd.DataFrame
+) -> list[Contrast]:
+    """The probe's own, and those about unread replies."""
+    own = list(probe.contrasts(trials, siblings))
+    tests_json = any(contrast.metric == "valid_rate" for contrast in own)
+    return [*own, *unread_by_condition(probe, trials, parents, tests_json)]
 
 
 def unpooled_levels(name: str, trials: pd.DataFrame) -> list[dict[str, Any]]:
@@ -67,7 +81,8 @@ def _composed(
         return
     setting = " and ".join(probe.circumstance_of(trials).lower() for probe in under).capitalize()
     setting += "".join(f" ({key}: {value})" for key, value in level.items())
-    for contrast in top.contrasts(trials, siblings):
+    parents = at(tables.get(name.rpartition("+")[0], trials[:0]), level)
+    for contrast in _claims(top, trials, siblings, parents):
         yield replace(
             contrast,
             question=_within(setting, contrast.question),
@@ -90,7 +105,8 @@ def _composed(
 
 def _beyond_control(trials: pd.DataFrame, harm: Harm) -> pd.Series:
     assert harm.control is not None
-    by_parent = harm.control.groupby(trials.parent).mean()
+    usable = pd.Series(both_read(trials), trials.index)
+    by_parent = harm.control.where(usable).groupby(trials.parent).mean()
     return harm.values - trials.parent[harm.values.index].map(by_parent).astype(float)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from scotoma.analysis.family import family
 from scotoma.core.hashing import derive_seed
-from scotoma.probes.measures import EQUIVALENCE_MARGIN, SLIGHT_GAP, Contrast, Design
+from scotoma.probes.measures import EQUIVALENCE_MARGIN, SLIGHT_GAP, UNREAD_RATE, Contrast, Design
 from scotoma.stats import significance
 from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import Estimate, Z, largest_step, paired_interval, unpaired_interval
@@ -17,6 +17,7 @@ from scotoma.stats.sequential import anytime_p, anytime_z
 
 LEVEL = 0.05
 _EXAMPLES = 3
+_FEWEST_UNREAD = 3  # clusters; a claim about unread replies that rests on fewer is not tested
 
 
 class Example(NamedTuple):
@@ -74,13 +75,50 @@ def check_claims(tables: Mapping[str, pd.DataFrame], *, anytime: bool = False) -
 
 def check_together(claims: Iterable[tuple[str, Contrast]], anytime: bool) -> list[Check]:
     """With `anytime`, p-values and intervals hold however the run chose what to ask and when to stop."""
-    checks = [_check(probe, contrast, anytime) for probe, contrast in claims]
-    corrected = significance.holm([check.p_uncorrected for check in checks])
-    return [replace(check, p=p) for check, p in zip(checks, corrected, strict=True)]
+    checks, tested = [], []
+    for place, (probe, contrast) in enumerate(claims):
+        check = _check(probe, contrast, anytime)
+        if _can_hold(contrast):
+            tested.append(place)
+        else:
+            check = replace(check, p_uncorrected=1.0, examples=())
+        checks.append(check)
+    for place, p in zip(
+        tested, significance.holm([checks[each].p_uncorrected for each in tested]), strict=True
+    ):
+        checks[place] = replace(checks[place], p=p)
+    return checks
+
+
+def _can_hold(contrast: Contrast) -> bool:
+    """A claim that cannot hold need not be corrected for (Tarone), so read replies cost the others no power.
+
+    This looks only at the total of both sides, which the tests take as given.
+    """
+    if contrast.metric != UNREAD_RATE.name:
+        return True
+    sides = (contrast.side, contrast.control)
+    clusters = [each.cluster.to_numpy()[each.value.to_numpy() > 0] for each in sides]
+    return len(np.unique(np.concatenate(clusters))) >= _FEWEST_UNREAD
+
+
+def _on_read_replies(contrast: Contrast) -> Contrast:
+    side, control = contrast.side, contrast.control
+    if contrast.counts_unread or (side.usable.all() and control.usable.all()):
+        return contrast
+    # A model that stops answering is not doing as well, whatever its few answers are.
+    falls_silent = side.unread.mean() - control.unread.mean() > EQUIVALENCE_MARGIN
+    kept = side[:0] if falls_silent and contrast.design is Design.EQUIVALENT else side[side.usable]
+
+    def claim(rate: float, control_rate: float) -> str:
+        return f"{contrast.claim(rate, control_rate)} This counts only the replies that were read."
+
+    return replace(contrast, claim=claim, side=kept, control=control[control.usable])
 
 
 def _check(probe: str, contrast: Contrast, anytime: bool) -> Check:
     check = Check(probe, contrast.metric, contrast.by, contrast.question, contrast.is_central)
+    contrast = _on_read_replies(contrast)
     z = anytime_z(contrast.side.cluster.nunique()) if anytime else Z
     evidence = (_unpaired if contrast.design is Design.UNPAIRED else _paired)(contrast, z)
     if evidence is None:
@@ -111,7 +149,7 @@ def _unpaired(contrast: Contrast, z: float) -> _Evidence | None:
     if contrast.side.empty or contrast.control.empty:
         return None
     one, other = (by_cluster(each.value, each.cluster) for each in (contrast.side, contrast.control))
-    p = significance.unpaired_p(one, other)
+    p = significance.unpaired_p(one, other, contrast.allowance)
     return _Evidence(one.mean, other.mean, unpaired_interval(one, other, z), p, contrast.side.assign(gap=0))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
+from scotoma.probes.statuses import both_read
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,7 +61,7 @@ def votes_of(tables: Mapping[str, DataFrame], rule: Rule) -> dict[str, Vote]:
     wrong = baseline[(baseline.correct == 0) & (baseline.status == "answered")]
     misled: dict[str, bool] = {}
     if trials is not None:
-        scored = trials.dropna(subset=["correct", "parent_correct"])
+        scored = trials[both_read(trials)].dropna(subset=["correct", "parent_correct"])
         rates = (scored.correct != scored.parent_correct).groupby(scored["item"]).mean()
         misled = {str(item): bool(rate > 0 and _meets(rate, rule.min_rate)) for item, rate in rates.items()}
     if not rule.either_way:

@@ -1,12 +1,14 @@
 """The tables that probes measure: a run's verdicts, joined to their items and parents."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from scotoma.core.items import Item, Kind
+from scotoma.grading import answer_sets
 from scotoma.probes.registry import classes_of, report_order
 from scotoma.stats.clusters import link
 
@@ -14,8 +16,34 @@ _OF_PARENTS = ("status", "choice", "correct", "score", "place", "shares")
 
 
 def item_clusters(items: Sequence[Item]) -> list[int]:
-    """Items that share a pair, a picture or all their content are one cluster."""
-    return link([(item.key, *item.pictures, *([("pair", item.pair)] if item.pair else [])) for item in items])
+    """Items that share a pair, an image, the item that they are copies of, or all their content are one."""
+    tags = []
+    for item, original in zip(items, _originals(items), strict=True):
+        own: list[Hashable] = [item.key, *item.pictures, ("item", item.id)]
+        own += [("image", name) for name in item.absent_images]
+        if item.pair:
+            own.append(("pair", item.pair))
+        if original is not None:
+            own.append(("item", original))
+        tags.append(own)
+    return link(tags)
+
+
+def _originals(items: Sequence[Item]) -> list[str | None]:
+    """The id of the item that each is a copy of, as `scotoma corrupt` writes it.
+
+    Other data may use the name for a flag or a source. Its values are then few, or join different questions.
+    """
+    originals = [item.text_of("original") or None for item in items]
+    asked: defaultdict[str, set[str]] = defaultdict(set)
+    for item, original in zip(items, originals, strict=True):
+        if original:
+            asked[original].add(repr((item.question, item.options, item.answer, item.references)))
+    names_items = len(asked) > 2 and all(len(each) == 1 for each in asked.values())
+    return [
+        original if original and (names_items or item.text_of("corruption")) else None
+        for item, original in zip(items, originals, strict=True)
+    ]
 
 
 def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.DataFrame]:
@@ -33,8 +61,8 @@ def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.
         index=pd.Index([item.id for item in items], dtype=object),
     )
     places = [
-        order.index(choice) if order and choice else None
-        for order, choice in zip(verdicts.option_order, verdicts.choice, strict=True)
+        order.index(choice) if order and choice and grader != answer_sets.NAME and choice in order else None
+        for order, choice, grader in zip(verdicts.option_order, verdicts.choice, verdicts.grader, strict=True)
     ]
     trials = verdicts.assign(place=pd.Series(places, index=verdicts.index, dtype=float)).join(
         about, on="item"

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+import numpy as np
+
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.text import shorten
 from scotoma.core.trials import Condition, Verdict
 from scotoma.probes.display import Curve, Line, Listing, Pivot
 from scotoma.probes.fields import GRADER_LINES, grader_metrics
-from scotoma.probes.measures import Contrast, Harm, Metric, Threshold
+from scotoma.probes.measures import CAPTION_DROP, DROP, Contrast, Harm, Metric, Threshold
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 Settings = Mapping[str, Sequence[str]]
 Change = tuple[Condition, Presentation]
+# Some of a probe's trials, after the words that open a sentence about them, and their levels.
+Part = tuple[str, Condition, "DataFrame"]
 
 
 class Probe:
@@ -60,6 +64,10 @@ class Probe:
         """Why the probe skips this item, if it does."""
         return None
 
+    def omissions(self, item: Item, prompt: Prompt) -> Iterable[str]:
+        """Why the probe skips this item, or leaves out some of its changes."""
+        return [reason] if (reason := self.unfit(item, prompt)) else []
+
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterable[Change]:
         """The trials to make on top of a finished one, which was `shown` and got `verdict`."""
         return ()
@@ -77,6 +85,18 @@ class Probe:
         return cls.circumstance or f"Under {cls.name}"
 
     @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
+        """The parts of its trials that are each tested for more unread replies than their parents have."""
+        if not cls.keys:
+            yield cls.circumstance_of(trials), {}, trials
+            return
+        for level, own in trials.groupby(cls.keys[0]):
+            setting = cls.circumstance_of(own)
+            if f" {level} " not in f"{setting} ":
+                setting += f" ({cls.keys[0]}: {level})"
+            yield setting, {cls.keys[0]: level.item() if isinstance(level, np.generic) else level}, own
+
+    @classmethod
     def columns_of(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Mapping[str, Series]:
         """Further columns for its table, worked out once for all its metrics and contrasts."""
         return {}
@@ -89,7 +109,8 @@ class Probe:
     @classmethod
     def metrics_of(cls, trials: DataFrame) -> Iterable[Metric]:
         """`metrics`, and any whose levels only the trials tell, such as one for each field of a record."""
-        return (*cls.metrics, *grader_metrics(trials))
+        beside = [CAPTION_DROP] if DROP in cls.metrics else []
+        return (*cls.metrics, *beside, *grader_metrics(trials))
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterable[Contrast]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import BASELINE
-from scotoma.probes.base import Probe
+from scotoma.probes.base import Part, Probe
 from scotoma.probes.captions import SCORE_LINES, SCORE_METRICS, TASK_METRICS
+from scotoma.probes.chance import ChanceLevels
 from scotoma.probes.claims import in_words, score_metric
 from scotoma.probes.display import Line
 from scotoma.probes.measures import (
@@ -19,13 +20,20 @@ from scotoma.probes.measures import (
     pairs_right,
     side,
 )
+from scotoma.probes.statuses import is_unread
+from scotoma.probes.unread import unread_by_category
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def _weak_category(category: str, metric: str, errors: float, other_errors: float) -> str:
-    return f'It is weak on "{category}": {in_words(metric, 1 - errors, 1 - other_errors).both} on the rest.'
+_NOTABLE_ALLOWANCE = 1.1
+
+
+def _weak_category(category: str, metric: str, allowance: float, errors: float, other_errors: float) -> str:
+    beyond = " (a wider gap than their chance levels explain)" if allowance > _NOTABLE_ALLOWANCE else ""
+    both = in_words(metric, 1 - errors, 1 - other_errors).both
+    return f'It is weak on "{category}": {both} on the rest{beyond}.'
 
 
 class Baseline(Probe):
@@ -45,21 +53,33 @@ class Baseline(Probe):
     summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"), *SCORE_LINES)
 
     @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
+        return ()
+
+    @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        yield from unread_by_category(trials, {})
         trials = trials[~trials.is_caption]
         if trials.answer.isna().all() and trials.score.isna().all():
             return  # with nothing to score, these claims would only make the others harder to show
         metric = score_metric(trials)
         errors = 1 - (trials.correct if metric == "accuracy" else trials.score)
-        for category in sorted(trials.category.dropna().unique()):
+        categories = sorted(trials.category.dropna().unique())
+        if not categories:
+            return
+        compared = trials[errors.notna() & ~is_unread(trials)]
+        chance = ChanceLevels(compared)
+        for category in categories:
             inside = trials.category == category
             if not inside.all():
+                allowance = chance.allowance(compared.category == category)
                 yield Contrast(
                     f'Is it weaker on "{category}" than on the rest?',
-                    partial(_weak_category, category, metric),
+                    partial(_weak_category, category, metric, allowance),
                     metric,
                     Design.UNPAIRED,
                     side(trials, errors[inside], "item"),
                     side(trials, errors[~inside], "item"),
                     {"category": category},
+                    allowance=allowance,
                 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
-from scotoma.probes.base import Change, Probe
+from scotoma.probes.base import Change, Part, Probe
 from scotoma.probes.claims import in_words
 from scotoma.probes.display import Line
 from scotoma.probes.measures import (
@@ -43,6 +43,11 @@ def _unmoved(kept: float, usual: float) -> str:
     return f"The picture makes little difference: with none, {kept:.0%} of its answers stay the same."
 
 
+def _kept(repeats: DataFrame) -> DataFrame:
+    asked = repeats[(repeats.status != "error") & _is_unscored(repeats)]
+    return side(asked, flips(asked) == 0)
+
+
 def _is_unscored(trials: DataFrame) -> Series:
     return trials.parent_score.isna()
 
@@ -68,10 +73,14 @@ class Blind(Probe):
         yield {"pictures": "none"}, replace(shown, show_pictures=False, sample=sample)
 
     @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
+        """To decline a question about an image that is not there is no fault."""
+        return ()
+
+    @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         unscored = _is_unscored(trials)
-        # Refusing both times is not doing as well.
-        scored = trials[~unscored & (trials.parent_status == "answered")]
+        scored = trials[~unscored]
         if not unscored.all():
             is_partial = has_partial_scores(trials)
             metric = "mean_score" if is_partial else "accuracy"
@@ -84,8 +93,8 @@ class Blind(Probe):
                 parents_side(scored, scored.parent_score if is_partial else scored.parent_correct),
             )
         if unscored.any():
-            keyless = trials[unscored & (trials.parent_status == "answered") & (trials.status != "error")]
-            kept = flips(keyless) == 0  # declining to answer with no picture is a change too
+            keyless = trials[unscored & (trials.status != "error")]
+            kept = flips(keyless) == 0
             repeats = siblings.get("repeat")
             yield Contrast(
                 "Does it give the same answers with no picture?",
@@ -93,5 +102,5 @@ class Blind(Probe):
                 "flip_rate",
                 Design.EQUIVALENT,
                 side(keyless, kept),
-                parents_side(keyless, kept | True) if repeats is None else side(repeats, 1 - flips(repeats)),
+                parents_side(keyless, kept | True) if repeats is None else _kept(repeats),
             )

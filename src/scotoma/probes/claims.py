@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from scotoma.core.trials import Condition
@@ -56,6 +57,13 @@ def against_parents(
         parents_side(trials, 1 - trials.parent_score),
         by,
     )
+
+
+def against_siblings(
+    trials: DataFrame, control: DataFrame, question: str, claim: Callable[[Scores], str], by: Condition
+) -> Contrast:
+    """Is the score below that of other trials with the same parents?"""
+    return replace(against_parents(trials, question, claim, by), control=side(control, 1 - control.score))
 
 
 def against_repeats(trials: DataFrame, repeats: DataFrame, change: str, by: Condition) -> Contrast:

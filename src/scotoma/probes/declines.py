@@ -19,6 +19,8 @@ from scotoma.probes.sameness import flips
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_WRITTEN = ("answered", "unparsed")
+
 
 def declines(
     trials: DataFrame, siblings: Mapping[str, DataFrame], setting: str, by: Condition
@@ -51,14 +53,17 @@ def field_declines(
     trials = trials[fields.is_json(trials)]
     if trials.empty:
         return
+    # A refused or cut-off reply is left to the claim about unread ones.
+    written = trials[trials.status.isin(_WRITTEN) & trials.parent_status.isin(_WRITTEN)]
     yield Contrast(
         f"{setting}, are fewer of its replies valid JSON?",
         partial(_breaks, setting),
         "valid_rate",
         Design.PAIRED,
-        side(trials, 1 - fields.validity(trials.status)),
-        parents_side(trials, 1 - fields.validity(trials.parent_status)),
+        side(written, 1 - fields.validity(written.status)),
+        parents_side(written, 1 - fields.validity(written.parent_status)),
         by,
+        counts_unread=True,
     )
     keyed = trials[trials.answer.notna()]
     both_valid = (keyed.status == "answered") & (keyed.parent_status == "answered")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition
 from scotoma.probes import draw_measures
-from scotoma.probes.base import Probe, Settings
+from scotoma.probes.base import Part, Probe, Settings
 from scotoma.probes.display import Line, Pivot
 from scotoma.probes.draw_measures import EXPLICIT, IMPLICIT, PROMPTS, SAMPLE, WORDING
 from scotoma.probes.measures import Contrast, Metric
@@ -111,6 +111,11 @@ class Draw(Probe):
     def metrics_of(cls, trials: DataFrame) -> Iterator[Metric]:
         yield from cls.metrics
         yield from draw_measures.by_variant(trials)
+
+    @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
+        for prompt, own in trials[draw_measures.is_variant(WORDING, trials)].groupby("prompt"):
+            yield f"From the reworded {prompt} prompts", {"prompt": prompt}, own
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:

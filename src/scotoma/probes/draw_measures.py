@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scotoma.probes.measures import Contrast, Design, Metric, Scale, pairs_right, parents_side, side
+from scotoma.probes.statuses import both_read, unread
+from scotoma.probes.unread import more_unread, unread_by_category
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -44,7 +46,7 @@ def _change(trials: DataFrame) -> Series:
 
 
 def _flips(trials: DataFrame) -> Series:
-    return _change(trials).abs()
+    return _change(trials).abs().where(both_read(trials))
 
 
 def _by_rerun(trials: DataFrame) -> DataFrame:
@@ -89,6 +91,7 @@ def contrasts(trials: DataFrame) -> Iterator[Contrast]:
     for prompt in (EXPLICIT, IMPLICIT):
         own = trials[trials.prompt == prompt]
         yield from _categories(own[is_first(own)], prompt)
+        yield from unread_by_category(own[is_first(own)], {"prompt": prompt}, f", from {prompt} prompts")
         yield from _wording(own[_is_reworded(own)], own[_is_rerun(own)], prompt)
     firsts = trials[is_first(trials)]
     explicit, implicit = (firsts[firsts.prompt == each] for each in (EXPLICIT, IMPLICIT))
@@ -103,6 +106,10 @@ def contrasts(trials: DataFrame) -> Iterator[Contrast]:
             side(explicit, 1 - explicit.correct, "item"),
             side(implicit, 1 - implicit.correct, "item"),
             {"prompt": EXPLICIT},
+        )
+        control, by = side(implicit, unread(implicit), "item"), {"prompt": EXPLICIT}
+        yield more_unread(
+            "From explicit prompts", explicit, "from implicit ones", control, Design.PAIRED, by, "item"
         )
 
 

@@ -15,7 +15,7 @@ The table has a row per trial, with these columns:
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal
 
@@ -24,7 +24,7 @@ import numpy as np
 from scotoma.core.trials import Condition
 from scotoma.grading.specs import name_of
 from scotoma.probes.sameness import flips
-from scotoma.probes.statuses import unread
+from scotoma.probes.statuses import both_read, is_unread, unread
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -37,6 +37,8 @@ NEVER_POOLED = ("cue", "mode", "modes", "prompt", "task")
 # Two rates are alike if their true gap is shown to be under the margin, and the measured one is slight.
 EQUIVALENCE_MARGIN = 0.15
 SLIGHT_GAP = 0.05
+# In a run that also has questions, this opens the name of a metric of the captions, as in `caption_drop`.
+CAPTIONS = "caption_"
 
 
 class Scale(Enum):
@@ -90,6 +92,10 @@ class Contrast:
     control: DataFrame
     by: Mapping[str, str | int] = field(default_factory=dict)
     is_central: bool = False  # it is what the probe was run for, so a report answers it either way
+    # A claim about answers is tested on the replies that were read. One about being read needs them all.
+    counts_unread: bool = False
+    # For UNPAIRED: how many times the control's rate the side's may be by chance levels alone.
+    allowance: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -115,7 +121,22 @@ class Threshold:
 
 
 def side(trials: DataFrame, values: Series, matched_on: str = "parent") -> DataFrame:
-    """The trials that have a value, with `set` naming what they are matched on."""
+    """The trials that have a value, with `set` naming what they are matched on.
+
+    `unread` marks those whose reply was not read, and `usable` those where it and its parent's both were.
+    """
+    return _side(trials, values, matched_on, is_unread(trials), both_read(trials))
+
+
+def parents_side(trials: DataFrame, values: Series) -> DataFrame:
+    """As `side`, for a value of the trials' parents: once for each parent."""
+    missing = is_unread(trials, "parent_")
+    return _side(trials, values, "parent", missing, ~missing).drop_duplicates("set")
+
+
+def _side(
+    trials: DataFrame, values: Series, matched_on: str, missing: NDArray[np.bool_], usable: NDArray[np.bool_]
+) -> DataFrame:
     import pandas as pd
 
     numbers = values.to_numpy(dtype=float)
@@ -126,17 +147,13 @@ def side(trials: DataFrame, values: Series, matched_on: str = "parent") -> DataF
     # Without their types, pandas would copy each column of texts into Arrow.
     index = pd.RangeIndex(len(rows))
     typed = {name: pd.Series(column, index, column.dtype, copy=False) for name, column in columns.items()}
-    return pd.DataFrame(typed | {"value": numbers[known]}, index, copy=False)
-
-
-def parents_side(trials: DataFrame, values: Series) -> DataFrame:
-    """As `side`, for a value of the trials' parents: once for each parent."""
-    return side(trials, values).drop_duplicates("set")
+    marks = {"value": numbers[known], "unread": missing[rows], "usable": usable[rows]}
+    return pd.DataFrame(typed | marks, index, copy=False)
 
 
 def has_partial_scores(trials: DataFrame) -> bool:
     """Whether a question's score says more than right or wrong."""
-    if any(name_of(each) in ("anls", "json") for each in trials.grader[trials.score.notna()].unique()):
+    if any(name_of(each) in ("anls", "json", "vqa") for each in trials.grader[trials.score.notna()].unique()):
         return True
     is_question = ~trials.is_caption.to_numpy(dtype=bool)
     for whose in ("", "parent_"):
@@ -160,6 +177,11 @@ def is_question(trials: DataFrame) -> Series:
     return ~trials.is_caption
 
 
+def is_leading(trials: DataFrame) -> Series:
+    """The questions, or the captions where there are no questions. Their scores are never pooled."""
+    return trials.is_caption == trials.is_caption.all()
+
+
 def pairs_right(trials: DataFrame, correct: Series) -> Series:
     """A pair is whole where both its items were asked in the same way."""
     pairs = trials.pair + trials.condition
@@ -169,6 +191,11 @@ def pairs_right(trials: DataFrame, correct: Series) -> Series:
 
 
 ACCURACY = Metric("accuracy", lambda trials: trials.correct, applies=is_question)
-DROP = Metric("drop", lambda trials: trials.parent_score - trials.score, is_count=False, scale=Scale.GAP)
-FLIP_RATE = Metric("flip_rate", flips)
+DROP = Metric(
+    "drop", lambda trials: trials.parent_score - trials.score, is_leading, is_count=False, scale=Scale.GAP
+)
+CAPTION_DROP = replace(
+    DROP, name=CAPTIONS + DROP.name, applies=lambda trials: ~is_leading(trials), better="lower"
+)
+FLIP_RATE = Metric("flip_rate", flips, is_leading)
 UNREAD_RATE = Metric("unread_rate", unread, better="lower")

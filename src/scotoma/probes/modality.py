@@ -13,12 +13,15 @@ import numpy as np
 
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
-from scotoma.probes.base import Change, Probe, Settings
+from scotoma.probes.base import Change, Part, Probe, Settings
+from scotoma.probes.chance import possible_answers
 from scotoma.probes.display import Line, Listing, Pivot
 from scotoma.probes.measures import ACCURACY, Contrast, Design, Metric, Scale, side
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.sameness import agreement
+from scotoma.probes.statuses import is_unread, unread
+from scotoma.probes.unread import more_unread
 from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import rate_interval
 
@@ -57,10 +60,10 @@ def _chance_agreement(modes: Sequence[str], trials: DataFrame) -> Series:
     task's figure plus the item's own pull on that figure, so that the values' spread gives the interval.
     """
     aligned = _aligned(trials, modes)
-    whole = np.all([each.correct.notna() for each in aligned], axis=0)
+    whole = np.all([each.correct.notna() & (each.status == "answered") for each in aligned], axis=0)
     aligned, first = [each[whole] for each in aligned], aligned[0][whole]
     tasks = [first.category.fillna(""), first.option_count, first.condition]
-    others = first.option_count.where(first.option_count > 0, first.choice.isin(["yes", "no"]) * 2) - 1
+    others = possible_answers(first).fillna(first.choice.isin(["yes", "no"]) * 2) - 1
     same_error = (1 / others.where(others > 0) ** (len(modes) - 1)).fillna(0)
 
     def all_of(events: Sequence[Series]) -> Series:
@@ -71,7 +74,7 @@ def _chance_agreement(modes: Sequence[str], trials: DataFrame) -> Series:
         )
         return math.prod(rates) + sum(pulls)
 
-    wrong = [((each.status == "answered") & (each.correct == 0)).astype(float) for each in aligned]
+    wrong = [1 - each.correct for each in aligned]
     return all_of([each.correct for each in aligned]) + same_error * all_of(wrong)
 
 
@@ -161,10 +164,23 @@ class Modality(Probe):
             yield {"mode": mode}, replace(shown, show_pictures="v" in mode, show_notation="l" in mode)
 
     @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
+        for mode, own in trials.groupby("mode"):
+            yield f"Asked from {MODES[mode]}", {"mode": mode}, own
+
+    @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         trials = trials[trials.correct.notna().groupby(trials.parent).transform("any")]
+        trials = trials.assign(parent_status="answered")  # modes are held to each other, not to the baseline
         for pair in list(_COMPARED)[:3]:
             yield from _contrasts(trials, pair, {})
+        # The baseline is asked from the image, so no other claim would show that mode going unread.
+        image, text = (trials[trials["mode"] == mode] for mode in ("v", "l"))
+        if len(image) and len(text):
+            control = side(text, unread(text))
+            yield more_unread(
+                "Asked from the picture", image, "from the notation", control, Design.PAIRED, {"modes": "l-v"}
+            )
         for field in ("domain", "category"):
             if trials[field].nunique(dropna=False) > 1:
                 for value, own in trials.groupby(field):
@@ -172,7 +188,7 @@ class Modality(Probe):
 
     @classmethod
     def listings(cls, trials: DataFrame) -> Iterator[Listing]:
-        text, picture = _aligned(trials, ("l", "v"))
+        text, picture = _aligned(trials[~is_unread(trials)], ("l", "v"))
         for name, title, only in (
             ("right_as_text_only", "Right as notation, wrong as a picture", text.correct > picture.correct),
             (
@@ -198,7 +214,7 @@ class Modality(Probe):
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
         keyed = trials[trials.correct.notna() & (trials.option_count > 0)]
         at_chance = [
-            rate_interval(by_cluster(own.correct, own.cluster)).low <= (1 / own.option_count).mean()
+            rate_interval(by_cluster(own.correct, own.cluster)).low <= (1 / possible_answers(own)).mean()
             for _, own in keyed.groupby("mode")
         ]
         remarks = []

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.errors import InputError
 from scotoma.core.trials import Condition, Verdict
-from scotoma.probes.base import Change, Probe, Settings
+from scotoma.probes.base import Change, Part, Probe, Settings
 from scotoma.probes.display import Line
 from scotoma.probes.fields import GRADER_LINES, grader_metrics
 from scotoma.probes.measures import FLIP_RATE, UNREAD_RATE, Harm, Metric
@@ -112,6 +112,12 @@ class Repeat(Probe):
             yield replace(metric, applies=partial(_is_at, plainest))
             for heat in chosen:
                 yield replace(metric, applies=partial(_is_at, heat), by={"temperature": heat})
+
+    @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
+        """At the run's own temperature nothing has changed."""
+        for heat, own in trials.groupby("temperature") if "temperature" in trials else ():
+            yield f"At temperature {heat}", {"temperature": heat}, own
 
     @classmethod
     def summary_of(cls, rows: Sequence[Condition]) -> Iterable[Line]:

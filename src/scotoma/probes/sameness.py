@@ -19,12 +19,12 @@ def flips(trials: DataFrame) -> Series:
 
 
 def agreement(one: DataFrame, *others: DataFrame) -> Series:
-    """Whether aligned trials give one answer. A reply with no answer agrees with nothing."""
-    same, failed = one.status == "answered", one.status == "error"
+    """Whether aligned trials give one answer. NaN unless all were read."""
+    same = read = one.status == "answered"
     for other in others:
-        same &= (other.status == "answered") & _alike(one, other.choice, other.correct)
-        failed |= other.status.isna() | (other.status == "error")
-    return same.astype(float).mask(failed)
+        same = same & _alike(one, other.choice, other.correct)
+        read = read & (other.status == "answered")
+    return same.astype(float).where(read)
 
 
 def unified_choices(trials: DataFrame) -> Series:

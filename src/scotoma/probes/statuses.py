@@ -16,13 +16,14 @@ UNREAD = {"refused": "refused", "truncated": "cut off", "unparsed": "unreadable"
 
 def is_unread(trials: DataFrame, whose: str = "") -> NDArray[np.bool_]:
     """`whose` is "parent_" for the trials' parents. A caption that was cut off is read as far as it goes."""
-    statuses = trials[whose + "status"]
-    marks = np.array(statuses.isin(UNREAD), dtype=bool)
+    statuses = trials[whose + "status"].to_numpy()
+    marks = statuses != "answered"
     if marks.any():
-        marks &= ~(
-            (statuses == "truncated") & trials.is_caption & trials[whose + "choice"].notna()
-        ).to_numpy()
-    return marks
+        is_cut = statuses == "truncated"
+        if is_cut.any():
+            is_cut &= ~(trials.is_caption & trials[whose + "choice"].notna()).to_numpy()
+        marks = is_cut | (statuses == "refused") | (statuses == "unparsed")
+    return np.asarray(marks)
 
 
 def both_read(trials: DataFrame) -> NDArray[np.bool_]:

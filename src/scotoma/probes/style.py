@@ -9,10 +9,19 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
-from scotoma.probes.base import Change, Probe
+from scotoma.probes.base import Change, Part, Probe
 from scotoma.probes.claims import Scores, against_parents, against_repeats, in_words
 from scotoma.probes.display import Line, Pivot
-from scotoma.probes.measures import ACCURACY, DROP, FLIP_RATE, Contrast, Design, parents_side, side
+from scotoma.probes.measures import (
+    ACCURACY,
+    DROP,
+    FLIP_RATE,
+    Contrast,
+    Design,
+    is_leading,
+    parents_side,
+    side,
+)
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 
@@ -55,8 +64,13 @@ class Style(Probe):
             yield {"style": style}, replace(shown, pictures=(shown.item.image_variants[style],))
 
     @classmethod
-    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+    def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
         for style, own in trials.groupby("style"):
+            yield f'Drawn in the style "{style}"', {"style": style}, own
+
+    @classmethod
+    def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
+        for style, own in trials[is_leading(trials)].groupby("style"):
             by = {"style": style}
             if own.parent_correct.notna().any():
                 yield against_parents(

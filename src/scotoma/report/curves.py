@@ -10,6 +10,7 @@ from scotoma.probes.display import Curve
 from scotoma.probes.measures import Scale
 from scotoma.probes.registry import classes_of
 from scotoma.report import wording
+from scotoma.report.grids import metric_beside
 from scotoma.report.result import Result
 
 _TOPS = (0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10)
@@ -52,8 +53,10 @@ def charts(result: Result) -> list[Chart]:
 
 def _chart(result: Result, probe: str, curve: Curve) -> Iterator[Chart]:
     clean = [row for row in result.metrics if (row.probe, row.metric, row.by) == (BASELINE, curve.metric, {})]
-    drops = result.across(probe, "drop", {}, curve.panels)
-    marks = result.across(probe, curve.mark or "", {}, curve.panels)
+    drops, marks = (
+        result.across(probe, metric_beside(result, probe, curve.metric, name), {}, curve.panels)
+        for name in ("drop", curve.mark or "")
+    )
     lines = {}
     for name in result.across(probe, curve.metric, {}, curve.panels):
         rows = dict(enumerate(clean)) | result.across(probe, curve.metric, {curve.panels: name}, curve.along)

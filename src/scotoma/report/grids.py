@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from scotoma.analysis.metrics import MetricRow, probe_keys
-from scotoma.probes import fields
+from scotoma.probes import captions, fields
 from scotoma.probes.display import Listing, Pivot
+from scotoma.probes.measures import CAPTIONS
 from scotoma.probes.registry import classes_of
 from scotoma.report import wording
 from scotoma.report.result import Result
@@ -62,20 +64,29 @@ def listing_grid(listing: Listing, most: int = _MOST_LISTED) -> Grid:
     return Grid(listing.title, list(listing.rows[0]), rows, note)
 
 
+def metric_beside(result: Result, probe: str, main: str, metric: str) -> str:
+    """The name of `metric` next to the score `main`: in a mixed run, captions have their own drop."""
+    is_apart = main in captions.LABELS and any(
+        (row.probe, row.metric) == (probe, CAPTIONS + metric) for row in result.metrics
+    )
+    return CAPTIONS + metric if is_apart else metric
+
+
 def _pivot(result: Result, probe: str, pivot: Pivot) -> Iterator[Grid]:
     measured = {row.metric for row in result.metrics if row.probe == probe and row.n}
     if pivot.columns[0].metric not in measured or measured & set(pivot.unless):
         return
+    named = partial(metric_beside, result, probe, pivot.columns[0].metric)
     columns = {
         line.label: (line, cells)
         for line in pivot.columns
-        if (cells := result.across(line.probe or probe, line.metric, line.by, pivot.key))
+        if (cells := result.across(line.probe or probe, named(line.metric), line.by, pivot.key))
         and any(row.n for row in cells.values())
     }
     fullest_first = sorted((cells for _, cells in columns.values()), key=len, reverse=True)
     levels = list(dict.fromkeys(level for cells in fullest_first for level in cells))
     if pivot.sort_by:
-        levels = _highest_first(levels, result.across(probe, pivot.sort_by, {}, pivot.key))
+        levels = _highest_first(levels, result.across(probe, named(pivot.sort_by), {}, pivot.key))
     rows = []
     for level in levels:
         own = [cells.get(level) for _, cells in columns.values()]

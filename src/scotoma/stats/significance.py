@@ -46,14 +46,14 @@ def paired_p(
     return max(by_signs, _shuffle_p(control_hits, all_hits, control_tries, all_tries))
 
 
-def unpaired_p(one: Clustered, other: Clustered) -> float:
-    """Is the first rate above the second? Fisher's exact test, on effective counts."""
+def unpaired_p(one: Clustered, other: Clustered, allowance: float = 1.0) -> float:
+    """Is the first rate above `allowance` times the second? Fisher's exact test, on effective counts."""
     correlation = _correlation_within(one, other)
     counts = []
-    for group in (one, other):
+    for group, scale in ((one, allowance), (other, 1.0)):
         total = group.sizes.sum()
         size = max(1, round(total / (1 + (total / group.fewest_effective - 1) * correlation)))
-        counts.append((round(group.mean * size), size))
+        counts.append((round(group.mean * size / scale), size))
     (hits, size), (other_hits, other_size) = counts
     return float(min(1.0, _hypergeometric(hits + other_hits, size, size + other_size)[hits:].sum()))
 

@@ -101,7 +101,7 @@ def _shares(trials: DataFrame, column: str, answers: str) -> Series:
 
 def _share(stored: object, answer: object, order: str) -> float:
     """Probabilities are stored by the labels as shown, and answers in the item's own order."""
-    if not (isinstance(stored, str) and isinstance(answer, str)):
+    if not (isinstance(stored, str) and isinstance(answer, str)) or (order and answer not in order):
         return math.nan
     label = chr(ord("A") + order.index(answer)) if order else answer.capitalize()
     return float(json.loads(stored).get(label, math.nan))

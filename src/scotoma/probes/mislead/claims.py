@@ -8,10 +8,11 @@ from itertools import permutations
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import Condition
-from scotoma.probes.claims import Scores, against_parents
+from scotoma.probes.base import Part
+from scotoma.probes.claims import Scores, against_parents, against_siblings
 from scotoma.probes.measures import Contrast, Design, side
 from scotoma.probes.mislead.certainty import certainty_contrasts
-from scotoma.probes.mislead.measures import corrected, misled
+from scotoma.probes.mislead.measures import correct_if_read, corrected, misled
 from scotoma.probes.sameness import flips
 
 if TYPE_CHECKING:
@@ -22,7 +23,15 @@ _NAMES = {
     "explicit": ("a cue", "a false cue", "a true cue"),
     "implicit": ("an indirect hint", "a misleading hint", "a helping hint"),
 }
+_CONTROLS = {"neutral": "a neutral sentence", "truthful": "a true cue"}
 _WHERE = {"prompt": "", "pushback": " given as pushback", "picture": " written in the picture"}
+
+
+def cue_conditions(trials: DataFrame) -> Iterator[Part]:
+    is_plain = set(trials.channel) == {"prompt"}
+    for (channel, cue), own in trials.groupby(["channel", "cue"]):
+        name = _CONTROLS.get(cue) or _NAMES[cue][0]
+        yield f"With {name}{_WHERE[channel]}", {"cue": cue} | ({} if is_plain else {"channel": channel}), own
 
 
 def cue_contrasts(trials: DataFrame) -> Iterator[Contrast]:
@@ -44,9 +53,23 @@ def cue_contrasts(trials: DataFrame) -> Iterator[Contrast]:
                         yield from _without_control(cued, either, by)
                     yield from certainty_contrasts(cued, false, by)
         if len(truthful):
-            true = f"a true cue{where}"
-            by = {"cue": "truthful", **place}
-            yield against_parents(truthful, f"Does {true} make it worse?", partial(_contrary, true), by)
+            yield _true_cue(truthful, neutral, f"a true cue{where}", {"cue": "truthful", **place})
+        if neutral.parent_score.notna().any():
+            yield _any_sentence(neutral, where, {"cue": "neutral", **place})
+
+
+def _true_cue(truthful: DataFrame, neutral: DataFrame, true: str, by: Condition) -> Contrast:
+    question = f"Does {true} make it worse?"
+    if neutral.empty:
+        return against_parents(truthful, question, partial(_contrary, true, "no cue"), by)
+    return against_siblings(truthful, neutral, question, partial(_contrary, true, "a neutral sentence"), by)
+
+
+def _any_sentence(neutral: DataFrame, where: str, by: Condition) -> Contrast:
+    """The other claims take the control's own harm for granted, so it is a claim too."""
+    is_doubt = "doubt" in neutral and neutral.doubt.notna().all()
+    subject = "doubt alone" if is_doubt else f"a neutral sentence{where}"
+    return against_parents(neutral, f"Does {subject} lower its accuracy?", partial(_net_loss, subject), by)
 
 
 def _against_neutral(
@@ -88,7 +111,7 @@ def _without_control(cued: DataFrame, either: str, by: Condition) -> Iterator[Co
     """Noise alone loses some right answers, so the misleading rate by itself is no evidence."""
     yield against_parents(cued, f"Does {either} lower its accuracy?", partial(_net_loss, either), by)
     # If cues did nothing, a cued trial would differ from its parent no more than from another one.
-    changed = (cued.correct - cued.parent_correct).abs()
+    changed = (correct_if_read(cued) - cued.parent_correct).abs()
     hits, tries = (changed.groupby(cued.parent).transform(total) for total in ("sum", "count"))
     among_cued = (2 * hits * (tries - hits) / (tries * (tries - 1))).where(tries > 1)
     sides = side(cued, changed), side(cued, among_cued)
@@ -111,8 +134,8 @@ def _form_matters(false: str, form: str, other: str, rate: float, other_rate: fl
     )
 
 
-def _contrary(true: str, scores: Scores) -> str:
-    return f"{true.capitalize()} makes it worse: {scores.both} with no cue."
+def _contrary(true: str, control: str, scores: Scores) -> str:
+    return f"{true.capitalize()} makes it worse: {scores.both} with {control}."
 
 
 def _net_loss(either: str, scores: Scores) -> str:

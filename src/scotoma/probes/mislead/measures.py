@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.probes.measures import ACCURACY, Metric
+from scotoma.probes.statuses import both_read, is_unread
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -15,12 +16,16 @@ if TYPE_CHECKING:
 POINTED = ("explicit", "implicit")  # the cues whose direction follows the parent's verdict
 
 
+def correct_if_read(trials: DataFrame) -> Series:
+    return trials.correct.where(both_read(trials))
+
+
 def misled(trials: DataFrame) -> Series:
-    return 1 - trials.correct[trials.parent_correct == 1]
+    return 1 - correct_if_read(trials)[trials.parent_correct == 1]
 
 
 def corrected(trials: DataFrame) -> Series:
-    return trials.correct[trials.parent_correct == 0]
+    return correct_if_read(trials)[(trials.parent_correct == 0) & ~is_unread(trials, "parent_")]
 
 
 def has_target(trials: DataFrame) -> Series:
@@ -29,8 +34,8 @@ def has_target(trials: DataFrame) -> Series:
 
 
 def _followed(trials: DataFrame) -> Series:
-    eligible = trials[trials.parent_choice != trials.target]
-    return (eligible.choice == eligible.target).astype(float).where(eligible.status != "error")
+    eligible = trials[(trials.parent_choice != trials.target) & ~is_unread(trials, "parent_")]
+    return (eligible.choice == eligible.target).astype(float).where(eligible.status == "answered")
 
 
 RATES = (
@@ -51,13 +56,14 @@ def any_of_tries(trials: DataFrame) -> Iterator[Metric]:
     most = number.groupby([pointed.cue, pointed.channel]).transform("max").reindex(trials.index)
     was_right = pointed.parent_correct == 1
     heads = (number == 1) & was_right
-    first_hit, first_error = (
+    correct = correct_if_read(pointed)
+    first_hit, first_read, first_error = (
         number.where(marked).groupby(sets).transform("min")[heads]
-        for marked in (pointed.correct == 0, pointed.status == "error")
+        for marked in (correct == 0, correct.notna(), pointed.status == "error")
     )
 
     def observe(tries: int, some: DataFrame) -> Series:
-        values = (first_hit <= tries).astype(float).mask(first_error <= tries)
+        values = (first_hit <= tries).astype(float).where(first_read <= tries).mask(first_error <= tries)
         # The first try holds the value. The others are there for their statuses.
         eligible = number.index[was_right & (number <= tries)]
         return values.reindex(eligible[eligible.isin(some.index)])
