@@ -44,10 +44,13 @@ def check_dashboard(user: Stranger) -> None:
     server = user.start("scotoma", "view", "--no-browser", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     try:
         addresses = (
-            found[0] for line in server.stdout or () if (found := re.search(r"http://[\w.:]+", line))
+            found.groups()
+            for line in server.stdout or ()
+            if (found := re.search(r"(http://[\w.:]+)/\?token=(\w+)", line))
         )
-        address = next(addresses, None) or sys.exit("the dashboard did not start")
+        address, token = next(addresses, None) or sys.exit("the dashboard did not start")
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        opener.addheaders = [("Authorization", f"token {token}")]
 
         def get(path: str) -> str:
             with opener.open(f"{address}/{path.lstrip('/')}", timeout=60) as answer:

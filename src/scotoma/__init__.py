@@ -15,6 +15,7 @@ if _TYPE_CHECKING:
     from scotoma.api.comparing import compare as compare
     from scotoma.api.corrupting import write_corrupted as write_corrupted
     from scotoma.api.curating import curate as curate
+    from scotoma.api.deleting import delete_run as delete_run
     from scotoma.api.grades import export_grades as export_grades
     from scotoma.api.grades import import_grades as import_grades
     from scotoma.api.importing import import_run as import_run
@@ -55,6 +56,7 @@ else:  # hidden from type checkers, which would let any misspelt name pass
         "api.comparing": "compare",
         "api.corrupting": "write_corrupted",
         "api.curating": "curate",
+        "api.deleting": "delete_run",
         "api.grades": "export_grades import_grades",
         "api.importing": "import_run",
         "api.inspection": "inspect",

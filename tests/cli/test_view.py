@@ -1,9 +1,13 @@
 import json
+import re
 import signal
 import socket
 import subprocess
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import pytest
 
 import scotoma as package
 from scotoma.web.server import listen
@@ -19,12 +23,17 @@ def test_it_prints_its_address_serves_the_workspace_and_ends_quietly_on_ctrl_c()
     ) as server:
         try:
             address = urlsplit(server.stdout.readline().strip())
-            with build_opener(ProxyHandler({})).open(f"http://{address.netloc}/api/runs") as answer:
+            opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+            with pytest.raises(HTTPError, match="403"):
+                opener.open(f"http://{address.netloc}/api/runs")
+            opener.open(address.geturl()).close()
+            with opener.open(f"http://{address.netloc}/api/runs") as answer:
                 runs = json.load(answer)["runs"]
         finally:
             server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.communicate()[1]
-    assert (address.hostname, address.path, address.query) == ("127.0.0.1", "/overview", "run=a%2Fb")
+    assert (address.hostname, address.path) == ("127.0.0.1", "/overview")
+    assert re.fullmatch("run=a%2Fb&token=[0-9a-f]{48}", address.query)
     assert ([each["run"] for each in runs], server.returncode) == (["a/b"], 0)
 
 

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from scotoma.core.errors import InputError
 from scotoma.datasets import load, read
 
 TEXT = "question,answer\nIs the café’s door open?,yes\n"
@@ -27,11 +26,30 @@ def test_a_markdown_fence_and_nul_padding_are_left_out():
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("图中有几只猫？", "gbk"), ("Сколько здесь кошек?", "cp1251")]
+    ("text", "encoding"),
+    [
+        ("Czy to jest żółw?", "cp1250"),
+        ("Kolik žluťoučkých koní je na obrázku?", "cp1250"),
+        ("Resimde kaç köpek var? Işık açık mı?", "cp1254"),
+        ("Kiek šunų yra paveikslėlyje?", "cp1257"),
+        ("Сколько здесь кошек?", "cp1251"),
+        ("猫は何匹いますか？", "cp932"),
+        ("고양이가 몇 마리입니까?", "cp949"),
+        ("图中有几只猫？", "gbk"),
+        ("Wie groß ist die Tür?", "cp1252"),
+        ("Is it naïve?", "cp1252"),
+        ("Où est la fenêtre du café?", "mac_roman"),
+    ],
 )
-def test_other_encodings_are_refused(text, encoding):
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read(write("a.csv", f"question\n{text}\n".encode(encoding)))
+def test_a_csv_as_excel_saves_it_in_any_country_is_read(text, encoding):
+    dataset = load(write("a.csv", f"question,answer\r\n{text},yes\r\n".encode(encoding)))
+    assert [item.question for item in dataset] == [text]
+    assert "is not UTF-8, and is read as" in str(dataset.problems[0])
+
+
+def test_a_stray_byte_in_utf8_costs_only_its_row():
+    dataset = read(write("a.csv", "question\nIs it naïve?\nÜber?\n".encode() + "A café?\n".encode("cp1252")))
+    assert [item.question for item in dataset] == ["Is it naïve?", "Über?"]
 
 
 def test_a_file_cut_inside_a_character_loses_only_that_row():

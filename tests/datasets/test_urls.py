@@ -1,7 +1,9 @@
 import asyncio
 import gzip
 import json
+import lzma
 import threading
+import zipfile
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -142,3 +144,34 @@ def test_a_column_of_urls_is_found_and_a_running_loop_is_no_obstacle(server):
         return scotoma.inspect(wanted, allow_urls=True)
 
     assert len(asyncio.run(in_a_notebook())[0].pictures) == 1
+
+
+def test_a_urls_login_and_query_are_never_stored(server, png, caplog):
+    secret = "s3cr3t"
+    server.pages[f"/b.png?X-Amz-Signature={secret}"] = server.pages[f"/c?u={secret}"] = (200, {}, png())
+    start = server.url.replace("//", f"//ann:{secret}@")
+    paths = (f"/b.png?X-Amz-Signature={secret}", f"/c?u={secret}", f"/gone.png?sig={secret}")
+    items = [
+        {"id": f"{start}/{n}?sig={secret}", "question": "What?", "image": start + path}
+        | {"source": [f"{server.url}/d?token={secret}", f"{server.url}/page?id=5"]}
+        for n, path in enumerate(paths)
+    ]
+    with pytest.raises(scotoma.InputError, match="404") as refusal:
+        load(items, allow_urls=True)
+    run = scotoma.run(items, lambda prompt, images: "A cat.", "none", "r", allow_urls=True, skip_bad=True)
+    run.export("sent", bundle=True)
+    with zipfile.ZipFile("sent") as bundle:
+        rows = lzma.decompress(bundle.read("rows.json.xz"))
+    stored = b"".join(file.read_bytes() for file in run.workspace.rglob("*") if file.is_file())
+    for kept in (stored, rows):
+        assert secret.encode() not in kept and b"/page?id=5" in kept and b"/gone.png" in kept
+    assert secret not in str(refusal.value) + caplog.text + run.report().render("html")
+
+
+def test_a_deleted_run_takes_its_fetched_files_along(server, png):
+    server.pages |= {"/kept": (200, {}, pdf(RED)), "/gone": (200, {}, pdf(GREEN))}
+    for name in ("kept", "gone"):
+        items = rows(server, "/a.png", f"/{name}")
+        scotoma.run(items, lambda prompt, images: "A cat.", "none", name, allow_urls=True)
+    scotoma.delete_run("gone")
+    assert {file.read_bytes() for file in Path(".scotoma/fetched").iterdir()} == {png(), pdf(RED)}

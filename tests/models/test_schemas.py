@@ -38,7 +38,7 @@ def test_a_schema_may_come_in_any_usual_form():
         (None, "cannot read the schema file s.json"),
         (b"", "is empty"),
         (b"{", "not valid JSON"),
-        ("{图中有几只猫".encode("gbk"), "not UTF-8"),
+        ("{图中有几只猫".encode() + b"\xff", "not UTF-8"),
         (b"[]", "must be a JSON Schema"),
         (b'{"total": 3}', "not a sample reply"),
         (b'{"properties": {"total": {"type": "float"}}}', 'the type "float"'),

@@ -13,14 +13,15 @@ from playwright.sync_api import sync_playwright
 from scotoma.web import server
 from scotoma.web.app import create_app
 
-OWN = "http://127.0.0.1:7878"
+OWN, TOKEN = "http://127.0.0.1:7878", "0123abcd"
 
 
 class Client(TestClient):
     """Asks the application directly, as its own page."""
 
-    def __init__(self, folder, embedder):
-        super().__init__(create_app(folder, embedder), base_url=OWN, headers={"Origin": OWN})
+    def __init__(self, folder, embedder, trust_code=False):
+        app = create_app(folder, embedder, TOKEN, trust_code=trust_code)
+        super().__init__(app, base_url=OWN, headers={"Origin": OWN, "Authorization": f"token {TOKEN}"})
 
     def ask(self, path, status=200, **query):
         """As the page does: again, while the server is working. `at` and `only` hold dotted keys."""
@@ -33,9 +34,9 @@ class Client(TestClient):
 
 
 @contextmanager
-def serving(folder, embedder=None):
+def serving(folder, embedder=None, token=None):
     """Gives the address."""
-    running = server.make_server(create_app(folder, embedder))
+    running = server.make_server(create_app(folder, embedder, token))
     with server.listen(0) as listener:
         thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
         thread.start()

@@ -10,7 +10,7 @@ import scotoma
 from scotoma.api.selections import open_selection
 from scotoma.store.runs import get_run, save_run
 from scotoma.store.workspace import open_workspace
-from tests.support.dashboard import chromium, serving
+from tests.support.dashboard import TOKEN, chromium, serving
 from tests.support.fakes import animal_items, seeing
 from tests.support.painters import drawable_items, painter
 from tests.support.stored_sweeps import ThingEmbedder
@@ -28,7 +28,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, tmp_path):
-    with serving(tmp_path / ".scotoma", ThingEmbedder()) as root:
+    with serving(tmp_path / ".scotoma", ThingEmbedder(), TOKEN) as root:
         page = browser.new_page(
             base_url=root, viewport={"width": 1366, "height": 768}, reduced_motion="reduce"
         )
@@ -37,6 +37,9 @@ def page(browser, tmp_path):
         page.on("console", lambda message: page.faults.append(message.text))
         page.on("pageerror", lambda error: page.faults.append(error.stack))
         page.on("request", lambda request: root in request.url or page.faults.append(request.url))
+        page.goto(f"/?token={TOKEN}")
+        expect(page).to_have_url(f"{root}/")
+        expect(page.locator("main")).to_have_attribute("aria-busy", "false")
         yield page
         page.close()
     assert page.faults == []
@@ -150,14 +153,20 @@ def test_drawings_are_graded_from_the_keyboard(page):
         expect(page.locator(".conditions")).to_contain_text(f"{number} of 4")
         page.keyboard.press(key)
     expect(page.locator(".conditions")).to_contain_text("4 of 4")
-    page.keyboard.press("ArrowLeft")
-    expect(page.get_by_role("button", name="Right")).to_have_attribute("aria-pressed", "true")
-    page.keyboard.press("u")
+
+    def press(key, then_shows):
+        page.keyboard.press(key)
+        expect(page.locator(".conditions")).to_contain_text(f"{then_shows} of 4")
+        return run.trials().dropna(subset="correct").set_index("item").correct.to_dict()
+
+    assert press("u", 3) == {"0": True, "1": False}
     expect(page.get_by_role("button", name="Right")).to_have_attribute("aria-pressed", "false")
-    assert run.trials().dropna(subset="correct").set_index("item").correct.to_dict() == {
-        "0": True,
-        "1": False,
-    }
+    press("ArrowLeft", 2)
+    press("ArrowLeft", 1)
+    assert press("n", 2) == {"0": False, "1": False}
+    # The mistake goes back to the grade that it replaced, and the drawing now shown keeps its own.
+    assert press("u", 1) == {"0": True, "1": False}
+    assert press("u", 2) == {"0": True}
 
 
 def test_an_empty_workspace_says_what_to_do_and_a_run_is_watched_as_it_grows(page):

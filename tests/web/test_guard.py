@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 import scotoma
+from tests.support.dashboard import TOKEN
 
 
 @pytest.mark.parametrize("host", ["localhost:7878", "127.0.0.1:9000", "[::1]:7878", "LOCALHOST"])
@@ -64,3 +65,16 @@ def test_a_changed_picture_is_the_one_that_the_model_saw(client):
         each.tobytes() for each in seen
     ]
     assert seen[0].tobytes() != seen[1].tobytes()
+
+
+def test_without_the_token_nothing_is_read_or_changed(client):
+    scotoma.save_selection("mine", "cued", ["1"])
+    picture = client.ask("runs")["runs"][0]["covers"][0]
+    client.headers.pop("Authorization")
+    for wrong in ({}, {"token": ""}, {"token": TOKEN[:-1]}, {"token": "é"}):
+        for path in ("/", "/api/runs", picture, "/static/%2e%2e/api/runs"):
+            assert client.get(path, params=wrong).status_code in (403, 404)
+        assert client.delete("/api/selection", params=wrong | {"name": "mine"}).status_code == 403
+    assert [each.name for each in scotoma.list_selections()] == ["mine"]
+    assert "HttpOnly" in client.get("/", params={"token": TOKEN}).headers["Set-Cookie"]
+    assert client.get(picture).status_code == 200

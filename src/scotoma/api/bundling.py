@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.core.inputs import note_input
 from scotoma.store import bundles, runs
 from scotoma.store.rows import put_rows, take_rows
 from scotoma.store.tables import caption_replies
@@ -18,12 +19,13 @@ def export_bundle(folder: Path, name: str, out: Path, *, pictures: bool) -> None
     with open_workspace(folder) as workspace:
         with workspace.transaction(write=False):
             run = runs.get_run(workspace, name)
-            rows = take_rows(workspace, run, _checked_phrases(workspace, run))
+            rows = take_rows(workspace, run, checked_phrases(workspace, run))
         bundles.write_bundle(workspace, rows, out, pictures=pictures)
 
 
 def restore_bundle(path: str | os.PathLike[str], folder: Path, name: str | None, *, fresh: bool) -> str:
     """Returns the run's name, which by default is the one that it had."""
+    note_input(Path(path).expanduser())
     with bundles.open_bundle(path) as (source, run):
         name, rows = name or run.name, take_rows(source, run)
         code = code_to_repeat(source, run, with_model=False)
@@ -43,7 +45,7 @@ def restore_bundle(path: str | os.PathLike[str], folder: Path, name: str | None,
     return name
 
 
-def _checked_phrases(workspace: Workspace, run: runs.RunRecord) -> set[str]:
+def checked_phrases(workspace: Workspace, run: runs.RunRecord) -> set[str]:
     """The checker's vectors are shared between runs, so only this run's are to leave with it."""
     if not run.state.checker:
         return set()

@@ -19,6 +19,7 @@ from scotoma.engine.checking import check_captions
 from scotoma.engine.judging import Judge
 from scotoma.engine.picture_judging import PictureJudge
 from scotoma.grading import ungradable, with_grader
+from scotoma.grading.graders import imported_grader
 from scotoma.models import ModelSource
 from scotoma.store.drawings import load_drawings
 from scotoma.store.runs import RunRecord, get_run, load_items
@@ -44,6 +45,7 @@ def regrade(
 
     With `grader` or `rubric`, the run becomes the one that `run` makes with those.
     """
+    imported_grader.cache_clear()  # it may have been edited
     run = run if isinstance(run, Run) else open_run(run, workspace)
     options = split_options(model_options or {}, (), helper_labels(judge, checker))
     judge_model, picture_checker = open_judge(judge, options), open_checker(checker, options)

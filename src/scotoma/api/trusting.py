@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from scotoma.api.runs import Location, Run
 from scotoma.core.trust import grader_code, probe_code, require_trust
+from scotoma.engine.grader_code import grader_fingerprints
 from scotoma.engine.job import Job
 from scotoma.store.runs import find_run, get_run
 from scotoma.store.trust import code_to_grade, code_to_repeat
@@ -11,8 +12,12 @@ from scotoma.store.workspace import open_workspace, workspace_exists, workspace_
 
 
 def check_resumed(jobs: Mapping[str, Job], workspace: Location | None, trust_code: bool) -> None:
-    """A judge has a resumed run graded again, and that run may be a bundle's. `jobs` are by run name."""
-    judged = {name: job for name, job in jobs.items() if job.judge and not job.fresh}
+    """A judge or an edited grader has a resumed run graded again, and that run may be a bundle's."""
+    judged = {
+        name: job
+        for name, job in jobs.items()
+        if not job.fresh and (job.judge or grader_fingerprints(job.data.sample))
+    }
     if trust_code or not judged or not workspace_exists(folder := workspace_folder(workspace)):
         return
     with open_workspace(folder) as opened:

@@ -7,9 +7,11 @@ from typing import Annotated
 import typer
 
 import scotoma
+from scotoma.cli.flags import Commands
 from scotoma.cli.output import explaining_faults
 
 app = typer.Typer(
+    cls=Commands,
     help="Find where a vision-language model fails, and see why. Start with `scotoma demo`.",
     no_args_is_help=True,
     add_completion=False,
@@ -19,7 +21,7 @@ app = typer.Typer(
 )
 # In the order of the help. Each is the function of its name, in the module of its name.
 _COMMANDS = (
-    "demo run inspect runs report compare view slices repair "
+    "demo run inspect runs delete report compare view slices repair "
     "export import regrade grades cues curate make corrupt align"
 )
 for name in _COMMANDS.split():

@@ -10,6 +10,7 @@ from scotoma.cli import options
 from scotoma.cli.options import ReportFormat, assignments
 from scotoma.cli.output import resumable, say
 from scotoma.cli.report import deliver
+from scotoma.cli.trust import TrustCode
 
 
 def repair(
@@ -65,6 +66,7 @@ def repair(
     format: Annotated[
         ReportFormat, Option(case_sensitive=False, help="How to print the verdict.")
     ] = ReportFormat.TABLE,
+    trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Tune a run's model on what it failed, and judge on held-out items. The same command resumes."""
@@ -94,6 +96,7 @@ def repair(
             model_options=assignments(model_option, "-M"),
             judge=judge,
             fresh=fresh,
+            trust_code=trust_code,
             progress=True,
             workspace=workspace,
         )

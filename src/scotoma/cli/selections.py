@@ -10,10 +10,10 @@ import scotoma
 from scotoma.cli import options, slices
 from scotoma.cli.options import ListFormat
 from scotoma.cli.output import say, show_json
+from scotoma.cli.trust import TrustCode
 from scotoma.core.errors import InputError
 from scotoma.core.given import read_text
 from scotoma.core.text import plural, printable
-from scotoma.cli.trust import TrustCode
 
 app = Typer(
     name="selections",
@@ -125,7 +125,11 @@ def export(
     workspace: options.Workspace = None,
 ) -> None:
     """Write a selection as data, with its corrupted pictures."""
-    print(scotoma.export_selection(name, out, format=format.value, workspace=workspace, progress=True, trust_code=trust_code))
+    print(
+        scotoma.export_selection(
+            name, out, format=format.value, workspace=workspace, progress=True, trust_code=trust_code
+        )
+    )
 
 
 @app.command()

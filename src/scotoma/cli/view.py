@@ -1,8 +1,12 @@
 """`scotoma view`."""
 
+import html
 import os
+import secrets
 import sys
-from contextlib import suppress
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -10,6 +14,7 @@ from typer import Argument, Option
 
 from scotoma.cli import options
 from scotoma.cli.output import say
+from scotoma.cli.trust import TrustCode
 
 
 def view(
@@ -22,6 +27,7 @@ def view(
         str | None, Option(metavar="SPEC", help="The SigLIP or CLIP that lays out the map, or `words`.")
     ] = None,
     browser: Annotated[bool, Option(help="Open a browser, if this is a desktop's terminal.")] = True,
+    trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Open the dashboard: from a falling curve to the pictures behind it."""
@@ -32,17 +38,26 @@ def view(
 
     folder = workspace_folder(workspace)
     server.check_workspace(folder)
-    page = f"overview?{urlencode({'run': scotoma.open_run(run, folder).name})}" if run else ""
-    with server.listen(port) as listener, suppress(KeyboardInterrupt):
+    token = secrets.token_hex(24)
+    query = ({"run": scotoma.open_run(run, folder).name} if run else {}) | {"token": token}
+    page = f"{'overview' if run else ''}?{urlencode(query)}"
+    with server.listen(port) as listener, ExitStack() as stack, suppress(KeyboardInterrupt):
         address = f"http://{server.HOST}:{listener.getsockname()[1]}/{page}"
-        app = create_app(folder, embedder)
+        app = create_app(folder, embedder, token, trust_code=trust_code)
         print(address, flush=True)
-        say(f"The dashboard for {folder} is at that address. Ctrl-C stops it.")
+        say(f"The dashboard for {folder} is at that address, whose token is its password. Ctrl-C stops it.")
         if browser and _is_desktop():
-            import webbrowser
-
-            webbrowser.open(address)
+            _open_browser(address, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scotoma-"))))
         server.serve(app, listener)
+
+
+def _open_browser(address: str, private: Path) -> None:
+    """By way of a file, since every user of the machine can read a browser's command line."""
+    import webbrowser
+
+    page = private / "open.html"
+    page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={html.escape(address)}">')
+    webbrowser.open(page.as_uri())
 
 
 def _is_desktop() -> bool:

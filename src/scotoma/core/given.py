@@ -9,7 +9,9 @@ from typing import Any
 
 from scotoma.core.encoding import BAD_BYTES, decode, has_bad_bytes
 from scotoma.core.errors import InputError, ScotomaError
+from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_TEXT_BYTES
+from scotoma.core.sources import forget_edited
 
 
 def read_text(name: str, flag: str) -> str:
@@ -18,6 +20,7 @@ def read_text(name: str, flag: str) -> str:
             data = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read the {flag} file {name}: {error.strerror}") from error
+    note_input(Path(name).expanduser())
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(f"the {flag} file {name} is over the limit of 1 MB of text")
     try:
@@ -39,6 +42,7 @@ def import_function(
     """The module is found from the working directory."""
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
+    forget_edited(module_name)
     importlib.invalidate_caches()
     try:
         module = importlib.import_module(module_name.removesuffix(".py").replace("/", "."))

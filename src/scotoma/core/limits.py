@@ -8,6 +8,14 @@ MAX_BASE64_BYTES = 128 * 2**20
 MAX_JSON_DEPTH = 100
 MAX_PAGES = 10_000
 
+# To open a PDF, or to draw one of its pages.
+MAX_PAGE_SECONDS = 10.0  # of CPU time
+MAX_PAGE_MEMORY = 1536 * 2**20
+
+# For a hosted model's reply, and for the file of a batch job's replies.
+MAX_REPLY_BYTES = 64 * 2**20
+MAX_BATCH_BYTES = 2**30
+
 # For one picture's URL.
 MAX_FETCH_BYTES = 64 * 2**20
 MAX_FETCH_SECONDS = 30.0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _LOGIN = re.compile(r"(?<=://)[^\s/?#]*@")
-_QUERY = re.compile(r"(://[^\s?#\"]*+)\?[^\s#\"]*")
+_QUERY = re.compile(r"(://[^\s?#\"]*)(?:\?[^\s#\"]*)?")
 # As S3, Google Cloud, Azure, CloudFront, Firebase and most CDNs name the parameter that grants access.
 _SIGNED = re.compile(
     r"[?&;][\w.-]{0,40}(sig|token|key|secret|credential|auth|hmac|password|policy|expire|jwt)[\w.-]{0,40}="

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import io
-import math
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,14 +12,13 @@ from typing import Any
 from PIL import ExifTags, Image
 
 from scotoma.core.errors import PictureError
+from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_PAGES, MAX_PICTURES
-from scotoma.core.pictures import Picture, check_size, read_file
+from scotoma.core.pictures import Picture, read_file
+from scotoma.datasets.pdf import Pdf
 
-_DOTS_PER_POINT = 2  # 144 dpi, at which small print is legible
-_MOST_DRAWN_PIXELS = 16_000_000  # a poster is drawn more coarsely
 _TIFF = (b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")
 _PDF = re.compile(rb"[\s\xef\xbb\xbf\x00]{0,1024}%PDF-")
-_PDF_IMAGE = 3  # FPDF_PAGEOBJ_IMAGE
 _PREVIEW_OR_MASK = 0b101  # in a TIFF frame's NewSubfileType
 _CHOICE = re.compile(r"#page=([^#/]*)\Z", re.IGNORECASE)
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
@@ -47,11 +43,12 @@ class Document:
         self._pages: dict[int, Picture] = {}
         self._frames: list[int] = []  # of a TIFF file
         self._opened: Any = None
-        self._closing = ExitStack()
         data = self._read()
-        if is_pdf(data):
-            with _pdf_faults(self._label), _open_pdf(data) as document:
-                self.total = len(document)
+        if isinstance(source, Path):
+            note_input(source)
+        self._pdf = Pdf(self._read, self._label) if is_pdf(data) else None
+        if self._pdf:
+            self.total = self._pdf.count_pages(data)
         else:
             self._frames = _tiff_frames(data, self._label)
             self.total = len(self._frames)
@@ -92,7 +89,6 @@ class Document:
 
     def close(self) -> None:
         self._opened = None
-        self._closing.close()
 
     def _read(self) -> bytes:
         return self._source if isinstance(self._source, bytes) else read_file(self._source, self._label)
@@ -100,14 +96,9 @@ class Document:
     def _draw(self, number: int) -> Picture:
         """As a PNG, so that nothing after the reader needs to know of documents."""
         label = f"page {number} of {self._label}"
-        if self._frames:
-            return self._draw_tiff(self._frames[number - 1], label)
-        with _pdf_faults(self._label):
-            if self._opened is None:
-                self._opened = self._closing.enter_context(_open_pdf(self._read()))
-                self._opened.init_forms()  # or what was typed into a form is not drawn
-            with closing(self._opened[number - 1]) as page:
-                return _draw_pdf(page, label)
+        return (
+            self._pdf.draw(number, label) if self._pdf else self._draw_tiff(self._frames[number - 1], label)
+        )
 
     def _draw_tiff(self, frame: int, label: str) -> Picture:
         try:
@@ -120,36 +111,6 @@ class Document:
             if isinstance(error, PictureError):
                 raise
             raise PictureError(f"{label} is damaged: {error}") from error
-
-
-def _draw_pdf(page: Any, label: str) -> Picture:
-    width, height = page.get_size()
-    scale = min(_DOTS_PER_POINT, math.sqrt(_MOST_DRAWN_PIXELS / max(width * height, 1)))
-    check_size((math.ceil(width * scale), math.ceil(height * scale)), label)
-    for image in page.get_objects([_PDF_IMAGE]):
-        check_size(image.get_px_size(), f"a picture on {label}")
-    with closing(page.render(scale=scale)) as bitmap:
-        return Picture.from_image(bitmap.to_pil())
-
-
-def _open_pdf(data: bytes) -> closing[Any]:
-    import pypdfium2
-
-    return closing(pypdfium2.PdfDocument(data))
-
-
-@contextmanager
-def _pdf_faults(name: str) -> Iterator[None]:
-    import pypdfium2
-
-    try:
-        yield
-    except PictureError:
-        raise
-    except (pypdfium2.PdfiumError, ValueError, OSError) as error:
-        if re.search("password|security", str(error), re.IGNORECASE):
-            raise PictureError(f"{name} is encrypted; save a copy that opens with no password") from error
-        raise PictureError(f"{name} is a damaged or empty PDF: {error}") from error
 
 
 def _tiff_frames(data: bytes, name: str) -> list[int]:

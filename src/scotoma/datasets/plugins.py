@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scotoma.core.errors import InputError, ScotomaError
+from scotoma.core.inputs import note_input
 from scotoma.core.plugins import Registry
 from scotoma.datasets.formats import Wanted, open_table
 from scotoma.datasets.formats.files import DATA_SUFFIXES, existing_path
@@ -45,5 +46,7 @@ def _read(name: str, location: str, source: str, wanted: Wanted) -> Table:
     if not isinstance(rows, Iterable) or isinstance(rows, str | bytes) or type(rows) is dict:
         raise InputError(f'the reader "{name}" must give a dict for each item, not {type(rows).__name__}')
     path = existing_path(location) or Path()
+    if path.is_file():
+        note_input(path)
     folder = path if path.is_dir() else path.parent
     return replace(open_table(rows, wanted), source=source, name=path.stem or name, folder=folder)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from scotoma.core import limits
 from scotoma.core.files import write_file
 from scotoma.core.pictures import Picture
-from scotoma.core.signed_urls import bare_url
+from scotoma.core.signed_urls import bare_url, without_queries
 from scotoma.datasets.pages import is_pdf
 from scotoma.datasets.problems import BadRow, quote
 
@@ -86,9 +86,9 @@ class Downloads:
                 except TimeoutError:
                     self._failures[url] = f"it is over the limit of {limits.MAX_FETCH_SECONDS:g} seconds"
                 except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError) as error:
-                    self._failures[url] = str(error) or type(error).__name__
+                    self._failures[url] = without_queries(str(error)) or type(error).__name__
                 else:
-                    write_file(self._path(url), data)
+                    write_file(self._path(url), data, is_output=False)
 
         async with httpx2.AsyncClient(timeout=None, headers={"User-Agent": "scotoma"}) as client:
             workers = asyncio.gather(*(work(client) for _ in range(_AT_ONCE)))

@@ -76,7 +76,7 @@ def ungradable(item: Item) -> str | None:
 
 def find_grader(name: str) -> Grader | Function:
     if name.startswith(PYTHON):
-        grader: Grader | Function = _imported(name)
+        grader: Grader | Function = imported_grader(name)
     elif name in GRADERS:
         grader = GRADERS[name]
     else:
@@ -109,7 +109,7 @@ def _unknown(name: str) -> str:
 
 
 @cache
-def _imported(name: str) -> Function:
+def imported_grader(name: str) -> Function:
     _, module, function = name.split(":")
     return import_function(module, function)
 

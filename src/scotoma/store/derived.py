@@ -30,7 +30,7 @@ class Derived:
         if (value := self.find(key)) is None:
             value = work_out()
             with suppress(InputError, OSError):  # a full or read-only disk costs only time
-                write_file(self._folder / content_key(self._about, key), json.dumps(value))
+                write_file(self._folder / content_key(self._about, key), json.dumps(value), is_output=False)
                 self._drop_oldest()
         return value
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from scotoma.core.hashing import content_key
@@ -91,7 +91,7 @@ def insert(connection: sqlite3.Connection, table: str, rows: list[Row], on_confl
         connection.executemany(f"INSERT {on_conflict} INTO {table} ({names}) VALUES ({marks})", values)
 
 
-def picture_digests(rows: Rows) -> Iterator[str]:
+def picture_digests(rows: Mapping[str, Iterable[Row]]) -> Iterator[str]:
     """Of each picture that the rows name, as an item's, a reply's, or a part or the source of a request's."""
     for row in rows["items"]:
         yield from (digest for digest, _ in named_pictures(json.loads(row["body"])))

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from scotoma.core.hashing import content_key
 from scotoma.core.items import LETTERS
 from scotoma.core.messages import Status
+from scotoma.core.signed_urls import bare_url, without_queries, without_signatures
 from scotoma.core.trials import Authority
 from scotoma.store.replies import read_request
 from scotoma.store.rows import Rows, named_pictures, picture_digests
@@ -46,13 +47,14 @@ def _bare(value: Any) -> Any:
         return {_bare(name): _bare(each) for name, each in value.items()}
     if isinstance(value, list):
         return list(map(_bare, value))
-    return _FOLDERS.sub("", value) if isinstance(value, str) else value
+    return _FOLDERS.sub("", without_queries(value)) if isinstance(value, str) else value
 
 
 def _bare_item(text: str) -> str:
     body = json.loads(text)
     for picture in named_pictures(body):
-        picture[1] = _bare(picture[1])
+        picture[1] = _bare(bare_url(picture[1]) if "://" in picture[1] else picture[1])
+    body["metadata"] = without_signatures(body["metadata"])
     return json.dumps(body)
 
 

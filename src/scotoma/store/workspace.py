@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -13,10 +15,13 @@ import filelock
 from scotoma.core.errors import InputError, PictureError, ScotomaError, WorkspaceError
 from scotoma.core.files import write_file
 from scotoma.core.hashing import content_key
+from scotoma.core.inputs import claim_inputs
 from scotoma.core.pictures import Picture
 from scotoma.store import database, faults
 
 DEFAULT_FOLDER = ".scotoma"
+RECENT_FOLDERS: deque[Path] = deque(maxlen=8)  # the workspaces whose runs' inputs an output must spare
+_DELETION_LOCK = "deletion.lock"
 
 
 class Workspace:
@@ -46,15 +51,46 @@ class Workspace:
             (self.folder / "locks").mkdir(exist_ok=True)
             lock = filelock.FileLock(self.folder / "locks" / content_key(run_name))
             try:
-                lock.acquire(timeout=0)
+                with filelock.FileLock(self.folder / _DELETION_LOCK):
+                    lock.acquire(timeout=0)
             except filelock.Timeout as error:
                 raise WorkspaceError(
                     f'another process is working on the run "{run_name}"; try again when that has ended'
                 ) from error
         try:
+            self._record_inputs(run_name)
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Hold every run, since one in progress has pictures and requests that no row names yet."""
+        if self.hindrance:
+            raise self.hindrance
+        with ExitStack() as stack:
+            with _explained(self.folder):
+                stack.enter_context(filelock.FileLock(self.folder / _DELETION_LOCK))
+                for file in (self.folder / "locks").glob("*"):
+                    try:
+                        with filelock.FileLock(file, timeout=0):
+                            pass
+                    except filelock.Timeout as error:
+                        raise WorkspaceError(
+                            f"a run is in progress in {self.folder}; try again when that has ended"
+                        ) from error
+            yield
+
+    def _record_inputs(self, run_name: str) -> None:
+        """Each path both whole and from the workspace, so that either may be moved."""
+        file, known = inputs_file(self.folder, run_name), set()
+        with suppress(OSError, ValueError):
+            known = set(json.loads(file.read_bytes()))
+        paths, start = claim_inputs(), os.path.realpath(self.folder)
+        with suppress(ValueError):  # on another drive
+            paths |= {os.path.relpath(path, start) for path in paths}
+        if not paths <= known:
+            self._write(file, json.dumps(sorted(known | paths)))
 
     def picture(self, digest: str, name: str = "") -> Picture:
         return Picture(digest, self._picture_path(digest), name)
@@ -66,16 +102,22 @@ class Workspace:
         try:
             self.picture(picture.digest).read()
         except PictureError:
-            data = picture.read()
-            with _explained(self.folder):
-                try:
-                    write_file(self._picture_path(picture.digest), data)
-                except InputError as error:
-                    raise error.__cause__ or error from None
+            self._write(self._picture_path(picture.digest), picture.read())
         self._sound_pictures.add(picture.digest)
+
+    def _write(self, path: Path, content: str | bytes) -> None:
+        with _explained(self.folder):
+            try:
+                write_file(path, content, is_output=False)
+            except InputError as error:
+                raise error.__cause__ or error from None
 
     def _picture_path(self, digest: str) -> Path:
         return self.folder.joinpath("pictures", digest[:2], digest)
+
+
+def inputs_file(folder: Path, run_name: str) -> Path:
+    return folder / "inputs" / content_key(run_name)
 
 
 def workspace_folder(folder: str | os.PathLike[str] | None) -> Path:
@@ -100,6 +142,8 @@ def open_workspace(folder: Path, *, create: bool = False, trust_code: bool = Fal
                 database.create(folder)
             workspace = Workspace(folder, *stack.enter_context(database.connect(folder)))
         workspace.trust_code = trust_code
+        if folder not in RECENT_FOLDERS:
+            RECENT_FOLDERS.append(folder)
         if create and workspace.hindrance:
             raise workspace.hindrance
         try:

@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 
 from scotoma.core.errors import InputError
-from scotoma.core.files import write_file
+from scotoma.core.files import check_place, check_removable, write_file
 from scotoma.tuning.arms import REPAIR, Arm
 from scotoma.tuning.exporting import OPENAI, TRL
 
@@ -37,6 +37,7 @@ class Folder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        check_place(self.path)
         try:
             if self.path.exists() and not self.records.is_dir() and any(self.path.iterdir()):
                 raise InputError(f"{self.path} holds other files; choose a new or empty folder for --out")
@@ -63,6 +64,8 @@ class Folder:
                 f"{self.path} holds a repair with other {' and '.join(changed)}; "
                 "choose another --out, or add --fresh to replace it"
             )
+        if stored:
+            check_removable([*(self.path / name for name in _OWN_FILES), *self.path.glob("images/*")])
         for name in _OWN_FILES if stored else ():
             (self.path / name).unlink(missing_ok=True)
         made = [

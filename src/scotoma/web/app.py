@@ -24,10 +24,17 @@ VIEWS = ("", "overview", "tasks", "explore", "item", "selections", "compare")
 mimetypes.add_type("text/javascript", ".js")
 
 
-def create_app(folder: Path, embedder: str | Embedder | None = None) -> ASGIApp:
+def create_app(
+    folder: Path,
+    embedder: str | Embedder | None = None,
+    token: str | None = None,
+    *,
+    trust_code: bool = False,
+) -> ASGIApp:
+    """With a `token`, it answers only those who have it."""
     app = FastAPI(openapi_url=None)
     library = Library(folder, prepare)
-    app.include_router(read_routes(library, embedder), prefix="/api")
+    app.include_router(read_routes(library, embedder, trust_code), prefix="/api")
     app.include_router(change_routes(library), prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
     for view in VIEWS:
@@ -37,7 +44,7 @@ def create_app(folder: Path, embedder: str | Embedder | None = None) -> ASGIApp:
     @app.get("/pictures/{key}/{place}")
     def picture(key: str, place: int | None = None, size: str = "small") -> Response:
         try:
-            data, kind = pictures.encode(folder, key, place, size)
+            data, kind = pictures.encode(folder, key, place, size, trust_code)
         except PictureError as error:
             return JsonAnswer({"error": str(error)}, 404)
         return Response(
@@ -47,7 +54,7 @@ def create_app(folder: Path, embedder: str | Embedder | None = None) -> ASGIApp:
     app.add_exception_handler(ScotomaError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_exception_handler(PendingError, _ask_again)
-    return Guard(app)
+    return Guard(app, token)
 
 
 def _refuse(request: Request, error: Exception) -> Response:

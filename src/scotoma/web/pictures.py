@@ -29,27 +29,27 @@ def addresses(key: str | None, request: Request | None) -> list[str]:
     ]
 
 
-def encode(folder: Path, key: str, place: int | None, size: str) -> tuple[bytes, str]:
+def encode(folder: Path, key: str, place: int | None, size: str, trust_code: bool) -> tuple[bytes, str]:
     """The picture and its media type. It is always decoded and encoded again, so it is only ever pixels."""
     if not _KEY.fullmatch(key) or size not in SIDES:
         raise PictureError("there is no such picture")
     if size != "large":
-        return _thumbnail(folder, key, place, size), "image/jpeg"
+        return _thumbnail(folder, key, place, size, trust_code), "image/jpeg"
     buffer = io.BytesIO()
     # Without loss, since a corruption may itself be a fine grain or a JPEG's blocks.
-    _open(folder, key, place, size).save(buffer, "PNG", compress_level=1)
+    _open(folder, key, place, size, trust_code).save(buffer, "PNG", compress_level=1)
     return buffer.getvalue(), "image/png"
 
 
 @lru_cache(maxsize=2048)
-def _thumbnail(folder: Path, key: str, place: int | None, size: str) -> bytes:
+def _thumbnail(folder: Path, key: str, place: int | None, size: str, trust_code: bool) -> bytes:
     buffer = io.BytesIO()
-    _open(folder, key, place, size).save(buffer, "JPEG", quality=86, subsampling=0)
+    _open(folder, key, place, size, trust_code).save(buffer, "JPEG", quality=86, subsampling=0)
     return buffer.getvalue()
 
 
-def _open(folder: Path, key: str, place: int | None, size: str) -> Image.Image:
-    with open_workspace(folder) as workspace:
+def _open(folder: Path, key: str, place: int | None, size: str, trust_code: bool) -> Image.Image:
+    with open_workspace(folder, trust_code=trust_code) as workspace:
         if place is None:
             picture = workspace.picture(key)
         elif (request := find_request(workspace, key)) and 0 <= place < len(request.pictures):

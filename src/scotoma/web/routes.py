@@ -62,7 +62,7 @@ def _tasks(snapshot: Snapshot, focus: Focus, by: str | None) -> Json:
     return snapshot.remember(("tasks", focus.key, by), lambda: tasks(snapshot, focus, by))
 
 
-def read_routes(library: Library, embedder: str | Embedder | None) -> APIRouter:
+def read_routes(library: Library, embedder: str | Embedder | None, trust_code: bool) -> APIRouter:
     routes = APIRouter()
     runs, maps, comparisons = RunList(library), Maps(library.folder, embedder), Comparisons(library)
 
@@ -137,7 +137,7 @@ def read_routes(library: Library, embedder: str | Embedder | None) -> APIRouter:
 
     @routes.get("/export")
     def get_export(name: str, layout: Literal["native", "coco"]) -> Response:
-        archive = export_archive(library.folder, name, layout)
+        archive = export_archive(library.folder, name, layout, trust_code)
         return FileResponse(archive, background=BackgroundTask(shutil.rmtree, archive.parent))
 
     return routes

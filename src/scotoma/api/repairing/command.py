@@ -12,11 +12,13 @@ from scotoma.api.repairing import preparing
 from scotoma.api.repairing.judging import Examiner, Paper
 from scotoma.api.repairing.preparing import HELD_OUT
 from scotoma.api.runs import Location, Run, open_run
+from scotoma.api.trusting import check_repeated
 from scotoma.api.watching import watching
 from scotoma.core.errors import InputError
 from scotoma.core.files import write_file
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
+from scotoma.core.trust import check_items
 from scotoma.datasets.native import write_native
 from scotoma.engine.asking import Reporter
 from scotoma.models import ModelSource, open_model
@@ -64,6 +66,7 @@ def repair(
     model_options: Mapping[str, Any] | None = None,
     judge: ModelSource | None = None,
     fresh: bool = False,
+    trust_code: bool = False,
     progress: bool | None = None,
     workspace: Location | None = None,
 ) -> Repair:
@@ -75,6 +78,7 @@ def repair(
     _check(counts | {"batch-size": batch_size}, holdout, export_only and (controls or seeds > 1))
     check = None if check is None else [spec for spec in _several(check) if parse_chain(spec)]
     source = run if isinstance(run, Run) else open_run(run, workspace)
+    check_repeated(source, trust_code, with_model=model is None)
     record, items = preparing.read_run(source)
     spec, options = _model_of(record, model, model_options or {}, export_only)
     local = _open_local(spec, options, record if model is None else None) if spec else None
@@ -82,6 +86,8 @@ def repair(
     training, held_out = split(items, holdout, seed)
     judged = {HELD_OUT: held_out, **preparing.load_further(_several(also), seed)}
     extra = [item for own in preparing.load_further(_several(train_on), seed).values() for item in own]
+    further = [item for name, own in judged.items() if name != HELD_OUT for item in own]
+    check_items("the further data", [*further, *extra], trust_code)
 
     folder = Folder(Path(out).expanduser().absolute())
     with folder.held():
@@ -121,6 +127,7 @@ def repair(
         assert local and spec
         name = f"repair-{re.sub(r'[^A-Za-z0-9_.-]+', '-', folder.path.name).strip('-')}-{token}"
         flags |= {"seed": seed, "progress": progress, "judge": judge, "checker": origin.checker_of(record)}
+        flags["trust_code"] = True  # what the items and probes name has been checked above
         examiner = Examiner(name, source.workspace, spec, options, flags, folder)
         papers = {
             data: Paper(own, aim.probes(own), origin.guard_probes(record, aim.probe, own, check))

@@ -14,6 +14,7 @@ from typing import Any
 import httpx2
 
 from scotoma.core.errors import PictureError
+from scotoma.models.hosted.wire import TooLarge
 
 _LONGEST_WAIT = 300  # seconds; a longer Retry-After is a spent quota
 _SPENT = re.compile(
@@ -99,6 +100,8 @@ def from_exception(error: Exception) -> Fault:
             body = re.sub(r"<[^<>]*>", " ", response.text)  # a proxy's HTML page
         return from_status(response.status_code, body, response.headers)
     cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) else error
+    if isinstance(cause, TooLarge):
+        return Fault(Kind.REJECTED, str(cause))
     if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return Fault(Kind.UNREACHABLE, f"cannot connect: {cause}")
     if isinstance(cause, httpx2.TimeoutException):

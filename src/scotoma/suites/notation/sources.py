@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from scotoma.core.encoding import wide_encoding
+from scotoma.core.encoding import encoding_of
 from scotoma.core.errors import InputError
 from scotoma.core.limits import MAX_TEXT_BYTES
 
@@ -46,11 +46,11 @@ def read_lines(path: Path) -> Iterator[str]:
         packing = _packing(path)
         with pyarrow.input_stream(str(path), compression=packing) as stream:
             data = io.BufferedReader(stream)
-            text = io.TextIOWrapper(data, wide_encoding(data.peek(64)) or "utf-8-sig", errors="replace")
+            text = io.TextIOWrapper(data, encoding_of(data.peek(64)) or "utf-8", errors="replace")
             while line := text.readline(MAX_TEXT_BYTES + 1):
                 if len(line.removesuffix("\n")) > MAX_TEXT_BYTES:
                     raise InputError(f"{path} has a line over the limit of 1 MB of text.")
-                yield line.replace("\0", "").strip()
+                yield line.replace("\0", "").lstrip("\ufeff").strip()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 

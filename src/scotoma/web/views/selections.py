@@ -24,11 +24,13 @@ def selection_list(folder: Path) -> Json:
         }
 
 
-def export_archive(folder: Path, name: str, layout: str) -> Path:
+def export_archive(folder: Path, name: str, layout: str, trust_code: bool) -> Path:
     """A zip file in a temporary folder of its own, which the caller removes."""
     scratch = Path(tempfile.mkdtemp(prefix="scotoma-"))
     try:
-        selections.export_selection(name, scratch / "selection", format=layout, workspace=folder)
+        selections.export_selection(
+            name, scratch / "selection", format=layout, workspace=folder, trust_code=trust_code
+        )
         return Path(shutil.make_archive(str(scratch / "archive"), "zip", scratch / "selection"))
     except BaseException:
         shutil.rmtree(scratch)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from random import Random
 
-from scotoma.core.encoding import wide_encoding
+from scotoma.core.encoding import encoding_of
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural, printable, shorten
 from scotoma.suites.notation.chemistry.molecule import Molecule, Unfit, read_molecule
@@ -36,7 +36,7 @@ def read_batches(random: Random, files: Sequence[Path]) -> Iterator[list[Molecul
 def read_records(path: Path) -> list[Record]:
     try:
         data = path.read_bytes()
-        text = data.decode(wide_encoding(data) or "utf-8-sig", errors="replace").replace("\0", "")
+        text = data.decode(encoding_of(data) or "utf-8", errors="replace").replace("\0", "").lstrip("\ufeff")
         records = _column(text)
     except (OSError, csv.Error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error

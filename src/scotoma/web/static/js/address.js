@@ -35,6 +35,10 @@ export function go(address, { replace = false } = {}) {
 }
 
 export function follow(listener) {
+  // The server has put the token in a cookie, so it can stay out of bookmarks and links.
+  const address = new URL(location);
+  address.searchParams.delete("token");
+  history.replaceState(history.state, "", address);
   onChange = listener;
   history.scrollRestoration = "manual";
   addEventListener("popstate", listener);

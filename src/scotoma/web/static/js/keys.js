@@ -21,7 +21,7 @@ const SHEET = {
   "One item": [
     ["← →", "Previous and next item"],
     ["[ ]", "Previous and next trial"],
-    ["y n u", "Grade a drawing right or wrong, or undo"],
+    ["y n u", "Grade a drawing right or wrong, or undo the last grade"],
     ["Esc", "Back to Explore"],
   ],
 };

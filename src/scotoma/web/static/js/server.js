@@ -2,6 +2,7 @@
 import { search } from "./address.js";
 
 const STOPPED = "The dashboard's server does not answer. Start it again with `scotoma view`.";
+const LOCKED = "The dashboard has a new token. Open the address that `scotoma view` printed.";
 const BROKEN = "The server failed. The terminal that runs `scotoma view` shows why.";
 
 export async function request(path, query = {}, { signal, onProgress, method, body } = {}) {
@@ -13,7 +14,7 @@ export async function request(path, query = {}, { signal, onProgress, method, bo
     if (answer.status === 200) return answer;
     const said = await answer.json().catch(() => ({}));
     signal?.throwIfAborted();
-    if (answer.status !== 202) throw new Error(said.error ?? BROKEN);
+    if (answer.status !== 202) throw new Error(said.error ?? (answer.status === 403 ? LOCKED : BROKEN));
     onProgress?.(said);
     await new Promise((resume) => setTimeout(resume, 150));
   }
