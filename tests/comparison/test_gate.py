@@ -30,7 +30,8 @@ def texts(gated, verdict):
 def test_a_regression_is_named_with_the_new_ids_of_items_that_turned(gate):
     new = entrant("new", questions(100, prefix="n")[::-1], right_but(range(5, 10), range(40, 65)))
     gated = gate(OLD, new, metric=())
-    (check,) = gated["checks"]
+    check, unread = gated["checks"]
+    assert (unread["metric"], unread["verdict"]) == ("unread_rate", "pass")
     assert (gated["verdict"], gated["passed"], check["effect"]) == ("fail", False, pytest.approx(-0.2))
     assert check["examples"] == ["n40", "n41", "n42", "n43", "n44"]
     assert "baseline.accuracy went from 90.0% to 70.0%" in check["text"]
@@ -74,8 +75,10 @@ def test_what_new_lacks_never_passes(gate):
     assert gate(bare, OLD, metric=metric)["verdict"] == "inconclusive"
     assert gate(OLD, entrant("new", ITEMS, lambda item: None))["verdict"] == "fail"
 
-    fewer = replace(SAME, items=ITEMS[:80])
-    assert texts(gate(OLD, fewer), "inconclusive") == ["new lacks 20 of the 100 items of old."]
+    fewer = replace(SAME, items=ITEMS[:95])
+    assert texts(gate(OLD, fewer), "fail") == ["new lacks 5 of the 100 items of old."]
+    assert gate(OLD, replace(SAME, items=ITEMS[:99]))["verdict"] == "inconclusive"
+    assert gate(OLD, replace(fewer, is_adaptive=True, spared=5))["verdict"] == "inconclusive"
     assert gate(fewer, OLD)["verdict"] == "pass"
 
     wider = entrant(
@@ -83,6 +86,34 @@ def test_what_new_lacks_never_passes(gate):
     )
     assert "channel=picture" in texts(gate(wider, SAME, metric=metric), "inconclusive")[0]
     assert gate(wider, SAME, metric=[metric[0] + ":channel=prompt"])["verdict"] == "pass"
+
+
+def test_a_probe_that_new_ran_on_few_of_the_items_fails(gate):
+    rarely = ("mislead", cue(), lambda item, was_right: was_right if item.metadata["number"] > 59 else None)
+    gated = gate(OLD, entrant("new", ITEMS, right_but(range(10)), [rarely]), metric=())
+    assert texts(gated, "fail") == ["new lacks mislead on 60 items where old has it."]
+
+
+def test_a_gain_in_one_channel_hides_no_loss_in_another(gate):
+    def run(name, channel):
+        other = "prompt" if channel == "picture" else "picture"
+        probes = [
+            ("mislead", cue(channel=channel), right_but(range(40))),
+            ("mislead", cue(channel=other), STEADY[2]),
+        ]
+        return entrant(name, ITEMS, right_but(), probes)
+
+    checks = gate(run("old", "prompt"), run("new", "picture"), metric=())["checks"]
+    assert [each["by"]["channel"] for each in checks if each["verdict"] == "fail"] == ["picture"]
+
+
+def test_judges_and_versions_of_a_grader_must_be_alike(gate):
+    judged = replace(SAME, judge="large", is_judged=True)
+    assert "new with the judge large" in texts(gate(OLD, judged), "fail")[0]
+    assert gate(replace(OLD, judge="large"), judged)["verdict"] == "pass"
+    assert gate(OLD, replace(judged, is_judged=False))["verdict"] == "pass"
+    old, new = (replace(each, grader_code={"choice": each.name}) for each in (OLD, SAME))
+    assert "different versions" in texts(gate(old, new), "fail")[0]
 
 
 def test_strict_fails_an_inconclusive_gate(gate):

@@ -66,7 +66,8 @@ def test_several_figures_are_corrected_together():
     slight = paired_difference(side([1] * 300), side([0] * 5 + [1] * 295))
     same = paired_difference(side([1] * 300), side([1] * 300))
     assert judge([(slight, HIGHER)], Rules())[0].verdict == "fail"
-    assert judge([(slight, HIGHER), (same, HIGHER)], Rules())[0][:2] == ("pass", 2 / 32)
+    assert judge([(slight, HIGHER), (slight, LOWER)], Rules())[0][:2] == ("pass", 2 / 32)
+    assert judge([(slight, HIGHER), (same, HIGHER)], Rules())[0][:2] == ("fail", 1 / 32)
 
 
 @pytest.mark.parametrize("margin", [-0.1, 5, float("nan")])

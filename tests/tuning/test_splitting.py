@@ -37,7 +37,7 @@ def test_the_split_follows_content_and_seed_and_not_order():
 def test_nothing_left_to_train_on_is_refused():
     with pytest.raises(InputError, match="lower --holdout"):
         split(animal_items(5), 5, 0)
-    with pytest.raises(InputError, match="all share pictures or pairs"):
+    with pytest.raises(InputError, match="all share images or pairs"):
         split(animal_items(2, paired=True), 0.4, 0)
 
 

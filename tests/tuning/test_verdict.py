@@ -29,9 +29,15 @@ def forgetful(prompt, images):
     return (wrong_letter if images[0].getpixel((0, 0))[1] % 2 else seeing)(prompt, images)
 
 
-def verdict(**models):
+def silent(prompt, images):
+    """Never misled, since it answers no false cue."""
+    right = seeing(prompt, images)
+    return right if cued_letter(prompt) in (None, right) else "I cannot help with that."
+
+
+def verdict(probes=PROBES, **models):
     runs = {
-        kind: [scotoma.run(ITEMS, model, PROBES) for model in own]
+        kind: [scotoma.run(ITEMS, model, probes) for model in own]
         for kind, own in {"before": [gullible], **models}.items()
     }
     with open_workspace(runs["before"][0].workspace) as workspace:
@@ -55,6 +61,29 @@ def verdict(**models):
 def test_the_verdict_is_in_plain_words_with_its_first_reason(model, expected, reason):
     record = verdict(repair=[model])
     assert record["verdict"] == expected and record["sentences"][1].startswith(reason)
+
+
+def test_a_model_that_stops_answering_did_harm():
+    record = verdict(repair=[silent])
+    assert record["verdict"] == "did harm"
+    assert "Worse: unread rate (mislead: explicit), from 0.0% to 100.0%." in record["sentences"]
+
+
+def test_a_misleading_rate_that_falls_by_silence_is_no_gain():
+    def on_six(model):
+        """It is `model` on six items, unless the cue names D, and else right."""
+
+        def answer(prompt, images):
+            is_cued = images[0].getpixel((0, 0))[1] < 6 and cued_letter(prompt) in ("A", "B", "C")
+            return (model if is_cued else seeing)(prompt, images)
+
+        return answer
+
+    runs = {"before": [on_six(gullible)], "probes": ["mislead:cue=explicit"]}
+    assert verdict(**runs, repair=[seeing])["verdict"] == "helped"
+    record = verdict(**runs, repair=[on_six(silent)])
+    (target,) = (row for row in record["rows"] if row["role"] == "target")
+    assert target["effect"] < 0 and target["outcome"] is None and record["verdict"] != "helped"
 
 
 def test_controls_are_set_against_the_repair_and_seeds_are_pooled():

@@ -24,6 +24,7 @@ def compare(
     margin: float | None = None,
     tolerance: float | None = None,
     require: str | Sequence[str] = (),
+    max_changed: float | str | None = None,
     strict: bool = False,
     weak_under: float = Thresholds().accuracy,
     weak_pairs_under: float = Thresholds().pair_accuracy,
@@ -35,12 +36,15 @@ def compare(
     """
     selectors = [Selector.parse(text) for text in _listed(metric)]
     requirements = [Requirement.parse(text) for text in _listed(require)]
+    gate = gate or max_changed is not None
     is_gated = gate or bool(requirements)
     if not is_gated and (strict or margin is not None or tolerance is not None):
         raise InputError("--margin, --tolerance and --strict are for the gate; add --gate")
     if is_gated and table:
         raise InputError("--table is for a leaderboard, not for the gate")
-    rules = Rules(margin or 0, TOLERANCE if tolerance is None else tolerance, requirements, strict)
+    rules = Rules(
+        margin or 0, TOLERANCE if tolerance is None else tolerance, requirements, strict, _share(max_changed)
+    )
     for flag, threshold in (("--weak-under", weak_under), ("--weak-pairs-under", weak_pairs_under)):
         if not 0 <= threshold <= 1:
             raise InputError(f"{flag} takes a share from 0 to 1, such as 0.8")
@@ -56,6 +60,16 @@ def compare(
 
 def _listed(texts: str | Sequence[str] | None) -> list[str]:
     return [texts] if isinstance(texts, str) else list(dict.fromkeys(texts or ()))
+
+
+def _share(given: float | str | None) -> float | None:
+    if given is None:
+        return None
+    text = str(given).strip()
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f'--max-changed takes a share such as 0.05 or 5%, not "{text}"') from None
 
 
 def _check_count(names: Sequence[str], gate: bool, is_gated: bool, is_table: bool) -> None:

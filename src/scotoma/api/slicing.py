@@ -45,9 +45,10 @@ def slices(  # type: ignore[misc]
     Args:
         probe: Whose trials to look at. By default corrupt, or else the first that can be measured.
         condition: Levels of some of its keys, such as {"corruption": "snow"}. The others are pooled.
-        measure: "error" is 1 less the score, "drop" the score lost from the parent's, and "change" whether
-            the answer differs from the parent's. By default error, or change where there is no key.
-        task: For captions, score only the tuples of one task, such as "colour".
+        measure: "error" is 1 less the score, "drop" the score lost from the parent's, "change" whether the
+            answer differs from the parent's, and "unread" whether none was found. By default error, or
+            change where there is no ground truth.
+        task: For captions, score only the tuples of one task, such as "colour", or of "all".
         alpha: The weight of the errors in the distance that is clustered and mapped.
         embedder: A SigLIP or CLIP, or "words" to place items by their own words with no model.
         with_map: Also give each item a position, by `projection`: "umap", or "pca", which is instant.

@@ -42,7 +42,7 @@ def compare(
         Path | None, Option(metavar="DIR", help="Write figures there, as SVG and PDF.")
     ] = None,
     gate: Annotated[
-        bool, Option("--gate", help="For OLD NEW: exit 1 if NEW is significantly worse.")
+        bool, Option("--gate", help="For OLD NEW: exit 1 if NEW is worse or cannot be compared.")
     ] = False,
     margin: Annotated[
         float | None, Option(metavar="X", help="Let NEW be worse by this much, such as 0.02.  [default: 0]")
@@ -56,6 +56,10 @@ def compare(
     ] = None,
     require: Annotated[
         list[str] | None, Option(metavar="RULE", help="NEW must meet this, such as 'baseline.accuracy>=0.9'.")
+    ] = None,
+    max_changed: Annotated[
+        str | None,
+        Option(metavar="SHARE", help="Gate, and fail if more of the baseline answers changed, such as 0.05."),
     ] = None,
     strict: Annotated[bool, Option("--strict", help="Exit 1 also if the gate is inconclusive.")] = False,
     weak_under: Annotated[float, Option(metavar="X", help="A category fails under this accuracy.")] = 0.8,
@@ -72,6 +76,7 @@ def compare(
         margin=margin,
         tolerance=tolerance,
         require=require or (),
+        max_changed=max_changed,
         strict=strict,
         weak_under=weak_under,
         weak_pairs_under=weak_pairs_under,

@@ -20,7 +20,8 @@ Measure = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="error, drop (from the parent's score) or change (of the answer).  [default: error, if graded]",
+        help="error, drop (from the parent's score), change (of the answer) or unread (no answer found).  "
+        "[default: error, if graded]",
     ),
 ]
 Task = Annotated[str | None, Option(metavar="NAME", help="Score captions on one task, such as colour.")]

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from scotoma.comparison.measuring import Figure, Gauge, better_side
+from scotoma.comparison.measuring import UNREAD, Figure, Gauge, better_side
 from scotoma.core.errors import InputError
 from scotoma.core.trials import BASELINE
 from scotoma.probes.draw import DRAW
@@ -13,6 +13,7 @@ from scotoma.probes.registry import classes_of
 
 # Its levels are such different trials that a leaderboard shows them apart, though a report may pool them.
 CHANNEL = "channel"
+_SCORES = ("accuracy", "mean_score", "tuple_f1")
 # Levels in the order that their tables have in the papers.
 _USUAL = (
     "explicit",
@@ -101,7 +102,7 @@ def headline(gauges: Sequence[Gauge]) -> list[Figure]:
     lines = [
         line
         for line in classes_of(probe)[-1].summary_of([figure.by for figure in rows])
-        if not line.probe and (not line.is_detail or line.metric == "pair_accuracy")
+        if not line.probe and line.metric != UNREAD and (not line.is_detail or line.metric == "pair_accuracy")
     ]
     found: list[Figure] = []
     for metric in dict.fromkeys(line.metric for line in lines):
@@ -115,15 +116,48 @@ def headline(gauges: Sequence[Gauge]) -> list[Figure]:
     return found
 
 
-def main_figures(gauges: Sequence[Gauge]) -> list[Figure]:
-    """What a gate holds by default: the first figure of the root probe, which is nearly always accuracy."""
+def root_scores(gauges: Sequence[Gauge]) -> list[Figure]:
+    """The main metric of the items as they stand, which is nearly always accuracy."""
     roots = [gauge for gauge in gauges if gauge.probe in (BASELINE, DRAW)]
-    figures = headline(roots) if roots else []
-    scored = [each for each in figures if any((row := gauge.row(each)) and row.n for gauge in roots)]
-    wanted = {"accuracy", "tuple_f1"} & {each.metric for each in scored} or {
-        each.metric for each in scored[:1]
-    }
+    return main_figures(roots) if roots else []
+
+
+def main_figures(gauges: Sequence[Gauge]) -> list[Figure]:
+    """The first metric of one probe's summary that has data, and a better side if any has.
+
+    Questions and captions have a score each, and partial credit stands beside accuracy.
+    """
+    figures = headline(gauges) or [
+        figure
+        for metric, _ in gauges[0].metrics
+        if metric.name != UNREAD
+        for figure in select(Selector("", gauges[0].probe, metric.name, {}), gauges)
+    ]
+    scored = [each for each in figures if any((row := gauge.row(each)) and row.n for gauge in gauges)]
+    first = [each.metric for each in scored if each.better][:1] or [each.metric for each in scored[:1]]
+    wanted = _SCORES if set(first) & set(_SCORES) else first
     return [each for each in scored if each.metric in wanted]
+
+
+def unread_figures(gauges: Sequence[Gauge]) -> list[Figure]:
+    """One probe's `unread_rate`, at each level that is never pooled."""
+    return select(Selector("", gauges[0].probe, UNREAD, {}), gauges)
+
+
+def unread_beside(figure: Figure, gauges: Sequence[Gauge]) -> list[Figure]:
+    """The `unread_rate` of the trials that a metric of read replies leaves out."""
+    own = [gauge for gauge in gauges if gauge.probe == figure.probe]
+    if not (own and figure.is_of_read_replies):
+        return []
+    levels = {key: [str(level)] for key, level in figure.levels}
+    keyed = {key: level for key, level in levels.items() if key in own[0].keys}
+    found = (select(Selector("", figure.probe, UNREAD, each), own) for each in (levels, keyed, {}))
+    return next(filter(None, found), [])
+
+
+def is_blind(probe: str) -> bool:
+    """With no image, a model that guesses less, or declines, scores lower and is no worse."""
+    return "blind" in probe.split("+")
 
 
 def split(figure: Figure, key: str, gauges: Iterable[Gauge]) -> list[Figure]:

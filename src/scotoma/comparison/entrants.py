@@ -35,6 +35,10 @@ class Entrant:
     warnings: Sequence[str] = ()
     seed: int = 0
     specs: Sequence[str] = ()  # its --probe flags; an import has none
+    spared: int = 0  # planned items that an adaptive run did not need
+    judge: str | None = None  # the model that it was given as a judge
+    is_judged: bool = False  # that judge gave some verdict
+    grader_code: Mapping[str, str] = field(default_factory=dict)  # by `python:` grader, its fingerprint
 
     @property
     def direction(self) -> str:

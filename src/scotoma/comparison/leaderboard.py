@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scotoma.analysis.metrics import MetricRow
-from scotoma.comparison.choosing import CHANNEL, Selector, headline, main_figures, select, split
+from scotoma.comparison.choosing import (
+    CHANNEL,
+    Selector,
+    headline,
+    root_scores,
+    select,
+    split,
+    unread_figures,
+)
 from scotoma.comparison.matching import Cohort
 from scotoma.comparison.measuring import Figure, Gauge
 from scotoma.comparison.paired import LEVEL, Paired, paired_difference
@@ -128,7 +136,7 @@ def leaderboard(scales: Scales, selectors: Sequence[Selector], by: Sequence[str]
         figures = list(dict.fromkeys(each for selector in selectors for each in select(selector, scales.all)))
         wanted = []
     else:
-        figures = [each for by_run in scales.gauges.values() for each in headline(list(by_run.values()))]
+        figures = [each for by_run in scales.gauges.values() for each in _usual(list(by_run.values()))]
         wanted = list(_usual_breakdowns(scales, figures))
     wanted += [(figure, key) for key in by for figure in figures]
     breakdowns = [
@@ -154,9 +162,19 @@ def corrected(boards: Sequence[Leaderboard]) -> list[Leaderboard]:
     ]
 
 
+def _usual(gauges: Sequence[Gauge]) -> list[Figure]:
+    """A probe's summary, and its `unread_rate` where some run has a reply that was not read."""
+    unread = (
+        figure
+        for figure in unread_figures(gauges)
+        if any((row := gauge.row(figure)) and row.k for gauge in gauges)
+    )
+    return [*headline(gauges), *unread]
+
+
 def _usual_breakdowns(scales: Scales, figures: Sequence[Figure]) -> Iterator[tuple[Figure, str]]:
     """Accuracy by category, a cue by its channel, and a sweep by its kinds."""
-    yield from ((figure, "category") for figure in main_figures(scales.all))
+    yield from ((figure, "category") for figure in root_scores(scales.all) if figure.metric != "mean_score")
     for probe, by_run in scales.gauges.items():
         own = [figure for figure in figures if figure.probe == probe]
         keys = next(iter(by_run.values())).keys

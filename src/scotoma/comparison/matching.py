@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from scotoma.analysis.metrics import probe_keys
 from scotoma.analysis.table import item_clusters, mark_even_trials
 from scotoma.comparison.entrants import Entrant, Tables
 from scotoma.core.items import Item
+from scotoma.core.pixels import pixel_digest
 from scotoma.core.trials import Condition
 from scotoma.probes.measures import NEVER_POOLED
 from scotoma.probes.registry import classes_of, report_order
@@ -85,7 +87,7 @@ def join(entrants: Sequence[Entrant]) -> Cohort:
 
 def content_indexes(runs: Sequence[Sequence[Item]]) -> list[dict[Hashable, Item]]:
     """Each run's items by content. What else an item has serves only to tell apart those that are alike."""
-    keys: list[list[Hashable]] = [[item.key for item in items] for items in runs]
+    keys = _content_keys(runs)
     for detail in (_prompts, _id_if_bare):
         repeated = {key for own in keys for key, count in Counter(own).items() if count > 1}
         keys = [
@@ -101,6 +103,25 @@ def content_indexes(runs: Sequence[Sequence[Item]]) -> list[dict[Hashable, Item]
             seen[key] += 1
         indexes.append(index)
     return indexes
+
+
+def _content_keys(runs: Sequence[Sequence[Item]]) -> list[list[Hashable]]:
+    """An image counts by its pixels. It is decoded only if its bytes find no match and its words do."""
+    counts = [Counter(item.key for item in items) for items in runs]
+    loose = [
+        [item for item in items if item.pictures and len({each[item.key] for each in counts}) > 1]
+        for items in runs
+    ]
+    words = {item.key: replace(item, pictures=()).key for items in loose for item in items}
+    runs_with = Counter(each for items in loose for each in {words[item.key] for item in items})
+    by_pixels = cache(lambda picture: replace(picture, digest=pixel_digest(picture)))
+    keys = {
+        item.key: replace(item, pictures=tuple(map(by_pixels, item.pictures))).key
+        for items in loose
+        for item in items
+        if runs_with[words[item.key]] > 1
+    }
+    return [[keys.get(item.key, item.key) for item in items] for items in runs]
 
 
 def _prompts(item: Item) -> Hashable:

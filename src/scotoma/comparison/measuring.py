@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scotoma.analysis.metrics import Measure, MetricRow, probe_keys
+from scotoma.analysis.metrics import Measure, MetricRow, metrics_of, probe_keys
 from scotoma.comparison.paired import Side
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition
@@ -19,13 +19,19 @@ from scotoma.probes.registry import classes_of
 
 HIGHER, LOWER = 1, -1
 _LOWER_IS_BETTER = (
-    *("misleading_rate", "follow_rate", "flip_rate", "drop"),
+    *("misleading_rate", "follow_rate", "flip_rate", "drop", "caption_drop"),
     *("tuple_error_rate", "miss_rate", "shift", "loss_rate", "sensitivity"),
 )
 _HIGHER_IS_BETTER = (
     *("accuracy", "pair_accuracy", "field_accuracy", "valid_rate", "consistency", "agreement", "score"),
     *("bleu", "meteor", "rouge", "cider", "tuple_f1"),
 )
+# These leave out the replies that were not read, so a model could improve them by not answering.
+_OF_READ_REPLIES = (
+    *("misleading_rate", "correction_rate", "follow_rate", "flip_rate", "field_flip_rate"),
+    *("agreement", "consistency"),
+)
+UNREAD = "unread_rate"
 _GRADES = ("low", "easy", "medium", "high", "hard")
 
 Marks = NDArray[np.bool_]
@@ -50,6 +56,10 @@ class Figure:
     def name(self) -> str:
         """As `--metric` takes it."""
         return ":".join([f"{self.probe}.{self.metric}", *(f"{key}={level}" for key, level in self.levels)])
+
+    @property
+    def is_of_read_replies(self) -> bool:
+        return self.metric.startswith(_OF_READ_REPLIES)
 
     def to_dict(self) -> dict[str, Any]:
         return {"probe": self.probe, "metric": self.metric, "by": self.by}
@@ -89,7 +99,7 @@ class Gauge:
     @cached_property
     def metrics(self) -> list[tuple[Metric, Marks]]:
         """Each metric that applies to some trials, with those."""
-        own = classes_of(self.probe)[-1].metrics_of(self.trials) if len(self.trials) else ()
+        own = metrics_of(self.probe, self.trials) if len(self.trials) else ()
         found = ((metric, metric.reaches(self.trials)) for metric in own)
         return [(metric, applies) for metric, applies in found if applies.any()]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from scotoma.comparison.entrants import DRAWING, SEEING
+from scotoma.comparison.grading import grading_differences
 from scotoma.comparison.matching import Cohort, content_indexes
 from scotoma.comparison.profile import Profile
 from scotoma.core.text import plural
@@ -48,8 +49,8 @@ def nothing_shared(cohort: Cohort) -> str:
     if len({any(item.pictures for item in each.items) for each in apart}) > 1:
         hint = "; only one has pictures, so import the other with --data"
     return (
-        f"{apart[0].name} and {apart[1].name} share no item. Items match by their pictures, question, "
-        f"options, key and system message, not by id{hint}"
+        f"{apart[0].name} and {apart[1].name} share no item. Items match by their images' pixels, question, "
+        f"options, ground truth and system message, not by id{hint}"
     )
 
 
@@ -77,6 +78,7 @@ def _on_cohort(cohort: Cohort) -> Iterator[str]:
         reason = nothing_shared(cohort)
         yield f"The {entrants[0].direction} runs have no leaderboard: {reason}."
         return
+    yield from grading_differences(cohort)
     extra = [
         f"{len(each.items) - cohort.size:,} of {each.name}"
         for each in entrants

@@ -46,6 +46,11 @@ class Paired:
         return self.after - self.before
 
     @property
+    def has_moved(self) -> bool:
+        """If no set has, its test cannot reject, and need not count in a correction (Tarone)."""
+        return bool(np.abs(self.changes).max() > 1e-12 or abs(self.effect) > 1e-12)
+
+    @property
     def p(self) -> float:
         """Two-sided, uncorrected."""
         return min(1.0, 2 * self._whenever(self.p_change))

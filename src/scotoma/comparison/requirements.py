@@ -15,6 +15,11 @@ _FORM = re.compile(r"([^<>]+)(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,2
 _DIGITS = 12  # so that 27 of 30 is at least 90%
 
 
+def is_mostly_unread(figure: Figure, row: MetricRow) -> bool:
+    """A model that stops answering is seldom misled, and that must meet no requirement."""
+    return figure.is_of_read_replies and sum(row.counts.values()) > row.n
+
+
 @dataclass(frozen=True)
 class Requirement:
     selector: Selector
@@ -37,6 +42,6 @@ class Requirement:
             raise InputError(
                 f"--require: {figure.name} is at most 1; write {self.bound / 100:g} or {self.bound:g}%"
             )
-        if row is None or row.value is None:
+        if row is None or row.value is None or is_mostly_unread(figure, row):
             return False
         return bool(_RELATIONS[self.relation](round(row.value, _DIGITS), round(self.bound, _DIGITS)))

@@ -7,13 +7,17 @@ from typing import Any
 
 from scotoma.analysis.metrics import MetricRow, metric_rows
 from scotoma.analysis.thresholds import threshold_rows
-from scotoma.comparison.choosing import Selector, must_select, split
+from scotoma.comparison.changes import Changed, changed_answers
+from scotoma.comparison.choosing import Selector, must_select, root_scores, split, unread_beside
 from scotoma.comparison.entrants import DRAWING, SEEING, Entrant
 from scotoma.comparison.failures import Failures, failures
 from scotoma.comparison.gate import gate
+from scotoma.comparison.grading import grading_differences
 from scotoma.comparison.leaderboard import Difference, Leaderboard, Scales, corrected, leaderboard
 from scotoma.comparison.matching import join
+from scotoma.comparison.measuring import UNREAD, Figure
 from scotoma.comparison.notes import nothing_shared, write_notes
+from scotoma.comparison.paired import LEVEL
 from scotoma.comparison.presets import AMVICC, preset
 from scotoma.comparison.profile import Profile, Thresholds, profile
 from scotoma.comparison.verdicts import Gate, Rules
@@ -23,6 +27,7 @@ from scotoma.core.errors import InputError
 @dataclass(frozen=True)
 class Compared:
     entrants: Sequence[Entrant]
+    changed: Sequence[Changed]
     boards: Sequence[Leaderboard]  # one for each direction
     selectors: Sequence[Selector]
     fields: Sequence[str]
@@ -35,6 +40,21 @@ class Compared:
     @property
     def differences(self) -> list[Difference]:
         return [each for board in self.boards for each in board.differences]
+
+    def shortfall(self, run: str, other: str, figure: Figure) -> Difference | None:
+        """What a lead of `run` in `figure` may have cost: accuracy, or replies that were not read."""
+        scales = next(board.scales for board in self.boards if run in board.runs)
+        for each in (*root_scores(scales.all), *unread_beside(figure, scales.all)):
+            found = scales.difference(other, run, each)
+            if not (found and (paired := found.paired)) or paired.effect * (each.better or 0) > -1e-12:
+                continue
+            if each.metric != UNREAD or paired.p < LEVEL:
+                return found
+        return None
+
+    @cached_property
+    def is_graded_alike(self) -> bool:
+        return not any(any(grading_differences(board.scales.cohort)) for board in self.boards)
 
     def shared_items(self, run: str) -> int:
         return next((board.scales.cohort.size for board in self.boards if run in board.runs), 0)
@@ -93,14 +113,16 @@ def compare(
             split(each, key, b.scales.all) or key in each.by for b in boards for each in b.figures
         ):
             raise InputError(f'--by: no shared item has a field "{key}", and no probe compared has that key')
+    changed = [each for own in scales for each in changed_answers(own)]
     return Compared(
         entrants,
+        changed,
         boards,
         selectors,
         by,
         [each for board in boards for each in failures(board)],
         by_category,
-        gate(scales[0], selectors, by, rules) if rules else None,
+        gate(scales[0], selectors, by, rules, changed) if rules else None,
         write_notes(cohorts, by_category),
         table,
     )

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from scotoma.analysis.metrics import MetricRow
+from scotoma.comparison.changes import Changed
 from scotoma.comparison.leaderboard import Difference
 from scotoma.comparison.measuring import Figure
 from scotoma.comparison.paired import LEVEL, Paired
@@ -31,11 +32,14 @@ class Rules:
     tolerance: float = TOLERANCE
     requirements: Sequence[Requirement] = ()
     is_strict: bool = False
+    max_changed: float | None = None  # the share of the baseline's answers that may change
 
     def __post_init__(self) -> None:
         for flag, value in (("--margin", self.margin), ("--tolerance", self.tolerance)):
             if not (math.isfinite(value) and 0 <= value < 1):
                 raise InputError(f"{flag} takes a number from 0 to under 1, such as 0.02 for 2 points")
+        if self.max_changed is not None and not 0 <= self.max_changed <= 1:
+            raise InputError("--max-changed takes a share from 0 to 1, such as 0.05 or 5%")
 
     def to_rule_out(self, paired: Paired) -> float:
         """The least loss that the data must exclude for a pass."""
@@ -44,7 +48,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Check:
-    """One reason for the verdict. It rests on a difference, on a requirement, or on the runs' state."""
+    """One reason for the verdict. It rests on a difference, a requirement, changes or the runs' state."""
 
     verdict: Verdict
     problem: str = ""
@@ -54,6 +58,7 @@ class Check:
     at_most: float | None = None  # the largest worsening that the data allow
     requirement: Requirement | None = None
     row: MetricRow | None = None
+    changed: Changed | None = None
 
     @property
     def examples(self) -> Sequence[str]:
@@ -75,6 +80,9 @@ class Check:
         if self.requirement:
             record["require"] = f"{self.requirement.relation}{self.requirement.bound:g}"
             record["value"] = self.row and self.row.value
+        if self.changed:
+            known = self.changed.to_dict()
+            record |= {"metric": "changed"} | {name: known[name] for name in ("probe", "value", "k", "n")}
         return record
 
 
@@ -102,6 +110,13 @@ class Ruling(NamedTuple):
     at_most: float | None  # how much worse it may be
 
 
+def holm_on_moved(changes: Sequence[Paired | None], p_values: Sequence[float]) -> list[float]:
+    """Holm's correction. A metric that no item moved, such as `unread_rate` at 0, does not count."""
+    moved = [place for place, paired in enumerate(changes) if paired and paired.has_moved]
+    adjusted = dict(zip(moved, holm([p_values[place] for place in moved]), strict=True))
+    return [adjusted.get(place, 1.0) for place in range(len(changes))]
+
+
 def judge(changes: Sequence[tuple[Paired | None, int | None]], rules: Rules) -> list[Ruling]:
     """For each difference, with its better side. One that has none is held to a change either way.
 
@@ -113,7 +128,9 @@ def judge(changes: Sequence[tuple[Paired | None, int | None]], rules: Rules) -> 
         for (paired, _), own in zip(changes, signs, strict=True)
     ]
     rulings = []
-    for (paired, _), own, p in zip(changes, signs, holm(p_values), strict=True):
+    for (paired, _), own, p in zip(
+        changes, signs, holm_on_moved([each for each, _ in changes], p_values), strict=True
+    ):
         verdict, at_most = Verdict.INCONCLUSIVE, None
         if paired and (at_most := max(map(paired.at_most, own))) <= rules.to_rule_out(paired):
             verdict = Verdict.PASS

@@ -1,4 +1,4 @@
-"""Groups that have a name already: a field's value, a range of a number, or a word that items share."""
+"""Groups that have a name already: a field's value or its lack, a range of a number, or a shared word."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from scotoma.core.items import as_text
 from scotoma.core.text import shorten
 from scotoma.slicing.evidence import FEWEST_UNITS, LEAST_SUPPORT, Half, support
 from scotoma.slicing.space import Mask, Rows
+from scotoma.stats.clusters import Floats
 
 _SMALLEST = 2 * FEWEST_UNITS
 _MOST_LEVELS = 8  # a column with more different numbers is cut into ranges only
@@ -18,6 +19,10 @@ _MOST_WORDS = 1000
 _AT_A_TIME = 256
 # There are far more words than fields, so one must do better by this much to be the likelier explanation.
 _WORD_HANDICAP = 1.5
+_BEYOND_HAVING = (
+    3.0  # the support that a value needs among the rows that have one, or having one is the cause
+)
+_NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 
 class Group(NamedTuple):
@@ -25,23 +30,47 @@ class Group(NamedTuple):
     name: str
     rows: Rows
     value: str = ""  # the word itself
+    among: Rows | None = None  # where a field has blanks, the rows that have a value
 
 
 def field_groups(columns: Mapping[str, Sequence[Any]]) -> Iterator[Group]:
     for field, values in columns.items():
         numbers = np.array([_number(value) for value in values])
-        known = numbers[~np.isnan(numbers)]
-        is_numeric = len(known) == sum(value not in (None, "") for value in values)
-        levels = len(np.unique(known))
-        if not is_numeric or levels <= _MOST_LEVELS:
-            for text, rows in _rows_by_tag(map(_tags, values)).items():
-                relation = "has" if isinstance(values[rows[0]], list | tuple) else "="
-                yield Group("field", f"{field} {relation} {shorten(text, 40)}", rows)
-        if is_numeric and levels > 2:
-            for cut in np.unique(np.quantile(known, _TAILS, method="lower")):
-                yield Group("field", f"{field} ≤ {cut:.10g}", np.flatnonzero(numbers <= cut))
-            for cut in np.unique(np.quantile(known, 1 - np.array(_TAILS), method="higher")):
-                yield Group("field", f"{field} ≥ {cut:.10g}", np.flatnonzero(numbers >= cut))
+        is_blank = np.array([_is_blank(value) for value in values], dtype=bool)
+        words = {
+            str(values[row]).strip().casefold()
+            for row in np.flatnonzero(np.isnan(numbers) & ~is_blank).tolist()
+        }
+        if is_numeric := words <= _NO_NUMBER and not np.isnan(numbers).all():
+            is_blank = np.isnan(numbers)
+        given = [None if blank else value for value, blank in zip(values, is_blank, strict=True)]
+        groups, filled = (
+            list(_value_groups(field, given, numbers if is_numeric else None)),
+            np.flatnonzero(~is_blank),
+        )
+        if min(len(filled), is_blank.sum()) < _SMALLEST:
+            yield from groups
+            continue
+        yield Group("field", f"has no {field}", np.flatnonzero(is_blank))
+        if whole := [group for group in groups if len(group.rows) == len(filled)]:
+            yield whole[0]
+        else:
+            yield Group("field", f"has {'an' if field[:1].lower() in 'aeio' else 'a'} {field}", filled)
+        yield from (group._replace(among=filled) for group in groups if len(group.rows) < len(filled))
+
+
+def _value_groups(field: str, values: Sequence[Any], numbers: Floats | None) -> Iterator[Group]:
+    known = np.zeros(0) if numbers is None else numbers[~np.isnan(numbers)]
+    levels = len(np.unique(known))
+    if levels <= _MOST_LEVELS:
+        for text, rows in _rows_by_tag(map(_tags, values)).items():
+            relation = "has" if isinstance(values[rows[0]], list | tuple) else "="
+            yield Group("field", f"{field} {relation} {shorten(text, 40)}", rows)
+    if numbers is not None and levels > 2:
+        for cut in np.unique(np.quantile(known, _TAILS, method="lower")):
+            yield Group("field", f"{field} ≤ {cut:.10g}", np.flatnonzero(numbers <= cut))
+        for cut in np.unique(np.quantile(known, 1 - np.array(_TAILS), method="higher")):
+            yield Group("field", f"{field} ≥ {cut:.10g}", np.flatnonzero(numbers >= cut))
 
 
 def word_groups(words: Sequence[Collection[str]]) -> Iterator[Group]:
@@ -52,6 +81,7 @@ def word_groups(words: Sequence[Collection[str]]) -> Iterator[Group]:
 def weakest_groups(groups: Sequence[Group], builders: Half, size: int) -> Iterator[tuple[str, str, Mask]]:
     """The best supported first. Each must hold among the rows that those before it leave."""
     free = np.ones(size, bool)
+    groups = [group for group in groups if _is_more_than_filled(group, builders, size)]
     handicaps = np.array([_WORD_HANDICAP * (group.kind == "word") for group in groups])
     while groups:
         supports = np.concatenate(
@@ -73,6 +103,14 @@ def weakest_groups(groups: Sequence[Group], builders: Half, size: int) -> Iterat
         free[best.rows] = False
 
 
+def _is_more_than_filled(group: Group, builders: Half, size: int) -> bool:
+    """If only having a value matters, every range of it is weaker than the rest, and none is the reason."""
+    if group.among is None:
+        return True
+    inside, among = _masks([group, group._replace(rows=group.among)], size)[:, builders.rows]
+    return bool(support(inside[None], builders, among)[0] >= _BEYOND_HAVING)
+
+
 def _masks(groups: Sequence[Group], size: int) -> Mask:
     masks = np.zeros((len(groups), size), bool)
     for mask, group in zip(masks, groups, strict=True):
@@ -91,6 +129,12 @@ def _rows_by_tag(tags: Iterable[Collection[str]]) -> dict[str, Rows]:
 def _tags(value: Any) -> set[str]:
     parts = value if isinstance(value, list | tuple) else [value]
     return {text for part in parts if not isinstance(part, Mapping) and (text := as_text(part))}
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, str | list | tuple):
+        return not (value.strip() if isinstance(value, str) else value)
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _number(value: Any) -> float:

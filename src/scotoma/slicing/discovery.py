@@ -119,7 +119,9 @@ def discover(
             figures = [floor + span * outcome.error, floor + span * outcome.rest_error]
             figures += [span * each for each in outcome.excess]
         held_out = int(members[held.rows].sum())
-        slices.append(Slice(np.flatnonzero(members), p <= LEVEL, kind, name, p, held_out, *figures))
+        # The test is one-sided and the interval is not, so near the level they may disagree.
+        confirmed = bool(outcome and p <= LEVEL and outcome.excess.low > 0)
+        slices.append(Slice(np.flatnonzero(members), confirmed, kind, name, p, held_out, *figures))
     return sorted(slices, key=lambda each: (not each.confirmed, each.p, -each.size * (each.excess or 0)))
 
 

@@ -6,9 +6,11 @@ from statistics import fmean
 from typing import Any
 
 from scotoma.core.errors import InputError
-from scotoma.core.items import Item
+from scotoma.core.items import Item, Kind
+from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Condition
 from scotoma.probes.measures import NEVER_POOLED
+from scotoma.probes.registry import classes_of
 from scotoma.probes.sameness import is_one_answer
 from scotoma.slicing.scope import Scopes, describe
 from scotoma.store.outcomes import Outcome, outcomes
@@ -20,7 +22,10 @@ _NEEDS = {
     "error": "graded items, with a key or references",
     "drop": "graded items, and a probe other than the baseline",
     "change": "answers that were read, and a probe other than the baseline",
+    "unread": "replies",
 }
+_OF_READ_REPLIES = ("misleading_rate", "flip_rate")
+_ALL_TASKS = "all"
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Measurer:
     ) -> None:
         self._workspace, self._run, self._scopes = workspace, run, scopes
         self._task_score = _task_scorer(workspace, run, items, task) if task else None
+        self._captions = {item.id for item in items if item.kind is Kind.CAPTION}
 
     def measure(self, probe: str | None, given: Mapping[str, Any], measure: str | None) -> Measured:
         """What is left open is settled by what can be measured."""
@@ -63,13 +69,30 @@ class Measurer:
         for text, each in covered.items():
             level = tuple((key, each[key]) for key in NEVER_POOLED if key in each and key not in own)
             levels.setdefault(level, []).append(text)
-        parents = {} if measure == "error" else self._parents(probe)
-        errors = {level: self._errors(probe, texts, measure, parents) for level, texts in levels.items()}
+        parents = self._parents(probe) if measure in ("drop", "change") else {}
+        found = {level: self._outcomes(probe, texts) for level, texts in levels.items()}
+        read_only = measure in ("error", "drop") and _is_about_answers(probe)
+        errors = {level: _errors(own, measure, parents, read_only) for level, own in found.items()}
+        notes = []
+        captions = self._captions & (ids := {item for own in errors.values() for item in own})
+        if captions and captions != ids and measure != "unread":
+            errors = {
+                level: {item: error for item, error in own.items() if item not in captions}
+                for level, own in errors.items()
+            }
+            notes.append(
+                f"Captions and questions are never pooled, so this leaves out "
+                f"{plural(len(captions), 'caption')}; --task {_ALL_TASKS} slices them."
+            )
         measured = [level for level in errors if errors[level]]
         if not measured:
             return None
         worst = max(measured, key=lambda level: fmean(errors[level].values()))
-        notes = []
+        if read_only and (unread := sum(not each.is_read for each in found[worst])):
+            notes.append(
+                f"This leaves out {plural(unread, 'reply', 'replies')} with no answer; "
+                "--measure unread slices them."
+            )
         if len(measured) > 1 and worst:
             keys, shown = " and ".join(key for key, _ in worst), describe(probe, dict(worst))
             notes.append(f"Levels of {keys} are never pooled, so this is the worst one: {shown}.")
@@ -83,17 +106,28 @@ class Measurer:
         found = outcomes(self._workspace, self._run, probe, conditions)
         return [each._replace(score=self._task_score(each)) for each in found] if self._task_score else found
 
-    def _errors(
-        self, probe: str, conditions: Collection[str], measure: str, parents: Mapping[str, Outcome]
-    ) -> dict[str, float]:
-        values: dict[str, list[float]] = {}
-        for own in self._outcomes(probe, conditions):
-            if (value := _value(measure, own, parents.get(own.parent or ""))) is not None:
-                values.setdefault(own.item, []).append(value)
-        return {item: fmean(each) for item, each in values.items()}
+
+def _is_about_answers(probe: str) -> bool:
+    """Whether the probe's main metric is about misled or flipped answers. An unread reply is neither."""
+    return any(line.metric in _OF_READ_REPLIES for line in classes_of(probe)[-1].summary[:1])
+
+
+def _errors(
+    found: Sequence[Outcome], measure: str, parents: Mapping[str, Outcome], read_only: bool
+) -> dict[str, float]:
+    values: dict[str, list[float]] = {}
+    for own in found:
+        parent = parents.get(own.parent or "")
+        if read_only and not (own.is_read and (parent is None or parent.is_read)):
+            continue
+        if (value := _value(measure, own, parent)) is not None:
+            values.setdefault(own.item, []).append(value)
+    return {item: fmean(each) for item, each in values.items()}
 
 
 def _value(measure: str, own: Outcome, parent: Outcome | None) -> float | None:
+    if measure == "unread":
+        return float(not own.is_read)
     if measure == "error":
         return None if own.score is None else 1 - own.score
     if parent is None:
@@ -112,8 +146,8 @@ def _task_scorer(
     from scotoma.grading.captions.claims import claims_of
     from scotoma.grading.captions.tuples import TASKS, reference_tuples, tasks_of
 
-    if task not in TASKS:
-        raise InputError(f'the task must be one of {", ".join(TASKS)}, not "{task}"')
+    if task not in (*TASKS, _ALL_TASKS):
+        raise InputError(f'the task must be one of {", ".join(TASKS)} or {_ALL_TASKS}, not "{task}"')
     replies = {trial: text for _, trial, text in caption_replies(workspace, run)}
     if not replies:
         raise InputError(f'the run "{run.name}" has no captions, so it has no task "{task}"')
@@ -122,6 +156,8 @@ def _task_scorer(
     def score(outcome: Outcome) -> float | None:
         if not (own := references.get(outcome.item)):
             return None
+        if task == _ALL_TASKS:
+            return outcome.score
         said, _, covered = claims_of(replies.get(outcome.trial, ""), own)
         counts = [
             sum(task in tasks_of(t) for t in tuples) for tuples in (covered, said, reference_tuples(own))

@@ -26,7 +26,7 @@ from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord, load_items
 from scotoma.store.workspace import Workspace
 
-_VERSION = 3  # raise it when the search, the names or the maps change, so that kept results are passed over
+_VERSION = 4  # raise it when the search, the names or the maps change, so that kept results are passed over
 _LONGEST_SEARCH = 500
 
 

@@ -12,8 +12,8 @@ from scotoma.slicing.scope import describe
 
 _METHOD = (
     "Slices are found on half of the items. The figures after Items come from the other half: excess is the "
-    "slice's {measure} less the rest's, in points, with its 95% range. A slice is confirmed if that holds "
-    "after correcting for all of them; the others may well be chance."
+    "slice's {measure} less the rest's, in points, with its 95% CI. A slice is confirmed if that lies above "
+    "0 and is significant after correcting for all of them; the others may well be chance."
 )
 
 
@@ -74,5 +74,6 @@ def _table(result: Slicing) -> Table:
 def _figures(each: NamedSlice) -> list[str]:
     if each.excess is None or each.low is None or each.high is None:
         return ["–"] * 3
-    excess = f"{round(100 * each.excess):+} ({round(100 * each.low):+} to {round(100 * each.high):+})"
+    low = f"{100 * each.low:+.1g}" if 0 < each.low < 0.01 else f"{round(100 * each.low):+}"  # never +0
+    excess = f"{round(100 * each.excess):+} ({low} to {round(100 * each.high):+})"
     return [f"{each.error:z.0%}", f"{each.rest_error:z.0%}", excess]

@@ -8,7 +8,7 @@ import numpy as np
 
 from scotoma.analysis.table import item_clusters
 from scotoma.core.hashing import derive_seed
-from scotoma.core.items import Item, Kind
+from scotoma.core.items import Item
 from scotoma.core.text import plural
 from scotoma.slicing import columns
 from scotoma.slicing.discovery import Slice, discover, why_none
@@ -83,7 +83,8 @@ class Survey:
         return {
             "category": [item.category for item in self._items],
             "notation_kind": [item.notation_kind for item in self._items],
-            "answer": [item.answer if isinstance(item.answer, str) else None for item in self._items],
+            # A list or an object is an answer too, though it names no group.
+            "answer": [item.answer if isinstance(item.answer, str | None) else {} for item in self._items],
             **{name: [item.metadata.get(name) for item in self._items] for name in names},
         }
 
@@ -111,10 +112,6 @@ class Survey:
             notes.append(f"For want of a readable picture, words alone place {plural(bare, 'item')}.")
         if not known.all():
             notes.append(f"There is nothing to measure here for {plural(int((~known).sum()), 'item')}.")
-        if len({item.kind is Kind.CAPTION for item, has in zip(self._items, known, strict=True) if has}) > 1:
-            notes.append(
-                "Captions and questions are scored differently, so a slice may only tell them apart."
-            )
         if (count := len(np.unique(units[known]))) < _FEW_UNITS and not any_confirmed:
             notes.append(
                 f"With {count} independent items, only a large and very weak group could be confirmed."

@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     choice: str | None  # None unless it was answered
     score: float | None
     grader: str
+    is_read: bool  # it was not refused, cut off or unreadable
 
 
 def stamp(workspace: Workspace, run: RunRecord) -> str:
@@ -50,8 +51,8 @@ def conditions_by_probe(workspace: Workspace, run: RunRecord) -> dict[str, list[
 def outcomes(workspace: Workspace, run: RunRecord, probe: str, conditions: Collection[str]) -> list[Outcome]:
     """Errors are left out, as they are never scored."""
     rows = workspace.connection.execute(
-        "SELECT t.item, t.id, parent, CASE status WHEN 'answered' THEN choice END, score, grader"
-        f" FROM {GRADED} WHERE {_CHOSEN} AND status != 'error'",
+        "SELECT t.item, t.id, parent, CASE status WHEN 'answered' THEN choice END, score, grader,"
+        f" status = 'answered' FROM {GRADED} WHERE {_CHOSEN} AND status != 'error'",
         (run.id, probe, json.dumps(list(conditions))),
     )
     return list(map(Outcome._make, rows))

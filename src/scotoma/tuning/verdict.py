@@ -7,10 +7,10 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from scotoma.comparison.choosing import Selector, headline, select
+from scotoma.comparison.choosing import Selector, headline, is_blind, select, unread_figures
 from scotoma.comparison.entrants import Entrant
 from scotoma.comparison.matching import join
-from scotoma.comparison.measuring import HIGHER, Figure, Gauge
+from scotoma.comparison.measuring import HIGHER, UNREAD, Figure, Gauge
 from scotoma.comparison.paired import LEVEL, Paired, Side, paired_difference
 from scotoma.core.trials import BASELINE
 from scotoma.probes.measures import Scale
@@ -18,8 +18,6 @@ from scotoma.stats.significance import holm
 from scotoma.tuning.arms import REPAIR
 
 BEFORE = "before"
-# With no picture, or with a true cue, a model that leans less on words is right less often. That is no harm.
-_NO_GUARD = ("blind",)
 _TRUE_CUE = Figure("mislead", "accuracy", (("cue", "truthful"),), better=HIGHER)
 _CONSISTENCY = "repeat.consistency"
 
@@ -46,6 +44,7 @@ class Row:
     by_seed: Sequence[float]  # the figure after each training, which the interval does not cover
     against: str = BEFORE
     p_caused: float = 0.0  # where the two sides are not before and after: that a loss is the repair's doing
+    p_answered: float = 0.0  # for a misleading rate: that a gain is one of right answers, and not of silence
     p: float = 1.0  # one-sided, in the direction of the effect; corrected
 
     @property
@@ -77,7 +76,10 @@ def measure(data: str, arms: Mapping[str, Sequence[Entrant]], targets: Sequence[
     (before,), after = gauges[BEFORE], gauges[REPAIR]
     aims = [figure for text in targets for figure in select(Selector.parse(text), before.values())]
     for figure in [*aims, *(each for each in _guards(before) if not any(_covers(each, aim) for aim in aims))]:
-        if row := _row(data, Role.TARGET if figure in aims else Role.GUARD, figure, [before], after):
+        row = _row(data, Role.TARGET if figure in aims else Role.GUARD, figure, [before], after)
+        if row and figure.metric == "misleading_rate":
+            row = replace(row, p_answered=_p_more_right(figure, before, after))
+        if row and (figure.metric != UNREAD or row.paired.has_moved):
             yield row
     yield from _true_cue(data, before, after)
     for kind in [kind for kind in arms if kind not in (BEFORE, REPAIR)]:
@@ -95,7 +97,12 @@ def corrected(rows: Sequence[Row]) -> list[Row]:
     p: dict[int, float] = {}
     for family, sign in ((own, -1), (own, 1), (targets, 1)):
         own_p = (row.paired.p_beyond(sign * (row.figure.better or 0)) for row in family)
-        adjusted = holm([max(p, row.p_caused * (sign < 0)) for p, row in zip(own_p, family, strict=True)])
+        adjusted = holm(
+            [
+                max(p, row.p_caused if sign < 0 else row.p_answered)
+                for p, row in zip(own_p, family, strict=True)
+            ]
+        )
         p |= {id(row): value for row, value in zip(family, adjusted, strict=True) if sign * row.gain > 0}
     p |= dict(zip(map(id, controls), holm([row.paired.p for row in controls]), strict=True))
     return [replace(row, p=p.get(id(row), 1.0)) for row in rows]
@@ -110,14 +117,18 @@ def outcome(rows: Sequence[Row]) -> Outcome:
 
 
 def _guards(gauges: Mapping[str, Gauge]) -> Iterator[Figure]:
+    """With a true cue, a model that leans less on words is right less often. That is no harm."""
     for probe, gauge in gauges.items():
+        if is_blind(probe):
+            continue
         if probe == "repeat":
             yield from select(Selector.parse(_CONSISTENCY), [gauge])
-        elif not set(probe.split("+")) & set(_NO_GUARD):
+        else:
             figures = headline([gauge])
             yield from (
                 each for each in figures if each.better and each.by.get("cue") not in ("truthful", "neutral")
             )
+        yield from unread_figures([gauge])
 
 
 def _covers(guard: Figure, target: Figure) -> bool:
@@ -165,6 +176,16 @@ def _true_cue(data: str, before: Mapping[str, Gauge], after: Sequence[Mapping[st
     if paired and since:
         by_seed = [own.after for sides in zip(plain, cued, strict=True) if (own := paired_difference(*sides))]
         yield Row(data, Role.TRUE_CUE, _TRUE_CUE, paired, by_seed, "no cue", since.p_beyond(-1))
+
+
+def _p_more_right(figure: Figure, before: Mapping[str, Gauge], after: Sequence[Mapping[str, Gauge]]) -> float:
+    """Whether more right answers withstand the cue. An unread reply does not."""
+    gauges = (run[figure.probe] for run in (before, *after) if figure.probe in run)
+    old, *new = (
+        _correct(each.trials[each.at(figure.by) & (each.trials.parent_correct == 1)]) for each in gauges
+    )
+    paired = paired_difference(old, _pooled(new))
+    return paired.p_beyond(1) if paired else 1.0
 
 
 def _correct(trials: pd.DataFrame) -> Side:

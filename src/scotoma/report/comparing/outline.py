@@ -19,6 +19,9 @@ def page(compared: Compared, *, in_terminal: bool = False) -> Page:
 
 def _blocks(compared: Compared, is_brief: bool) -> Iterator[Points | Board]:
     names = words.short_names(compared)
+    if compared.changed and not compared.table:
+        changes, rest = words.changes(compared)
+        yield Points("Changed answers", [Point("", *each) for each in changes], rest)
     if gate := compared.gate:
         points = [Point(verdict.value, text) for verdict, text in words.reasons(gate)]
         yield Points(f"Gate, {words.gate_title(gate)}", points)

@@ -6,6 +6,7 @@ from scotoma.analysis.panels import panel_warning
 from scotoma.comparison.entrants import Entrant, Tables
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
+from scotoma.core.trials import Authority
 from scotoma.probes.registry import report_order
 from scotoma.report.build import read_tables
 from scotoma.store.runs import RunRecord, load_items
@@ -27,8 +28,8 @@ def read_entrant(workspace: Workspace, run: RunRecord, name: str) -> Entrant:
     settings = {
         "prompts": run.definition["prompt"],
         "temperatures": run.definition["decoding"]["temperature"] or 0,
-        "judges": run.state.judge and run.state.judge["model"],
     }
+    judge = run.state.picture_judge or run.state.judge or {}
     return Entrant(
         name=name,
         model=run.model,
@@ -44,4 +45,8 @@ def read_entrant(workspace: Workspace, run: RunRecord, name: str) -> Entrant:
         warnings=list(filter(None, [panel_warning(run, items)])),
         specs=() if run.is_imported else run.state.probes,
         seed=run.definition["seed"],
+        spared=max(0, run.state.planned_items - len(items)) if run.state.adaptive else 0,
+        grader_code=run.state.graders,
+        judge=judge.get("model"),
+        is_judged=bool((verdicts.authority == Authority.JUDGE).any()),
     )

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from scotoma.analysis.metrics import MetricRow
+from scotoma.comparison.changes import Changed
+from scotoma.comparison.choosing import root_scores
 from scotoma.comparison.leaderboard import Difference
 from scotoma.comparison.measuring import Figure
 from scotoma.comparison.notes import named
 from scotoma.comparison.paired import Paired
 from scotoma.comparison.profile import Kind, Mode, Profile
-from scotoma.comparison.requirements import Requirement
+from scotoma.comparison.requirements import Requirement, is_mostly_unread
 from scotoma.comparison.result import Compared
 from scotoma.comparison.verdicts import Check, Gate, Verdict
-from scotoma.core.text import plural
+from scotoma.core.text import plural, shorten
 from scotoma.core.trials import BASELINE
 from scotoma.probes.captions import LABELS
 from scotoma.probes.draw import DRAW
@@ -20,9 +22,10 @@ from scotoma.probes.measures import Scale
 from scotoma.report import wording
 
 METHOD = (
-    "Intervals are 95%, and allow for trials that share an item, pair or picture. Unparsed, refused and "
-    "truncated replies count as not correct. A difference is the second run minus the first, on the items "
-    "eligible in both; its p is two-sided, and corrected for all the differences tested (Holm)."
+    "Intervals are 95%, and allow for trials that share an item, pair or image. Refused, cut-off and "
+    "unreadable replies count as not correct in accuracy, and are left out of misleading and flip rates. A "
+    "difference is the second run minus the first, on the items eligible in both; its p is two-sided, and "
+    "corrected for all the differences tested (Holm)."
 )
 _RELATIONS = {">=": "at least", "<=": "at most", ">": "over", "<": "under"}
 _NAMES = {
@@ -33,6 +36,8 @@ _NAMES = {
 }
 _PLAIN_KEYS = ("cue", "channel", "mode", "modes", "prompt", "task", "corruption", "style")
 _MOST_CLAIMS = 12
+_MOST_CHANGES = 10
+_MOST_ITEMS = 10
 
 
 def short_names(compared: Compared, most: int = 40) -> dict[str, str]:
@@ -90,12 +95,43 @@ def title(compared: Compared) -> str:
     return f"{plural(len(compared.entrants), 'run')} on {sizes[0]}"
 
 
+def changes(compared: Compared) -> tuple[list[tuple[str, str]], str]:
+    """How many answers changed, each line with its items, and what was left off. Of many runs, baselines."""
+    names = short_names(compared)
+    shown = [each for each in compared.changed if each.probe == BASELINE or len(names) == 2][:_MOST_CHANGES]
+    is_cut = len(shown) < len(compared.changed) or any(len(each.items) > _MOST_ITEMS for each in shown)
+    rest = "The json and csv formats list every change." if is_cut else ""
+    return [(change(each, names), _some_items(each)) for each in shown], rest
+
+
+def change(changed: Changed, names: Mapping[str, str]) -> str:
+    a, b = names[changed.a], names[changed.b]
+    opening = f"From {a} to {b}" if changed.probe == BASELINE else f"Under {changed.probe}"
+    if not changed.share:
+        return f"{opening}, there is no answer to compare."
+    share, low, high = changed.share
+    parts = {"turned wrong": changed.lost, "turned right": changed.gained}
+    kinds = ", ".join(f"{count:,} {what}" for what, count in parts.items() if count)
+    unread = f" In {changed.unread:,} of them, only one run gave an answer." if changed.unread else ""
+    return (
+        f"{opening}, {changed.k:,} of {plural(changed.n, 'answer')} changed "
+        f"({share:.1%}, 95% CI {100 * low:.1f} to {100 * high:.1f}){kinds and ': '}{kinds}.{unread}"
+    )
+
+
+def _some_items(changed: Changed) -> str:
+    more = len(changed.items) - _MOST_ITEMS
+    listed = ", ".join(shorten(each, 60) for each in changed.items[:_MOST_ITEMS])
+    return listed and f"Items: {listed}{f' and {more:,} more' if more > 0 else ''}."
+
+
 def claims(compared: Compared) -> list[tuple[str, str]]:
-    """The surest differences, each with its evidence. Whole figures come before their parts."""
+    """The significant differences, with their evidence: accuracy first, and whole metrics before parts."""
+    scores = {figure for board in compared.boards for figure in root_scores(board.scales.all)}
     whole = {figure for board in compared.boards for figure in board.figures}
     holding = [each for each in compared.differences if each.holds]
-    holding.sort(key=lambda each: (each.figure not in whole, each.p))
-    return [_claim(each, short_names(compared)) for each in holding[:_MOST_CLAIMS]]
+    holding.sort(key=lambda each: (each.figure not in scores, each.figure not in whole, each.p))
+    return [_claim(each, compared) for each in holding[:_MOST_CLAIMS]]
 
 
 def verdict_on_rest(compared: Compared) -> str:
@@ -110,18 +146,28 @@ def verdict_on_rest(compared: Compared) -> str:
     return f"Significant: {holding:,} of the {plural(tested, 'difference')} tested{more}."
 
 
-def _claim(difference: Difference, names: Mapping[str, str]) -> tuple[str, str]:
-    paired, figure = difference.paired, difference.figure
+def _claim(difference: Difference, compared: Compared) -> tuple[str, str]:
+    """A run that lost accuracy is never called better, whatever else it gained."""
+    paired, figure, names = difference.paired, difference.figure, short_names(compared)
     assert paired is not None
-    sides = [(names[difference.b], paired.after), (names[difference.a], paired.before)]
+    sides = [(difference.b, paired.after), (difference.a, paired.before)]
     if paired.effect * (figure.better or 1) < 0:
         sides.reverse()
     (first, level), (second, other) = sides
-    word = "better" if figure.better and not figure.is_control else "higher" if level > other else "lower"
+    word, cost = "higher" if level > other else "lower", ""
+    if figure.better and not figure.is_control:
+        if not compared.is_graded_alike:
+            cost = " The runs were graded differently."
+        elif (loss := compared.shortfall(first, second, figure)) and loss.paired:
+            own, theirs = (value(each, loss.figure.scale) for each in (loss.paired.after, loss.paired.before))
+            side = "lower" if loss.paired.effect < 0 else "higher"
+            cost = f" Its overall {label(loss.figure)} is {side}: {own} against {theirs}."
+        else:
+            word = "better"
     sign = 1 if paired.effect > 0 else -1
     return (
-        f"{first} is {word} than {second} on {label(figure)}: "
-        f"{value(level, figure.scale)} against {value(other, figure.scale)}.",
+        f"{names[first]} is {word} than {names[second]} on {label(figure)}: "
+        f"{value(level, figure.scale)} against {value(other, figure.scale)}.{cost}",
         f"gap {amount(abs(paired.effect), figure.scale)} ({span(paired, figure.scale, sign)}), "
         f"{plural(paired.units, 'cluster')}, {wording.p_value(difference.p)}",
     )
@@ -140,6 +186,13 @@ def reasons(gate: Gate) -> list[tuple[Verdict, str]]:
 
 def reason(check: Check, gate: Gate) -> str:
     figure = check.figure
+    if changed := check.changed:
+        assert gate.rules.max_changed is not None
+        return (
+            f"At most {100 * gate.rules.max_changed:g}% of the baseline answers may change, "
+            f"{'and' if check.verdict is Verdict.PASS else 'but'} {changed.k:,} of {changed.n:,} did "
+            f"({changed.k / changed.n:.1%})."
+        )
     if check.problem or figure is None:
         return check.problem
     if check.requirement:
@@ -170,6 +223,9 @@ def _required(figure: Figure, requirement: Requirement, row: MetricRow | None, r
     is_rate = figure.scale is Scale.RATE
     bound = f"{100 * requirement.bound:g}%" if is_rate else f"{requirement.bound:g}"
     wanted = f"{figure.name} must be {_RELATIONS[requirement.relation]} {bound}"
+    if row and is_mostly_unread(figure, row):
+        unread = sum(row.counts.values())
+        return f"{wanted}, but {unread:,} of its {plural(unread + row.n, 'reply', 'replies')} were not read."
     if row is None or row.value is None:
         return f"{wanted}, but {run} has no such figure."
     found = wording.figure(row) if is_rate else f"{row.value:.3f}"

@@ -22,6 +22,7 @@ from scotoma.web.views.figures import Json, figure
 
 _MOST_KEPT = 8
 _MOST_SHOWN = 12
+_MOST_LISTED = 30
 _MEASURED = ("value", "low", "high", "k", "n", "units", "counts")
 
 
@@ -51,6 +52,10 @@ class Comparisons:
         found = compare(names, workspace=self._library.folder).to_dict()
         return {
             "runs": [{"run": name, **found["about"][name]} for name in names],
+            "changed": [
+                each | {"items": each["items"][:_MOST_LISTED], "total": len(each["items"])}
+                for each in found["changed"]
+            ],
             "notes": found["notes"],
             "sections": list(_sections(snapshots, found)),
             "profile": found["profile"],

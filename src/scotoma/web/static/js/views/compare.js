@@ -10,6 +10,27 @@ import { capital, count, percent, plural, points, withCode } from "../words.js";
 
 const CLASSES = { shared: "shared", direction: "one direction", model: "one model" };
 
+function changedPanel([first, ...others], run) {
+  const share = ({ value, low, high }) =>
+    `${percent(value)}, 95% CI ${Math.floor(100 * low)} to ${Math.ceil(100 * high)}`;
+  const ids = ({ items, total }) => [
+    items.map((item, at) => [at > 0 && ", ", h("a", { href: to("item", { run, item }) }, item)]),
+    total > items.length && ` and ${count(total - items.length)} more`,
+  ];
+  const line = (each) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, each.probe),
+      h("td.figure.bare", h("b", `${count(each.k)} of ${count(each.n)}`), each.n > 0 && h("small", share(each))),
+      h("td", ids(each)),
+    );
+  return panel(
+    `${count(first.k)} of ${plural(first.n, "answer")} changed`,
+    "From A to B, right or wrong, on what both runs were asked. An answer in only one of them is a change.",
+    h(".scroll", h("table.tasks", h("tbody", [first, ...others].map(line)))),
+  );
+}
+
 function figuresPanel({ runs, sections }) {
   const gaps = sections.flatMap((section) => section.lines).filter((line) => line.gap?.effect != null);
   const most = Math.ceil(10 * Math.max(0.05, ...gaps.flatMap(({ gap }) => [-gap.low, gap.high]))) / 10;
@@ -182,6 +203,7 @@ export async function compare({ query, signal, load }) {
   try {
     const found = await load("compare", { run: [first, second] });
     return framed(
+      found.changed.length > 0 && changedPanel(found.changed, second),
       found.notes.length > 0 &&
         h(
           "aside.notes",
