@@ -33,7 +33,6 @@ def test_a_letter_comes_first_then_text(item_of, options, written, letter):
         (PETS, "E", 'the answer "E" is not one of the 3 options'),
         (PETS, 1, "never as a position"),
         (PETS, "(a) dog", "is not one of"),
-        (PETS, ["A", "B"], "has one key"),
         (["007", "8"], 7, "is not one of"),
         (["cat", "cat", "dog"], "cat", "options A and B"),
     ],

@@ -37,7 +37,6 @@ def test_doubtful_options_are_kept_with_a_warning():
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ({"answer": "TRUE"}, "write yes or no"),
         ({"answer": "1.234,5"}, "number:decimal=comma"),
         ({"id": "1.23457E+15"}, "lost their last digits"),
         ({"question": "Is it \frac{1}{2}?"}, "a lone backslash"),

@@ -88,8 +88,8 @@ def test_the_drawn_receipts_are_seeded_and_add_up(tmp_path):
 def test_a_system_message_hides_no_mistake(write, png):
     rows = [{"image": png(), "question": text} for text in ("What?", "")]
     assert [each.cause for each in read(rows, needs_question=False).problems] == ["the question is empty"]
-    (warning,) = load([{"image": png(), "query": "What?"}], needs_question=False).problems
-    assert 'only metadata: "query"' in warning.cause
+    (warning,) = load([{"image": png(), "ask": "What?"}], needs_question=False).problems
+    assert 'only metadata: "ask"' in warning.cause
     write("set/1.png", png())
     write("set/quiz.csv", "image,question\n1.png,What?\n")
     assert load("set", needs_question=False)[0].question == "What?"

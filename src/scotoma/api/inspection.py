@@ -8,6 +8,7 @@ from scotoma import datasets
 from scotoma.api.runs import Location
 from scotoma.core.errors import PictureError
 from scotoma.core.pictures import Picture
+from scotoma.core.trust import is_function, refusal
 from scotoma.datasets import Dataset, Problem
 from scotoma.grading import ungradable
 
@@ -23,6 +24,7 @@ def inspect(
     allow_urls: bool = False,
     workspace: Location | None = None,
     needs_question: bool = True,
+    trust_code: bool = False,
 ) -> Dataset:
     """As `load`, but a bad row is listed in `.problems` and not raised, and every picture is test-decoded."""
     dataset = datasets.read(
@@ -36,17 +38,19 @@ def inspect(
         workspace=workspace,
         needs_question=needs_question,
     )
-    return replace(dataset, problems=(*dataset.problems, *_faults_when_run(dataset)))
+    return replace(dataset, problems=(*dataset.problems, *_faults_when_run(dataset, trust_code)))
 
 
-def _faults_when_run(dataset: Dataset) -> Iterator[Problem]:
+def _faults_when_run(dataset: Dataset, trust_code: bool) -> Iterator[Problem]:
     damage: dict[Picture, str | None] = {}
     for item in dataset:
         pictures = (*item.pictures, *item.image_variants.values())
         for picture in pictures:
             if picture not in damage:
                 damage[picture] = _damage(picture)
-        for cause in (ungradable(item), *(damage[picture] for picture in pictures)):
+        is_refused = is_function(item.grader) and not trust_code  # to check a function is to import it
+        unfit = refusal("it", [item.grader or ""]) if is_refused else ungradable(item)
+        for cause in (unfit, *(damage[picture] for picture in pictures)):
             if cause:
                 yield Problem(source=dataset.source, line=None, item=item.id, cause=cause, skipped=False)
 

@@ -4,6 +4,7 @@ import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import ListFormat, assignments
 from scotoma.cli.output import show, show_json
+from scotoma.cli.trust import TrustCode
 
 
 def inspect(
@@ -15,6 +16,7 @@ def inspect(
     answer_columns: options.AnswerColumns = None,
     allow_urls: options.AllowUrls = False,
     workspace: options.Workspace = None,
+    trust_code: TrustCode = False,
     format: options.Listing = ListFormat.TABLE,
 ) -> None:
     """Show how your data is read, and what is wrong in it."""
@@ -27,6 +29,7 @@ def inspect(
         answer_columns=answer_columns,
         allow_urls=allow_urls,
         workspace=workspace,
+        trust_code=trust_code,
     )
     if format is ListFormat.JSON:
         problems = [problem.to_dict() for problem in dataset.problems]

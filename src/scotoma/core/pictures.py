@@ -64,6 +64,7 @@ class Picture:
     @classmethod
     def from_image(cls, image: Image.Image, name: str = "") -> Picture:
         check_size(image.size, name or "the picture")
+        _refuse_animation(image, name or "the picture")
         try:
             data = _as_png(to_rgb(image))
         except OSError as error:
@@ -161,6 +162,19 @@ def _check_header(data: bytes, name: str) -> None:
             return
         raise PictureError(f"{name} is not a picture in a known format") from error
     check_size(image.size, name)
+    _refuse_animation(image, name)
+
+
+def _refuse_animation(image: Image.Image, name: str) -> None:
+    """Only its first frame would be seen. A TIFF's frames are pages, and a JPEG's are previews."""
+    try:
+        is_animated = image.format not in ("TIFF", "MPO") and getattr(image, "is_animated", False)
+    except Exception:  # damage shows when it is decoded
+        return
+    if is_animated:
+        raise PictureError(
+            f"{name} is an animated {image.format}: save the frames to be shown as still images"
+        )
 
 
 def _webp_size(data: bytes) -> Size:

@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from scotoma.core.items import LETTERS, Item
+from scotoma.datasets.markers import marked_numbers
 from scotoma.datasets.problems import Problem, listing, quote
 
 ALL_ABSENT = "the images are absent for"
 
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[. ]\d{3})+),(?:\d{1,2}|\d{4,})")
+_MOST_WORDS = 12
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _LOST_DIGITS = re.compile(r"\d[.,]\d+E\+\d\d")
 _LOST_BACKSLASH = re.compile("[\b\f][a-z]")
 
@@ -66,11 +69,24 @@ def _open_key(item: Item) -> str:
     return item.answer if isinstance(item.answer, str) and not item.grader else ""
 
 
-# What saving a file does to many items at once. Each is told once.
+def _are_numbers(keys: tuple[str, ...]) -> bool:
+    return all(map(_NUMBER.fullmatch, keys)) and len(set(map(float, keys))) > 1
+
+
+def _hides_pictures(item: Item) -> bool:
+    texts = [*(turn["content"] for turn in item.history), item.question, *item.options]
+    return len(item.pictures) > 1 and 0 < len(marked_numbers(texts)) < len(item.pictures)
+
+
+# What may hold for many items at once. Each is told once.
 _SIGNS: dict[str, Callable[[Item], object]] = {
-    "a key of true or false is read as text, so the reply Yes does not match it: write yes or no": (
-        lambda item: _open_key(item).lower() in ("true", "false")
+    "a list of different numbers is read as several accepted answers: if it is one, write it as a text": (
+        lambda item: not item.grader and isinstance(item.answer, tuple) and _are_numbers(item.answer)
     ),
+    "the ground truth is a long text, which a reply will hardly match word for word: pass --grader judge": (
+        lambda item: len(_open_key(item).split()) > _MOST_WORDS and "<AND>" not in _open_key(item)
+    ),
+    "<image N> places only some of the item's images, so the others are not sent": _hides_pictures,
     "a key such as 1,5 is read as text: if it is a number, write 1.5 or pass --grader number:decimal=comma": (
         lambda item: _DECIMAL_COMMA.fullmatch(_open_key(item))
     ),

@@ -57,7 +57,7 @@ class Columns:
 
 def pick(cells: Mapping[str, Any], spellings: Spellings) -> Any:
     """The one value under these columns, or None."""
-    filled = [column for column in spellings if not _is_empty(cells.get(column))]
+    filled = [column for column in spellings if not is_empty(cells.get(column))]
     if len(filled) > 1:
         raise BadRow(f"{listing(filled)} name the same field, and more than one is filled")
     return cells[filled[0]] if filled else None
@@ -177,7 +177,7 @@ def _option_columns(free: Mapping[str, Spellings]) -> dict[int, Spellings]:
 def _stands_in(first_option: Spellings, options: Spellings, table: Table) -> bool:
     """Whether some record has option columns in place of a list of options."""
     return any(
-        all(_is_empty(record.cells.get(column)) for column in options)
+        all(is_empty(record.cells.get(column)) for column in options)
         and any(not is_blank(record.cells.get(column)) for column in first_option)
         for record in table.records
     )
@@ -190,5 +190,5 @@ def _metadata_name(column: str) -> str:
     return key if key in names.READ_METADATA else column.strip()
 
 
-def _is_empty(value: Any) -> bool:
+def is_empty(value: Any) -> bool:
     return is_blank(value) or (is_list(value) and len(value) == 0)

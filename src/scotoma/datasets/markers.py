@@ -10,7 +10,18 @@ from scotoma.core.items import PICTURE_MARKER
 from scotoma.datasets.problems import BadRow
 
 
-def bind_markers(texts: Sequence[str], pages: Mapping[int, int]) -> list[str]:
+def as_words(text: str) -> str:
+    """The text with its markers as plain words, for figures that are all in one picture."""
+    return PICTURE_MARKER.sub(lambda mark: f"(image {mark[1] or 1})", text)
+
+
+def marked_numbers(texts: Sequence[str]) -> set[int]:
+    """The pictures that these texts place. A bare marker places the next one."""
+    marks = [number for text in texts for number in PICTURE_MARKER.findall(text)]
+    return {int(number) for number in marks if number} | set(range(1, marks.count("") + 1))
+
+
+def bind_markers(texts: Sequence[str], pages: Mapping[int, int], *, numbers_all: bool = False) -> list[str]:
     """Renumbers the markers for pictures that are kept in a row.
 
     `pages` has the count for each number that the row uses. A document's marker stands for all its pages.
@@ -29,7 +40,7 @@ def bind_markers(texts: Sequence[str], pages: Mapping[int, int]) -> list[str]:
                 raise BadRow(
                     f"the text has more {marker[0]} markers than the row has pictures ({len(numbers)})"
                 )
-            if not has_documents:
+            if not has_documents and not numbers_all:
                 return marker[0]
         number = numbers[bare - 1] if marker[1] is None else int(marker[1])
         if number not in places:

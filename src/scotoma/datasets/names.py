@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from scotoma.core.items import PLAIN_FIELDS
 
-FIELDS = ("id", "image", "image_variants", *PLAIN_FIELDS[1:])
+FIELDS = ("id", "image", "image_variants", *PLAIN_FIELDS[1:], "history")
 
 # Other names for a field, best first. One is used only where the field's own name is absent.
 ALIASES = {
@@ -18,6 +18,20 @@ ALIASES = {
     "answer": ("correct_answer",),
     "prompt_implicit": ("prompt_im", "implicit_prompt"),
     "prompt_explicit": ("prompt_ex", "explicit_prompt"),
+    "history": ("chat_history", "conversation_history", "dialog_history", "previous_turns"),
+}
+
+# Names that only suggest a field, best first. One is used where no column above is, if its values fit.
+GUESSES = {
+    "question": ("query", "question_text", "text"),
+    "answer": (
+        *("answers", "gt_answer", "gt_answers", "ground_truth", "groundtruth", "gt", "gold_answer", "gold"),
+        *("reference_answer", "expected_answer", "correct_option", "multiple_choice_answer", "label"),
+    ),
+    "image": (
+        *("imgname", "imagename", "image_name", "image_filename", "image_paths", "img", "img_path"),
+        *("img_name", "filename"),
+    ),
 }
 
 # Metadata that graders and probes read by name, so that its spelling must not matter either.

@@ -6,7 +6,7 @@ import base64
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,9 +19,10 @@ from PIL import Image
 from scotoma.core.errors import PictureError
 from scotoma.core.limits import MAX_BASE64_BYTES, MAX_PICTURES
 from scotoma.core.pictures import Picture
+from scotoma.core.signed_urls import bare_url
 from scotoma.datasets.pages import Document, split_choice
 from scotoma.datasets.problems import AbsentImage, BadRow, listing, quote
-from scotoma.datasets.urls import Downloads, is_url, is_web_url, without_login
+from scotoma.datasets.urls import Downloads, is_url, is_web_url
 from scotoma.datasets.values import clean, is_blank, is_list, parse_literal, scalar_text, without_decimals
 
 SUFFIXES = (
@@ -45,6 +46,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/_\-\r\n]{32,}+={0,2}")
 _UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
 _LONGEST_PATH = 4096
 _LONGEST_NAME = 255
+_COCO_NAME = re.compile(r"(?:\w+_)?([0-9]{12})")  # COCO_val2014_000000000042, or only the digits
 _DRIVE = re.compile("[A-Za-z]:/")
 
 
@@ -74,7 +76,7 @@ def written_name(value: Any) -> str:
     if len(text) > _LONGEST_PATH or _DATA_URI.match(text) or text.startswith(("/9j/", "iVBOR")):
         return ""
     if is_url(text) and not text.startswith("file://"):
-        return without_login(text).partition("?")[0]  # a query may be a signature
+        return bare_url(text)
     return _name(text)
 
 
@@ -107,8 +109,11 @@ def _unpacked(value: Any) -> Any:
 class PictureFinder:
     """Makes pictures of cells, with relative paths starting at `folder`. Each file is hashed once."""
 
-    def __init__(self, folder: Path, flat: bool = False, downloads: Downloads | None = None) -> None:
+    def __init__(
+        self, folder: Path, flat: bool = False, downloads: Downloads | None = None, left_off: str = ""
+    ) -> None:
         self.folder = folder
+        self.left_off = left_off  # the start of every path, which the folder itself stands for
         self.flat = flat  # a picture may lie in the folder itself, whatever subfolder its path names
         self.downloads = downloads  # None where URLs are not allowed
         self._files: dict[str, Document | str] = {}  # a text is the reason why the file is no picture
@@ -152,8 +157,8 @@ class PictureFinder:
             self.downloads.fetch(split_choice(url)[0] for cell in cells for url in _urls(cell))
 
     def named(self, stem: str) -> list[Picture]:
-        """The pages of `<stem>.<any extension>`."""
-        found = self.by_stem.get(stem, [])
+        """The pages of `<stem>.<any extension>`, or of the file that COCO names by this id."""
+        found = self._named(stem)
         if not found:
             raise AbsentImage(f"there is no picture named {quote(stem)} (.jpg, .png, ...) in {self.folder}")
         found = [path for path in found if path.suffix.lower() != ".pdf"] or found
@@ -161,6 +166,23 @@ class PictureFinder:
         if any(pages != each[0] for pages in each):
             raise BadRow(f"the id fits several pictures: {listing([path.name for path in found])}")
         return each[0]
+
+    def stands_for(self, stems: Iterable[str]) -> Iterator[str]:
+        """Those of these ids that name a file here."""
+        return filter(self._named, stems)
+
+    def _named(self, stem: str) -> list[Path]:
+        if is_picture_file(Path(stem)) and (path := self.locate(stem)):
+            return [path]
+        return self.by_stem.get(stem) or self._by_coco_id.get(stem.lstrip("0"), [])
+
+    @cached_property
+    def _by_coco_id(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for stem, paths in self.by_stem.items():
+            if match := _COCO_NAME.fullmatch(stem):
+                found.setdefault(match[1].lstrip("0"), []).extend(paths)
+        return found
 
     @cached_property
     def by_stem(self) -> dict[str, list[Path]]:
@@ -201,13 +223,18 @@ class PictureFinder:
         spellings.append(portable.removeprefix("./").removeprefix(f"{self.folder.name}/"))
         if _DRIVE.match(portable):  # a path of the machine that the file was saved on
             spellings.append(portable.partition(f"/{self.folder.absolute().name}/")[2])
+        if self.left_off:
+            spellings.append(portable.removeprefix(self.left_off))
+        inner, _, name = portable.rpartition("/")
+        if inner:  # some of MME's tasks keep theirs one folder further in
+            spellings.append(f"{inner}/images/{name}")
         if self.flat:
-            spellings.append(portable.rpartition("/")[2])
+            spellings.append(name)
         paths = (self.folder / spelling for spelling in spellings)
         return next(filter(os.path.isfile, paths), None)  # unlike Path.is_file, false for any unfit name
 
     def _from_url(self, url: str, choice: str | None) -> list[Picture]:
-        name = clean(without_login(url))
+        name = clean(bare_url(url))
         if not is_web_url(url):
             raise BadRow(f"the picture {quote(name)} is a URL, but only http and https ones can be fetched")
         if not self.downloads:

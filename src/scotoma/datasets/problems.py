@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scotoma.core.errors import InputError
+from scotoma.core.signed_urls import without_queries
 
 
 class BadRow(InputError):
@@ -31,7 +32,7 @@ class Problem:
         place = self.source if self.line is None else f"{self.source}, {self.unit} {self.line}"
         if self.item is not None:
             place += f" (id {_shorten(self.item)})"
-        return _one_line(f"{place}: {self.cause}")
+        return _one_line(without_queries(f"{place}: {self.cause}"))
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -48,6 +49,7 @@ def listing(names: list[str] | tuple[str, ...], most: int = 30) -> str:
 
 
 def _shorten(text: str, most: int = 100) -> str:
+    text = without_queries(text)
     return text if len(text) <= most else text[: most - 3] + "..."
 
 

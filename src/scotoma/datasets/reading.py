@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from scotoma.datasets.checks import ALL_ABSENT, Collector
 from scotoma.datasets.dataset import Dataset
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.layouts import LAYOUTS
-from scotoma.datasets.names import header_names
+from scotoma.datasets.names import GUESSES, header_names
 from scotoma.datasets.plugins import open_source
 from scotoma.datasets.problems import Problem
 from scotoma.datasets.published import as_native, seam
@@ -145,7 +146,7 @@ def read(
     chosen = {str(name): str(theirs) for name, theirs in (columns or {}).items()}
     downloads = Downloads(Path(workspace or _WORKSPACE).expanduser().absolute()) if allow_urls else None
     asked = Asked(folder, chosen, _column_list(answer_columns), question, needs_question, pictures, downloads)
-    names = header_names([*chosen.values(), *asked.answer_columns])
+    names = header_names([*chosen.values(), *asked.answer_columns, *chain(*GUESSES.values())])
     wanted = Wanted(names, split, bool(question), seam.COLUMNS, needs_question)
     table = as_native(open_source(source, wanted), wanted)
     if split is not None and not table.has_splits:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scotoma.core.items import Answer, Item
 from scotoma.core.limits import MAX_PICTURES
 from scotoma.core.pictures import Picture
-from scotoma.datasets.answers import object_key, read_answer
+from scotoma.datasets import yes_no
+from scotoma.datasets.answers import AnswerColumn, object_key, read_answer
 from scotoma.datasets.columns import Columns, pick
+from scotoma.datasets.conversations import read_history
 from scotoma.datasets.layouts import Layout
-from scotoma.datasets.markers import bind_markers
+from scotoma.datasets.markers import as_words, bind_markers, marked_numbers
 from scotoma.datasets.options import LETTER, read_options
 from scotoma.datasets.pictures import PictureFinder, picture_list, pictures_by_name, written_name
 from scotoma.datasets.problems import AbsentImage, BadRow, quote
+from scotoma.datasets.unused import refuse_other_media
 from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
+from scotoma.datasets.whereabouts import Whereabouts
 
 _TEXT_FIELDS = (
     "category",
@@ -37,7 +41,9 @@ class RowReader:
     columns: Columns
     layout: Layout
     finder: PictureFinder
-    pictures_by_id: bool  # no column names the pictures: they lie in the finder's folder as <id>.<ext>
+    whereabouts: Whereabouts
+    answers: AnswerColumn
+    media_columns: Sequence[str]  # those that hold video or audio
     question: str  # for the rows that have none
     reads_pictures: bool = True  # false where only their names are wanted
     needs_question: bool = True  # false where a system message or a template says what to do
@@ -56,7 +62,9 @@ class RowReader:
             if prompt[0] == "(" and LETTER.fullmatch(prompt):
                 raise BadRow(f"the prompt {quote(prompt)} is an option's letter, so the fields have shifted")
         slots = read_options(cells, self.columns)
-        answer = self._answer(cells, slots)
+        answer, grader = self._answer(cells, slots, question)
+        system, history = read_history(self.columns.value(cells, "history"))
+        plain["system"] = "\n".join(filter(None, (plain["system"], system))) or None
         is_a_task = question or any(plain[field] for field in TASK_FIELDS)
         extracts = (
             self.columns.key or isinstance(answer, Mapping) or (plain["grader"] or "").startswith("json")
@@ -69,11 +77,10 @@ class RowReader:
         pictures = tuple(page for pages in files.values() for page in pages)
         if not is_a_task and not pictures and not absent and self.reads_pictures:
             raise BadRow("the question is empty, and there is no picture")
-        texts = [question, *filter(None, slots)]
-        counts = {number: len(pages) for number, pages in files.items()}
         if self.reads_pictures:
-            texts = bind_markers(texts, counts or dict.fromkeys(absent, 1))
-        question, *options = texts
+            refuse_other_media(cells, self.media_columns, question, pictured=bool(files or absent))
+        counts = {number: len(pages) for number, pages in files.items()} or dict.fromkeys(absent, 1)
+        question, *options = self._bound(history, [question, *filter(None, slots)], counts)
         has_pairs = "pair" in self.columns.fields
         item = Item(
             id=item_id,
@@ -85,32 +92,72 @@ class RowReader:
             metadata=metadata,
             image_variants=self._variants(cells, len(pictures)) if self.reads_pictures and not absent else {},
             absent_images=tuple(filter(None, absent.values())),
+            history=tuple(history),
             **plain,
         )
+        is_open = isinstance(answer, str | tuple) and not options
+        if not item.grader and (grader := (is_open and self.layout.rule(item)) or grader):
+            item = replace(item, grader=grader, default_grader=grader)
         return item, why_absent
 
-    def _answer(self, cells: Mapping[str, Any], slots: list[str]) -> Answer:
-        if not self.columns.key:
-            return read_answer(self.columns.value(cells, "answer"), slots)
-        if slots:
-            raise BadRow("the row has options, so its key is one of them, and not made by --answer-columns")
-        return object_key({name: pick(cells, spellings) for name, spellings in self.columns.key.items()})
+    def _answer(self, cells: Mapping[str, Any], slots: list[str], question: str) -> tuple[Answer, str | None]:
+        if self.columns.key:
+            if slots:
+                raise BadRow(
+                    "the row has options, so its key is one of them, and not made by --answer-columns"
+                )
+            return object_key({name: pick(cells, each) for name, each in self.columns.key.items()}), None
+        value = self.columns.value(cells, "answer")
+        if self.layout.is_yes_no and not slots:
+            value = yes_no.meaning(to_text(value, "the answer")) or value
+        if self.columns.text(cells, "grader") not in (
+            "",
+            "choice",
+            "vqa",
+            "set",
+        ):  # it gets the key as written
+            return read_answer(value, slots), None
+        return self.answers.read(value, slots, question)
+
+    def _bound(self, history: list[dict[str, str]], texts: list[str], counts: dict[int, int]) -> list[str]:
+        """The question and options with their markers bound. The history's are bound in place."""
+        if self.layout.joins_figures and max(marked_numbers(texts), default=1) > max(len(counts), 1):
+            return [*map(as_words, texts)]
+        if not self.reads_pictures:
+            return texts
+        if not history:
+            return bind_markers(texts, counts)
+        asked = [turn for turn in history if turn["role"] == "user"]
+        texts = [*(turn["content"] for turn in asked), *texts]
+        if not marked_numbers(texts):
+            texts[0] = "".join(f"<image {number}>" for number in counts) + texts[0]
+        texts = bind_markers(texts, counts, numbers_all=True)
+        for turn in history:
+            turn["content"] = texts.pop(0) if turn["role"] == "user" else as_words(turn["content"])
+        return texts
 
     def _images(
         self, item_id: str, cells: Mapping[str, Any]
     ) -> tuple[dict[int, list[Picture]], dict[int, str], str | None]:
         """By the numbers that the row's markers use, its pictures; or else their names, and the cause."""
-        stem = self.layout.picture_stem_of(item_id)
-        values = {1: stem} if self.pictures_by_id else self._image_cells(cells)
+        by_id = self.whereabouts.by_id
+        values = self._stems(item_id, cells) if by_id else self._image_cells(cells)
         cause = None
         try:
-            if self.pictures_by_id:
-                return {1: self.finder.named(stem)}, {}, None
             if self.reads_pictures:
-                return self._pages(values), {}, None
+                files = {1: self.finder.named(values[1])} if by_id and values else self._pages(values)
+                return files, {}, None
         except AbsentImage as error:
             cause = str(error)
         return {}, {number: written_name(value) for number, value in values.items()}, cause
+
+    def _stems(self, item_id: str, cells: Mapping[str, Any]) -> dict[int, Any]:
+        if column := self.whereabouts.id_column:
+            stem = without_decimals(to_text(cells.get(column), f"the {column}"))
+            return {1: stem} if stem else {}
+        if not self.columns.text(cells, "id"):
+            raise BadRow("the id, which names the row's image, is empty")
+        return {1: self.layout.picture_stem_of(item_id)}
 
     def _image_cells(self, cells: Mapping[str, Any]) -> dict[int, Any]:
         listed = enumerate(picture_list(self.columns.value(cells, "image")), 1)

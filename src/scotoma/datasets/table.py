@@ -63,7 +63,11 @@ class Table:
     source: str = "items"
     name: str = "items"
     folder: Path = Path()  # where relative picture paths start
-    beside: Mapping[str, Any] = field(default_factory=dict)  # the rest of the JSON object that lists `images`
+    image_folders: tuple[str, ...] = ()  # inside that one, or inside `--images`, where they may be instead
+    beside: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # the rest of the JSON object that lists the records
+    named_by_folder: bool = False  # its name is then only a label, and says nothing about its layout
     layout: str | None = None  # the published layout that the records were translated from
 
     @classmethod

@@ -10,6 +10,7 @@ from rich.text import Text
 from scotoma.core.items import as_text
 from scotoma.core.text import plural, shorten
 from scotoma.datasets import Dataset
+from scotoma.grading.short_answers import keys_of
 from scotoma.report.layout import listing, plain
 
 _ITEMS_SHOWN = 3
@@ -51,12 +52,17 @@ def _overview(dataset: Dataset) -> Iterator[tuple[str, str]]:
     yield "columns", ", ".join(f"{name} ← {as_text(theirs)}" for name, theirs in dataset.columns.items())
     yield "kinds", _tally(item.kind.value for item in dataset)
     objects = [item.answer for item in dataset if isinstance(item.answer, Mapping)]
-    others = (item.answer for item in dataset if not isinstance(item.answer, Mapping))
-    yield "keys", _tally(as_text(answer) or "(none)" for answer in others)
+    others = (item for item in dataset if not isinstance(item.answer, Mapping))
+    # The commonest of its annotators' answers stands for an item.
+    answers = (keys_of(item)[:1] if item.grader == "vqa" else item.answer for item in others)
+    yield "ground truth", _tally(as_text(answer) or "(none)" for answer in answers)
+    yield "graders", _tally(item.grader for item in dataset if item.grader)
     yield "key fields", _tally(name for key in objects for name, value in key.items() if value is not None)
     yield "categories", _tally(item.category for item in dataset if item.category is not None)
     yield "pairs", f"{sum(size > 1 for size in pairs.values()):,}" if pairs else ""
-    yield "pictures", f"{len(pictures):,} ({len(set(pictures)):,} distinct)" if pictures else "none"
+    absent = {name for item in dataset for name in item.absent_images}
+    present = f"{len(pictures):,} ({len(set(pictures)):,} distinct)" if pictures else ""
+    yield "images", ", ".join(filter(None, (present, f"{len(absent):,} absent" * bool(absent)))) or "none"
 
 
 def _tally(values: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ def test_titles_empty_rows_and_a_repeated_header_are_passed_over(write):
 
 def test_a_title_above_the_users_own_names(write):
     file = write("a.csv", "Survey\nprompt,gold\nHot?,yes\n")
-    assert load(file, columns={"question": "prompt"})[0].metadata == {"gold": "yes"}
+    assert load(file, columns={"question": "prompt"})[0].answer == "yes"
     with pytest.raises(InputError, match='Its columns are "prompt", "gold"'):
         read(file)
 

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from scotoma.core.encoding import BAD_BYTES, has_bad_bytes
 from scotoma.datasets.formats.grid import HEADER_SEARCH_ROWS, Row, find_header, table_of
+from scotoma.datasets.formats.headerless import headerless
 from scotoma.datasets.table import Table
 
 _SEPARATORS = ",\t;|"
@@ -24,6 +25,8 @@ _SAMPLE = 2**18
 def read_delimited(text: str, names: frozenset[str], usual_separator: str) -> Table:
     if declared := _DECLARATION.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
+    elif headerless(list(itertools.islice(_Splitter(text[:_SAMPLE], "\t").rows(), 1)), "line"):
+        separator = "\t"
     else:
 
         def fit(separator: str) -> tuple[int, int]:
@@ -32,7 +35,8 @@ def read_delimited(text: str, names: frozenset[str], usual_separator: str) -> Ta
             return header.known, header.filled
 
         separator = max(usual_separator + _SEPARATORS, key=fit)
-    return replace(table_of(list(_Splitter(text, separator).rows()), names, "line"), separator=separator)
+    rows = list(_Splitter(text, separator).rows())
+    return replace(headerless(rows, "line") or table_of(rows, names, "line"), separator=separator)
 
 
 class _Splitter:

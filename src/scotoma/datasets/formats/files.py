@@ -9,7 +9,9 @@ from pathlib import Path
 
 from scotoma.core.encoding import decode
 from scotoma.core.errors import InputError
+from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_BASE64_BYTES
+from scotoma.datasets.formats import headerless
 from scotoma.datasets.formats.arrow import read_parquet
 from scotoma.datasets.formats.delimited import read_delimited
 from scotoma.datasets.formats.growth import FIELD_LIMITS
@@ -46,14 +48,18 @@ def data_files(folder: Path) -> list[Path]:
     ]
 
 
-def read_file(path: Path, wanted: Wanted) -> Table:
+def read_file(path: Path, wanted: Wanted, root: Path | None = None) -> Table:
+    """`root` is the folder that is being read, where the file is one of many in it."""
+    note_input(path)
     try:
         table = _read(path, wanted)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except MemoryError:
         raise InputError(f"{path} does not fit in memory. The limits are {FIELD_LIMITS}") from None
-    return replace(table, source=str(path), name=_name_of(path), folder=path.parent)
+    name = _name_of(path)
+    table = replace(table, source=str(path), name=name, folder=path.parent, named_by_folder=name != path.stem)
+    return headerless.placed(table, path, root) if table.layout == headerless.LAYOUT else table
 
 
 def _name_of(path: Path) -> str:

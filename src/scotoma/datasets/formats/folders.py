@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.datasets.formats import headerless
 from scotoma.datasets.formats.arrow import parquet_columns, read_hugging_face, read_parquet
 from scotoma.datasets.formats.files import data_files, read_file
 from scotoma.datasets.formats.wanted import Wanted
@@ -31,10 +32,11 @@ def read_folder(folder: Path, wanted: Wanted) -> Table:
         table = replace(read_parquet(shards[split]), notes=notes, has_splits=True)
     elif file := _data_file(folder, wanted):
         table = read_file(file, wanted)
-        return replace(table, name=name, has_splits=table.has_splits or file.stem == wanted.split)
+        has_splits = table.has_splits or file.stem == wanted.split
+        return replace(table, name=name, has_splits=has_splits, named_by_folder=name != file.stem)
     else:
-        table = _read_pictures(folder, wanted)
-    return replace(table, source=str(folder), name=name, folder=folder)
+        table = _read_question_files(folder, wanted) or _read_pictures(folder, wanted)
+    return replace(table, source=str(folder), name=name, folder=folder, named_by_folder=True)
 
 
 def _is_saved_split(folder: Path) -> bool:
@@ -86,9 +88,33 @@ def _data_file(folder: Path, wanted: Wanted) -> Path | None:
     else:
         if wanted.question_given and any(map(is_picture_file, folder.iterdir())):
             return None  # the pictures are the data, whatever lies among them
+    roles = [word for path in files for word in ("annotations", "questions") if word in path.stem.lower()]
+    if len(files) == 2 and sorted(roles) == ["annotations", "questions"]:  # VQA's reader joins them
+        return files[roles.index("questions")]
     if len(files) > 1:
         raise InputError(f"{folder} holds several data files; name one of {listing([f.name for f in files])}")
     return files[0] if files else None
+
+
+def _read_question_files(folder: Path, wanted: Wanted) -> Table | None:
+    """MME's text files, as one table."""
+    paths = [] if wanted.question_given else sorted(folder.rglob("[!.]*.txt"), key=_by_number)
+    records: list[Record] = []
+    others = []
+    for path in paths:
+        name = path.relative_to(folder).as_posix()
+        try:
+            table = read_file(path, wanted, folder)
+        except InputError:
+            table = Table((), [])
+        if table.layout != headerless.LAYOUT:
+            others.append(name)
+            continue
+        for record in table.records:
+            fault = record.misfit and f"{name}, line {record.line}: {record.misfit}"
+            records.append(Record(len(records) + 1, record.cells, fault=fault))
+    notes = (f"left out, as they hold no yes/no questions: {listing(others, 5)}",) if others else ()
+    return replace(Table.of(records), notes=notes, layout=headerless.LAYOUT) if records else None
 
 
 def _read_pictures(folder: Path, wanted: Wanted) -> Table:

@@ -20,7 +20,15 @@ from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import TOO_DEEP, WrittenFloat, is_too_deep
 
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//).*", re.MULTILINE)
-_RECORD_KEYS = ("question", "image", "references", "input", "prompt_implicit", "prompt_explicit")
+_RECORD_KEYS: tuple[str, ...] = (
+    "question",
+    "image",
+    "references",
+    "input",
+    "prompt_implicit",
+    "prompt_explicit",
+)
+_RECORD_KEYS += ("question_id", "query", "messages", "conversations", "conversation", "contents", "texts")
 _GAP = re.compile(r"[\s,:\ufeff]*+")
 
 
@@ -103,6 +111,7 @@ def _read_documents(text: str, wanted: Wanted) -> Table:
         elif lists := [key for key, span in members.items() if _is_list_of_records(span.value)]:
             with_questions = [key for key in lists if _is_record(members[key].value[0])]
             key, notes = wanted.choose(with_questions or lists, "list")
+            beside = {name: span.value for name, span in members.items() if name != key}
             spans = list(_spans(text, members[key].start + 1, "]"))
         elif members and all(isinstance(span.value, dict) for span in members.values()):
             spans = [span._replace(value={"id": key, **span.value}) for key, span in members.items()]

@@ -19,7 +19,7 @@ NO_CAPTIONS = "the picture has no captions"
 
 def translate(table: Table, wanted: Wanted) -> Table | None:
     annotations = table.beside.get("annotations")
-    if not isinstance(annotations, list) or "question" in table.columns:
+    if not isinstance(annotations, list) or {"question", "question_id"} & set(table.columns):
         return None
     captions: dict[str, list[Any]] = {}
     for annotation in annotations:

@@ -13,6 +13,7 @@ from scotoma.core.text import plural
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.formats.cut_off import CUT_OFF
 from scotoma.datasets.inline import with_inline_options
+from scotoma.datasets.markers import as_words
 from scotoma.datasets.options import parse_options
 from scotoma.datasets.problems import BadRow, listing
 from scotoma.datasets.realign import straightened
@@ -109,11 +110,7 @@ def split_cues(joined: Any) -> Any:
     parts = re.split("/{3,}", joined)
     if len(parts) == 1 and re.match(_NUMBER, joined.lstrip()):
         parts = re.split(rf"\n(?=[ \t]*+{_NUMBER})", joined)
-    return [_unmarked(re.sub(rf"\A{_NUMBER}", "", part.strip()).strip()) for part in parts]
-
-
-def _unmarked(text: str) -> str:
-    return PICTURE_MARKER.sub(lambda mark: f"(image {mark[1] or 1})", text)
+    return [as_words(re.sub(rf"\A{_NUMBER}", "", part.strip()).strip()) for part in parts]
 
 
 def _for_one_picture(record: Record) -> Record:
@@ -123,7 +120,7 @@ def _for_one_picture(record: Record) -> Record:
     numbers = {int(number or 1) for text in texts for number in PICTURE_MARKER.findall(text)}
     if numbers <= {1}:
         return record
-    question, *options = map(_unmarked, texts)
+    question, *options = map(as_words, texts)
     note = f"the text marks picture {max(numbers)}, but MUB gives only one, so it may be unanswerable"
     cells = {**record.cells, "question": question, "options": options}
     return replace(record, cells=cells, notes=(*record.notes, note))
