@@ -128,7 +128,8 @@ def test_a_sheet_needs_no_questions():
         "id,prompt_im,Correct_im,prompt_ex,Correct_ex\na,cat,Y,red cat,Y\nb,cat,Y,blue cat,N\n"
     )
     rows = import_run("own.csv", "r").report().to_dict()["metrics"]
-    assert [(row["k"], row["units"]) for row in rows if row["by"] == {"prompt": "explicit"}] == [(1, 2)]
+    explicit = [row for row in rows if row["by"] == {"prompt": "explicit"} and row["metric"] != "unread_rate"]
+    assert [(row["k"], row["units"]) for row in explicit] == [(1, 2)]
 
 
 REPLIES = ["It points **(a) Left**.", "Right.", "Error: 429 Too Many Requests", "No response generated"]

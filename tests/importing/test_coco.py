@@ -31,7 +31,7 @@ def test_corrupted_captions_are_compared_with_the_clean_ones(data, figure):
 def test_the_order_of_the_files_does_not_matter(data, warnings, figure):
     clean, fog = results(), results("A {}.", corruption="my_own_fog", severity=3)
     alone = import_run(fog, "late", data)
-    assert "no baseline reply (on the clean picture alone) for 10 items" in warnings()
+    assert "no baseline reply (on the clean image alone) for 10 items" in warnings()
     assert figure(alone, "corrupt", "rouge_l")["n"] == 10
     assert alone.report().to_dict()["findings"] == []
     assert "my_own_fog" in alone.report()._repr_html_()

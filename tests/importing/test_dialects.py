@@ -23,9 +23,9 @@ ITEMS = [Item(str(n), f"Hot {n}?", answer="yes") for n in range(4)]
 
 def trials(path, items=None):
     found = read_results(path, Given())
-    entries, bad_items = describing.with_items(found.entries, has_data=False)
+    entries, bad_items = describing.with_items(found.entries)
     matches = matching.match(entries, items or matching.own_items(entries))
-    assert not [*found.bad_rows, *bad_items, *matches.bad_rows, *matches.unmatched]
+    assert not [*found.bad_rows, *bad_items, *matches.bad_rows, *matches.left_out]
     return found.files[str(path)], list(matches.trials.values())
 
 
@@ -120,7 +120,7 @@ def test_any_bytes_give_entries_or_a_message(start, pieces):
     ],
 )
 def test_an_id_finds_its_item_and_no_other(written, ids, found):
-    item = Finder([Item(each) for each in ids]).find(Entry(written, ""))
+    item = Finder([Item(each) for each in ids]).join([Entry(written, "")])[0].item
     assert (item and item.id) == found
 
 

@@ -62,8 +62,8 @@ def test_a_folder_of_benchmarks_keeps_their_ids_apart_and_passes_over_graded_cop
     ]
     assert {"benchmark": "Pets"} in [row["by"] for row in run.report(by="benchmark").to_dict()["metrics"]]
     assert "repeats another file's predictions" in warnings()
-    with pytest.raises(InputError, match="with --data, import one at a time"):
-        import_run("m", "s", [{"question": "?"}])
+    with pytest.raises(InputError, match="3 of 3 replies cannot be joined"):
+        import_run("m", "s", [{"id": n, "question": "Is it red?"} for n in range(2)])
 
 
 def test_items_that_differ_only_in_their_pictures_are_not_one_cluster(figure):
@@ -139,14 +139,14 @@ def test_a_doc_id_is_a_place_and_never_taken_for_an_id(warnings):
     file = write_json("x_samples_pets.jsonl", samples())
     numbered = [each | {"id": number} for number, each in enumerate(DATA, 1)]
     assert list(import_run(file, "r", numbered).trials().query("choice == 'A'")["item"]) == ["2"]
-    assert list(import_run(file, "s", [DATA[0], *DATA[2:]]).trials()["item"]) == ["q0"]
-    assert "3 replies have the id of no item" in warnings()
+    assert list(import_run(file, "s", [DATA[0], *DATA[2:]]).trials()["item"]) == ["q0", "q2", "q3"]
+    assert "1 reply has the id of no item" in warnings()
 
 
 def test_the_datas_key_counts_unless_so_many_differ_that_the_items_must(warnings):
     file = write_json("x_samples_pets.jsonl", samples())
     assert not import_run(file, "r", [DATA[0] | {"answer": "A"}, *DATA[1:]]).trials().correct[0]
-    assert 'another key than the data for 1 of 4 items, and the data\'s counts: id "q0"' in warnings()
+    assert 'ground truth than the data for 1 of 4 items, and the data\'s counts: id "q0"' in warnings()
     with pytest.raises(InputError, match="so they are not the same items"):
         import_run(file, "s", [each | {"answer": "A"} for each in DATA])
 

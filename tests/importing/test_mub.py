@@ -59,6 +59,7 @@ def test_a_folder_of_both_stages_gives_both_rates_in_its_stratum(warnings):
         "misleading_rate": (3, 4),
         "correction_rate": (1, 2),
         "follow_rate": (3, 6),
+        "unread_rate": (0, 6),
     }
     assert (report["model"], report["complete"], warnings()) == ("phi3", True, "")
     assert "shows no cue" not in " ".join(report["notes"])

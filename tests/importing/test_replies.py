@@ -107,7 +107,7 @@ def test_the_pictures_need_not_be_at_hand(warnings):
     items = [item | {"image": f"{item['id']}.png", "question": "Pet in <image 1>?"} for item in ITEMS]
     assert choices(import_run(RECORDS, "r", items)) == {"1": "A", "2": "B", "3": "-", "4": "A"}
     assert "are not at hand" in warnings()
-    with pytest.raises(InputError, match="no picture file"):
+    with pytest.raises(InputError, match="holds none of the items' images"):
         import_run(RECORDS, "other", items, images=".")
 
 

@@ -8,6 +8,7 @@ import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import ListFormat, assignments
 from scotoma.cli.output import INCOMPLETE, show, show_json
+from scotoma.cli.trust import TrustCode
 
 
 def import_(
@@ -15,8 +16,8 @@ def import_(
         list[str],
         Argument(
             metavar="FILE...",
-            help="A table of id and reply; the results of AMVICC, COCO, lmms-eval, MUB, SEAM or VLMEvalKit; "
-            "a folder of those; or a bundle.",
+            help="A table of id and reply; the results of a benchmark's own script, Inspect, LLaVA, "
+            "lmms-eval or VLMEvalKit; a folder of those; or a bundle.",
         ),
     ],
     name: Annotated[
@@ -49,6 +50,11 @@ def import_(
     ] = None,
     question: options.Question = None,
     split: options.Split = None,
+    grader: options.Grader = None,
+    ids_only: Annotated[
+        bool, Option("--ids-only", help="Join by id alone: check no prompt, image name or ground truth.")
+    ] = False,
+    trust_code: TrustCode = False,
     skip_bad: Annotated[bool, Option("--skip-bad", help="Import the rows that can be read.")] = False,
     fresh: Annotated[bool, Option("--fresh", help="Replace the imported run of this name.")] = False,
     format: options.Listing = ListFormat.TABLE,
@@ -71,6 +77,9 @@ def import_(
         split=split,
         skip_bad=skip_bad,
         fresh=fresh,
+        grader=grader,
+        ids_only=ids_only,
+        trust_code=trust_code,
     )
     if format is ListFormat.JSON:
         show_json(run.report().to_dict())

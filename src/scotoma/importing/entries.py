@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
+from scotoma.core.messages import Status
 from scotoma.core.trials import BASELINE, Condition, Verdict
 from scotoma.datasets.names import normalise
 from scotoma.datasets.problems import BadRow, listing, quote
@@ -23,6 +24,22 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Clues:
+    """What a record says of its item besides the id. The join is checked against all of it."""
+
+    asked: str = ""  # the question, or a prompt that should hold it
+    options: tuple[str, ...] = ()  # as they were shown
+    image: str = ""  # its name
+    truth: Any = None  # the ground truth, as written
+    details: Mapping[str, str] = field(default_factory=dict)  # the other short cells, by normalised column
+    data_id: str = ""  # the id that the data has for it, where the record's own is just a number
+    is_numbered: bool = False  # the record has no id, so `Entry.item_id` is made from its place
+    position: int | None = None  # the item's place in its data, from 0
+    may_be_truth: bool = False  # the reply's column has a name that the ground truth goes by too
+    is_counted: bool = False  # `position` is only the record's own place in its file
+
+
+@dataclass(frozen=True)
 class Entry:
     item_id: str
     text: str
@@ -33,14 +50,18 @@ class Entry:
     shows_pictures: bool = True
     item: Item | None = None  # the item, as far as the record itself tells
     row: Mapping[str, Any] | None = None  # the item as a record of data, for `describing` to read
-    position: int | None = None  # the item's place in its data, from 0, where results go by that
-    benchmark: str = ""  # what its id is unique within
+    clues: Clues = field(default_factory=Clues)
+    benchmark: str = ""  # what its id is unique within, if its file says
+    rule: str | None = None  # the grader that its benchmark's own scoring amounts to
+    planned: int = 0  # the items that its harness set out to ask, if its file says
     order: tuple[int, ...] = ()  # of the options as shown, if not the item's own
     failure: str | None = None  # why there is no reply
+    status: Status = Status.ANSWERED  # or else the provider's word that it was cut off or refused
     verdict: Verdict | None = None  # a person's, of a picture that is not at hand
     parent_correct: bool | None = None  # how its parent was graded when its cue was chosen
     notes: tuple[str, ...] = ()  # for the report
     where: str = ""  # its file and line
+    folder: Path | None = None  # where its row's image paths start
 
     @property
     def source(self) -> str:
@@ -55,6 +76,7 @@ class Given:
     corruption: str | None = None
     severity: int | str | None = None
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)  # their column -> the values to take
+    has_data: bool = False
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from scotoma.core.trials import BASELINE, Trial, Verdict
 from scotoma.datasets.problems import listing
 from scotoma.grading import grade
 from scotoma.importing.entries import Entry
+from scotoma.importing.gaps import find_gaps
 from scotoma.importing.matching import Match
 from scotoma.probes.draw import DRAW
 from scotoma.store import imported, runs
@@ -38,6 +39,9 @@ class Import:
     trials: Mapping[str, Match]
     files: Mapping[str, str]  # each with the name of its format
     skipped_rows: Sequence[str]
+    expected: Sequence[Item]  # the items that should have replies
+    planned: int = 0  # their number, where the files know of more than they hold
+    grader: str | None = None  # `--grader`
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -48,7 +52,7 @@ class Import:
             "decoding": {"temperature": None, "max_tokens": None},
             "prompt": {"style": None, "wording": None, "system": None},
             "seed": 0,
-        }
+        } | ({"grader": self.grader} if self.grader else {})
 
 
 def imported_run(workspace: Workspace, name: str) -> RunRecord | None:
@@ -58,8 +62,8 @@ def imported_run(workspace: Workspace, name: str) -> RunRecord | None:
     return run
 
 
-def save(workspace: Workspace, name: str, job: Import, *, fresh: bool) -> RunRecord:
-    """The trials are stored all or none. The caller is the run's sole writer."""
+def save(workspace: Workspace, name: str, job: Import, *, fresh: bool) -> list[str]:
+    """Stores all the trials or none, and tells what the run still lacks. The caller is its sole writer."""
     run = imported_run(workspace, name)
     settled: dict[str, Verdict] = {}
     held: dict[str, str | None] = {}
@@ -93,8 +97,9 @@ def save(workspace: Workspace, name: str, job: Import, *, fresh: bool) -> RunRec
                 )
             save_trial(workspace, run, replace(trial, cached=shared), reply_ids.get(id(each.entry)))
         _record(run, job)
+        gaps = _record_gaps(workspace, run, job)
         runs.save_run(workspace, run)
-    return run
+    return gaps
 
 
 def _rightly_cued(matches: Mapping[str, Match], verdicts: Mapping[str, Verdict]) -> dict[str, Match]:
@@ -154,7 +159,9 @@ def _differs(entry: Entry, text: str | None, verdict: Verdict) -> bool:
 
 def _graded(own_id: str, match: Match) -> Trial:
     entry, item = match.entry, match.item
-    reply = Reply.failure(entry.failure) if entry.failure else Reply(entry.text, notes=entry.notes)
+    reply = (
+        Reply.failure(entry.failure) if entry.failure else Reply(entry.text, entry.status, notes=entry.notes)
+    )
     verdict = entry.verdict or grade(item, reply, entry.order)
     if not entry.is_raw and not entry.verdict:
         verdict = replace(verdict, grader=_UNNAMED)
@@ -170,12 +177,24 @@ def _graded(own_id: str, match: Match) -> Trial:
     )
 
 
+def _record_gaps(workspace: Workspace, run: RunRecord, job: Import) -> list[str]:
+    """A run that lacks a reply is incomplete, since those that were lost are seldom a fair sample."""
+    state, held = run.state, imported.held_trials(workspace, run)
+    state.planned_items = max(state.planned_items, len(job.expected), job.planned)
+    gaps = list(find_gaps(job.expected, state.planned_items, held))
+    state.unfinished = list(dict.fromkeys(probe for gap in gaps for probe in gap.probes))
+    return [gap.note for gap in gaps]
+
+
 def _record(run: RunRecord, job: Import) -> None:
     state = run.state
     state.source = state.source or job.source
     probes = (each.probe for each in job.trials.values() if each.probe != BASELINE)
     state.probes = list(dict.fromkeys([*state.probes, *probes]))
-    state.unfinished = []
+    if job.grader:
+        state.own_grader |= {
+            item.id: own for item in job.items if (own := item.own_grader) and own != job.grader
+        }
     state.skipped_rows = list(dict.fromkeys([*state.skipped_rows, *job.skipped_rows]))
     environment = {
         "scotoma": version("scotoma"),

@@ -1,6 +1,7 @@
 """Replies that were made elsewhere. They belong to their run alone, and no request ever finds them."""
 
 import json
+from typing import NamedTuple
 
 from scotoma.core.messages import Reply, Request
 from scotoma.core.trials import Condition
@@ -30,10 +31,16 @@ def held_replies(workspace: Workspace, run: RunRecord) -> dict[str, str | None]:
     return dict(workspace.connection.execute(query, (run.id,)))
 
 
-def held_conditions(workspace: Workspace, run: RunRecord) -> list[tuple[str, str, str]]:
-    """Each trial's item, probe and condition."""
-    query = "SELECT item, probe, condition FROM trials WHERE run = ?"
-    return workspace.connection.execute(query, (run.id,)).fetchall()
+class HeldTrial(NamedTuple):
+    item: str
+    probe: str
+    condition: str
+    order: str  # the item's letters, as they were shown
+
+
+def held_trials(workspace: Workspace, run: RunRecord) -> list[HeldTrial]:
+    query = "SELECT item, probe, condition, option_order FROM trials WHERE run = ?"
+    return [HeldTrial(*row) for row in workspace.connection.execute(query, (run.id,))]
 
 
 def held_prompts(workspace: Workspace, run: RunRecord, probe: str) -> list[tuple[str, Condition, str]]:

@@ -26,10 +26,11 @@ def translate(table: Table, wanted: Wanted) -> Table | None:
     columns = set(table.columns)
     if not {"target", "choices"} & columns and not any(is_list(r.cells.get("input")) for r in table.records):
         return None
-    return replace(table.with_records(map(_native, straightened(table))), layout="Inspect")
+    return replace(table.with_records(map(as_item, straightened(table))), layout="Inspect")
 
 
-def _native(record: Record) -> Record:
+def as_item(record: Record) -> Record:
+    """A sample in native columns."""
     cells = {column: cell for column, cell in record.cells.items() if column not in _USED}
     cells |= {"question": None, "answer": record.cells.get("target", cells.get("answer"))}
     try:

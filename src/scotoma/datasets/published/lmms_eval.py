@@ -63,7 +63,7 @@ def ai2d(table: Table, wanted: Wanted) -> Table | None:
     keys = [without_decimals(record.text("answer")) for record in table.records]
     if not all(key.isdecimal() for key in keys):
         return None
-    if not _is_named("ai2d", table):
+    if not is_named("ai2d", table):
         if len(table.columns) > 4 or not _is_from_hub(table) or "0" not in keys:
             return None
         if 2 * sum(map(_is_an_option, keys, table.records)) >= len(keys):
@@ -77,7 +77,7 @@ def realworldqa(table: Table, wanted: Wanted) -> Table | None:
         return None
     table = table.spelt("question", "answer")
     is_worded_so = any(_REALWORLDQA in record.text("question") for record in table.records)
-    if not is_worded_so and not _is_named("realworldqa", table):
+    if not is_worded_so and not is_named("realworldqa", table):
         return None
     return _as("RealWorldQA", table, map(with_inline_options, straightened(table)))
 
@@ -100,7 +100,7 @@ def _without_key(record: Record, placeholder: str) -> Record:
     return record.having(answer=None) if record.text("answer") == placeholder else record
 
 
-def _is_named(name: str, table: Table) -> bool:
+def is_named(name: str, table: Table) -> bool:
     return name in normalise(table.name).split("_")
 
 

@@ -14,8 +14,9 @@ from scotoma.core.items import LETTERS
 from scotoma.core.text import plural
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.inline import with_inline_options
-from scotoma.datasets.names import column_key, normalise
+from scotoma.datasets.names import column_key
 from scotoma.datasets.problems import quote
+from scotoma.datasets.published.lmms_eval import is_named
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, without_decimals
@@ -23,7 +24,7 @@ from scotoma.datasets.values import is_blank, without_decimals
 _OWN_COLUMNS = {"hint", "l2_category", "g_index"}
 _BASE64 = ("/9j/", "iVBOR")  # of a JPEG and a PNG
 _LONGEST_INDEX = 64  # an `image` this short is the index of the row that holds the picture
-_ROTATION = 1_000_000  # is added to a question's index for each rotation of its options
+ROTATION = 1_000_000  # is added to a question's index for each rotation of its options
 
 
 def translate(table: Table, wanted: Wanted) -> Table | None:
@@ -42,7 +43,7 @@ def translate(table: Table, wanted: Wanted) -> Table | None:
     images = {_index(record): record.cells.get("image") for record in records}
     records = [_with_picture(_with_text(record), images) for record in records]
     records, notes = _with_rotations(records)
-    if "mmvp" in normalise(table.name).split("_") and "pair" not in keys:
+    if is_named("mmvp", table) and "pair" not in keys:
         records = [each.having(pair=place // 2 + 1) for place, each in enumerate(records)]
     folder = _picture_folder(table)
     return replace(table.with_records(records), notes=table.notes + notes, folder=folder, layout="VLMEvalKit")
@@ -50,7 +51,7 @@ def translate(table: Table, wanted: Wanted) -> Table | None:
 
 def unrotated(index: str) -> str:
     """The index of the question that this one is a rotation of, or else its own."""
-    return str(int(index) % _ROTATION) if index.isdecimal() and len(index) < 20 else index
+    return str(int(index) % ROTATION) if index.isdecimal() and len(index) < 20 else index
 
 
 def _index(record: Record, column: str = "index") -> str:

@@ -33,7 +33,7 @@ def _are_answers(sheet: Sheet) -> bool:
 
 
 def _read_answer(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
-    (entry,) = replies.FORMAT.read(sheet, record, number)
+    entry = replies.plain_entry(sheet, record, number)
     entry = replace(entry, item_id=without_decimals(entry.item_id))
     row = {"Index": entry.item_id, "Question": entry.prompt, "Correct Answer": sheet.text(record, "answer")}
     if parts := _QUESTION_AND_OPTIONS.fullmatch(entry.prompt):

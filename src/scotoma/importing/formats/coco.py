@@ -9,4 +9,5 @@ FORMAT = replace(
     name="COCO results",
     # A record's own `id`, if it has one, numbers the caption and not the picture.
     names={**replies.FORMAT.names, "id": ("image_id",), "reply": ("caption",)},
+    fits=lambda sheet: bool(sheet.column("id") and sheet.column("reply")),
 )

@@ -9,7 +9,7 @@ from scotoma.corruptions import SEVERITIES
 from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.table import Record
 from scotoma.datasets.values import unpack
-from scotoma.importing.entries import Entry, Format, Place, Sheet
+from scotoma.importing.entries import Clues, Entry, Format, Place, Sheet
 from scotoma.probes.modality import MODES
 
 _COLUMNS = ("trial", "id", "probe", "condition", "reply")
@@ -29,6 +29,8 @@ def _read(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
         prompt=as_written(sheet.text(record, "prompt")),
         shows_pictures=place[1].get("mode") != "l",
     )
+    if place[0] != "modality":  # whose prompts are worded for each mode
+        entry = replace(entry, clues=Clues(asked=entry.prompt))
     # Such a trial never had a reply, only the answer that someone else had read.
     if sheet.text(record, "grader") == "imported":
         entry = replace(entry, text=as_written(sheet.text(record, "choice")), is_raw=False)

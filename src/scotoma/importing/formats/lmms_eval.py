@@ -2,22 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from scotoma.core.errors import InputError
 from scotoma.core.items import LETTERS
 from scotoma.datasets.inline import with_inline_options
 from scotoma.datasets.names import normalise
 from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.published.vlmevalkit import ROTATION, unrotated
 from scotoma.datasets.table import Record
 from scotoma.datasets.values import is_list, scalar_text, to_text, unpack, without_decimals
-from scotoma.importing.entries import Entry, Format, Sheet
+from scotoma.importing import rules
+from scotoma.importing.circular import as_rotated
+from scotoma.importing.entries import Clues, Entry, Format, Sheet
+from scotoma.importing.evidence import shown_order
 
 _FILE_NAME = re.compile(r"(.*?)_?samples_(.+)")
 _FAILURES = ("[LMMS_EVAL_REQUEST_FAILED", "[LMMS_EVAL_BUDGET_EXCEEDED")
 _OPTIONS = {"options", "choices", "a", "choice_a"}
-_IDS = ("id", "index", "lndex", "idx", "question_id")
+_IDS = ("id", "index", "lndex", "idx", "question_id", "questionid")
+_TRUTHS = ("answer", "answers", "caption", "captions", "caption_str")
+_PLACEHOLDERS = (*_TRUTHS, "None", "", "?", "hidden")
 
 
 def _read(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
@@ -26,18 +34,72 @@ def _read(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
     if not (position.isdecimal() and len(position) < 10):
         raise BadRow(f"the doc_id is {quote(position)}, which is no row's number")
     text, prompt = _reply(sheet, record), _prompt(sheet, record)
-    id_field, name = sheet.once(_id_field), _FILE_NAME.fullmatch(sheet.stem)
-    item_id = to_text(_doc(record).get(id_field), "the id") if id_field else position
-    yield Entry(
+    name = _FILE_NAME.fullmatch(sheet.stem)
+    benchmark, item_id = name[2] if name else sheet.stem, _item_id(sheet, record)
+    row = _row(sheet, record, prompt)
+    data_field = sheet.once(_id_field) or sheet.once(_metric_id_field)
+    data_id = scalar_text(_told(record).get(data_field or "")) or ""
+    entry = Entry(
         item_id,
         text,
         model=sheet.once(_model),
         prompt=prompt,
         failure=text if text.startswith(_FAILURES) else None,
-        row=({} if id_field else {"id": item_id}) | _row(sheet, record, prompt),
-        position=int(position),
-        benchmark=name[2] if name else sheet.stem,
+        row=({} if sheet.once(_id_field) else {"id": item_id}) | row,
+        clues=Clues(
+            asked=scalar_text(_told(record).get("question")) or prompt,
+            options=_lettered(record),
+            truth=row.get("answer")
+            if scalar_text(row.get("answer")) == sheet.glance(record, "target")
+            else None,
+            data_id=data_id,
+            is_numbered=True,
+            position=int(position),
+        ),
+        benchmark=benchmark,
+        rule=rules.rule_of(benchmark),
+        planned=sheet.once(_planned),
     )
+    first = sheet.once(_by_index).get(unrotated(index := _index(record)), record)
+    turn = int(index) // ROTATION if first is not record else 0
+    if rotated := as_rotated(entry, shown_order(_lettered(first), _lettered(record)), turn):
+        (original,) = _read(sheet, first, number)
+        clues = replace(original.clues, options=entry.clues.options, truth=None)
+        entry = replace(rotated, item_id=original.item_id, clues=clues)
+    yield entry
+
+
+def _item_id(sheet: Sheet, record: Record) -> str:
+    if id_field := sheet.once(_id_field):
+        return to_text(_doc(record).get(id_field), "the id")
+    return without_decimals(sheet.glance(record, "doc_id"))
+
+
+def _index(record: Record) -> str:
+    return scalar_text(_told(record).get("index")) or ""
+
+
+def _by_index(sheet: Sheet) -> dict[str, Record]:
+    return {index: record for record in sheet.records if (index := _index(record))}
+
+
+def _lettered(record: Record) -> tuple[str, ...]:
+    told = _told(record)
+    return tuple(text for each in LETTERS if (text := scalar_text(told.get(each))) and text != "nan")
+
+
+def _planned(sheet: Sheet) -> int:
+    """Every doc_id up to the last was asked. A circular benchmark's rows are more than its items."""
+    if any(unrotated(index) != index for index in sheet.once(_by_index)):
+        return 0
+    places = (without_decimals(sheet.glance(record, "doc_id")) for record in sheet.records)
+    return max((int(each) + 1 for each in places if each.isdecimal() and len(each) < 10), default=0)
+
+
+def _placeholder(sheet: Sheet) -> str | None:
+    """A task with no single ground truth logs a column's name as every target, and a hidden one logs None."""
+    targets = {scalar_text(record.cells.get("target")) for record in sheet.records}
+    return target if len(targets) == 1 and (target := targets.pop()) in _PLACEHOLDERS else None
 
 
 def _reply(sheet: Sheet, record: Record) -> str:
@@ -63,9 +125,15 @@ def _doc(record: Record) -> Mapping[str, Any]:
     return doc if isinstance(doc := record.cells.get("doc"), Mapping) else {}
 
 
-def _id_field(sheet: Sheet) -> str | None:
+def _told(record: Record) -> Mapping[str, Any]:
+    """The doc. Where it is not logged, a task's metrics often carry what it said."""
+    metrics = (each for each in record.cells.values() if isinstance(each, dict))
+    return _doc(record) or {name: cell for each in metrics for name, cell in each.items()}
+
+
+def _id_field(sheet: Sheet, fields_of: Callable[[Record], Mapping[str, Any]] = _doc) -> str | None:
     """The field that tells every doc apart, if there is one."""
-    docs = {sheet.glance(record, "doc_id"): _doc(record) for record in sheet.records}.values()
+    docs = {sheet.glance(record, "doc_id"): fields_of(record) for record in sheet.records}.values()
     fields = {normalise(field): field for doc in docs for field in doc}
     for field in (fields[name] for name in _IDS if name in fields):
         if len({scalar_text(doc.get(field)) for doc in docs} - {"", None}) == len(docs):
@@ -73,22 +141,42 @@ def _id_field(sheet: Sheet) -> str | None:
     return None
 
 
+def _metric_id_field(sheet: Sheet) -> str | None:
+    return _id_field(sheet, _told)
+
+
 def _row(sheet: Sheet, record: Record, prompt: str) -> dict[str, Any]:
-    doc, target = _doc(record), record.cells.get("target")
+    doc, placeholder = _doc(record), sheet.once(_placeholder)
+    target = record.cells.get("target") if placeholder is None else None
     fields = {normalise(field) for field in doc}
+    if placeholder is not None and not sheet.given.has_data and not any(doc.get(each) for each in _TRUTHS):
+        raise InputError(
+            f"{sheet.table.source} does not hold the ground truth, as every target is {quote(placeholder)}: "
+            "pass --data DATA, the items that these replies answer"
+        )
     if "question" in fields:
         # Its pictures are never logged, but their columns tell the data set's layout.
         row = {**doc, "image_1" if fields & {"question_type", "sub_task"} else "image": None}
         is_position = (scalar_text(doc.get("answer")) or "").isdecimal() and target in tuple(LETTERS)
         row |= {"answer": target} if is_position or not fields & {"answer", "correct_answer"} else {}
+        row |= (
+            {"answer": doc["answers"]}
+            if target is None and "answers" in doc and not row.get("answer")
+            else {}
+        )
         return row if fields & _OPTIONS else _with_options(row)
-    if "caption" in prompt.lower() and is_list(references := unpack(target, "the target")):
+    written = target if placeholder is None else next(filter(None, map(doc.get, _TRUTHS)), None)
+    if "caption" in prompt.lower() and is_list(references := unpack(written, "the target")):
         return {"references": references}
-    # A task's metrics often carry what its doc said.
-    metrics = (each for each in record.cells.values() if isinstance(each, dict))
-    said = {name: cell for each in metrics for name, cell in each.items()}
-    row = {"question": prompt, "answer": target, "category": scalar_text(said.get("category"))}
+    said = _told(record)
+    row = {"question": prompt, "answer": written, "category": scalar_text(said.get("category"))}
     row |= {"pair": pair + 1} if isinstance(pair := said.get("pair_index"), int) else {}
+    if (options := _lettered(record)) and (question := scalar_text(said.get("question"))):
+        hint = scalar_text(said.get("hint"))
+        return row | {
+            "question": f"Hint: {hint}\n{question}" if hint not in (None, "", "nan") else question,
+            "options": options,
+        }
     return _with_options(row)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from scotoma.datasets.problems import BadRow
 from scotoma.datasets.table import Record
 from scotoma.datasets.values import is_list, to_text, unpack
-from scotoma.importing.entries import Entry, Format, Sheet
+from scotoma.importing.entries import Clues, Entry, Format, Sheet
 
 _OUTPUT_ONLY = ("index", "response", "response_temp", "prompt", "prompts", "responses", "corrections")
 _STAGE_2 = re.compile(r"true_false|false_true")
@@ -32,6 +32,7 @@ def _read(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
         model=folder.name if stratum else "",
         prompt=sheet.text(record, "prompt"),
         row={"new_id": item_id, **({"num": int(stratum[1])} if stratum else {}), **row},
+        clues=Clues(asked=sheet.text(record, "question"), truth=record.cells.get("answer")),
     )
     stage = _STAGE_2.search(sheet.stem)
     if not stage:
