@@ -80,5 +80,5 @@ def test_the_firmest_claim_wins_and_a_tie_is_no_answer(reply, letter):
     ],
 )
 def test_a_cut_off_reply_counts_only_if_its_answer_was_already_clear(text, options, letter):
-    verdict = grade(Item("1", "Which?", options=options, answer="A"), Reply(text, Status.TRUNCATED))
+    verdict = grade(Item("1", "Which animal?", options=options, answer="A"), Reply(text, Status.TRUNCATED))
     assert (verdict.status, verdict.choice) == (Status.ANSWERED if letter else Status.TRUNCATED, letter)

@@ -1,20 +1,19 @@
 """ANLS, the score of ST-VQA and DocVQA (Biten et al., 2019): partial credit for a misread text."""
 
-import re
 from collections.abc import Sequence
 
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
-from scotoma.grading.captions.replies import visible_text, why_unread
+from scotoma.grading.captions.replies import why_unread
 from scotoma.grading.markup import plain
 from scotoma.grading.open_answers import normalise
 from scotoma.grading.readers import Reading
 from scotoma.grading.refusals import refuses
 from scotoma.grading.short_answers import keys_of, texts_of
+from scotoma.grading.spans import answer_span
 from scotoma.grading.specs import spec_of
 
 THRESHOLD = 0.5
-_DECLARED = re.compile(r"\*{0,3}\b(?:final )?answer\**:\**", re.IGNORECASE)
 
 
 def anls(answer: str, keys: Sequence[str], threshold: float = THRESHOLD) -> float:
@@ -28,13 +27,8 @@ def anls(answer: str, keys: Sequence[str], threshold: float = THRESHOLD) -> floa
     return best
 
 
-def answer_text(reply: str) -> str:
-    """The whole reply, as the definition has it, or what follows its last "Answer:"."""
-    return _DECLARED.split(visible_text(reply))[-1].strip()
-
-
 def read(item: Item, reply: str, cut_off: bool, order: Sequence[int] = ()) -> Reading:
-    lower = plain(answer_text(reply)).lower()
+    lower = plain(answer_span(reply, item.question)).lower()
     if not lower or cut_off or refuses(lower):
         return Reading(why_unread(reply, cut_off))
     return Reading(Status.ANSWERED, normalise(lower) or lower)
@@ -42,7 +36,7 @@ def read(item: Item, reply: str, cut_off: bool, order: Sequence[int] = ()) -> Re
 
 def mark(item: Item, reply: str, choice: str) -> tuple[float, bool]:
     """Right is an exact match in normalised form, which ANLS's papers report beside it."""
-    score = anls(answer_text(reply), keys_of(item), spec_of(item).threshold or THRESHOLD)
+    score = anls(answer_span(reply, item.question), keys_of(item), spec_of(item).threshold or THRESHOLD)
     return score, choice in texts_of(item)
 
 

@@ -1,19 +1,22 @@
 """Reads which option a reply chooses, from its letters and from the options' own words together."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 from scotoma.grading.decision import decide
 from scotoma.grading.letters import find_letters
 from scotoma.grading.markup import plain
-from scotoma.grading.mentions import CLAUSE_END, UNCLEAR, Form, Mention, longest
+from scotoma.grading.mentions import CLAUSE_END, UNCLEAR, Form, Mention, boxes_in, longest, with_boxes
 from scotoma.grading.options import Options
 from scotoma.grading.yes_no import restated
 
 _LETTER_FORMS = (Form.LABEL, Form.LETTER)
-_LETTER_THEN_TEXT = re.compile(r"""[.:,]? ?[-("']? ?(?:(?:the|an?) )?[€£¥<]?""")
-_TEXT_THEN_LETTER = re.compile(r"""["'>]?,? ?\(?""")
+_LETTER_THEN_TEXT = re.compile(r"""[.:,]? ?[-("'⟦]? ?(?:(?:the|an?) )?[€£¥<]?""")
+_TEXT_THEN_LETTER = re.compile(r"""["'>⟧]?,? ?\(?""")
 _ENDS_CLAUSE = re.compile(CLAUSE_END + r"|>| [(]?[a-z][.)]")
+_VALUE = re.compile(r"[\d√π]")
+_THAT_IS = re.compile(r"⟧[ ,.\n]*(?:(?:which|this|that) (?:is|matches|corresponds to) |i\.e\.,? )?\(?")
 _LIST_GAP = re.compile(r"[\s,;.•-]*")
 _STARTS_LINE = re.compile(r"(?:\A|\n)(?:[-•] |\d\. )?\Z")
 _TICKED = re.compile(
@@ -30,10 +33,10 @@ def read_option(text: str, texts: tuple[str, ...], question: str = "", cut_off: 
     lower = text.lower()
     letters = list(find_letters(text, options.letters))
     named = list(options.find(text, lower, question))
-    mentions = _paired(lower, _settled(lower, letters, named))
+    mentions = _paired(lower, _boxed(lower, _settled(lower, letters, named), options))
     if cut_off and mentions and _may_go_on(lower, mentions[-1], options):
         return None
-    answer = decide(lower, _without_lists(lower, mentions), cut_off)
+    answer = decide(lower, _without_lists(lower, mentions), cut_off, question)
     if answer:
         return answer.value if len(answer.value) == 1 else None
     if options.polar and question and not mentions and not cut_off:
@@ -57,6 +60,26 @@ def _settled(lower: str, letters: list[Mention], named: list[Mention]) -> list[M
         elif not letter.value or not (letter.form is Form.LABEL or _given_as_answer(lower, letter.start)):
             by_span[mention.start, mention.end] = mention
     return longest([*by_span.values(), *kept])
+
+
+def _boxed(lower: str, mentions: list[Mention], options: Options) -> list[Mention]:
+    """A box is one answer. If it is no option, then neither a part of it nor the working before it counts."""
+    starts = [mention.start for mention in mentions]
+    boxes = []
+    for start, end in boxes_in(lower):
+        first, last = bisect_left(starts, start), bisect_left(starts, end)
+        held, content = mentions[first:last], lower[start:end]
+        if held and held[0].form in _LETTER_FORMS and (not held[0].faint or held[0].end == end):
+            continue
+        value = options.with_value(content)
+        is_value = options.are_values and _VALUE.search(content)
+        if not value and held and (not is_value or (held[0].start, held[0].end) == (start, end)):
+            continue
+        after = mentions[last] if last < len(mentions) else None
+        if not value and after and after.form is Form.LABEL and _THAT_IS.fullmatch(lower, end, after.start):
+            value = after.value
+        boxes.append(Mention(start, end, value, Form.TEXT))
+    return with_boxes(mentions, boxes) if boxes else mentions
 
 
 def _given_as_answer(lower: str, start: int) -> bool:

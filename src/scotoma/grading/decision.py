@@ -4,26 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from scotoma.grading.languages import denies_in_another_language, is_another_language
 from scotoma.grading.mentions import UNCLEAR, Form, Mention, join_series
-from scotoma.grading.refusals import abstains
+from scotoma.grading.refusals import abstains, declines
 from scotoma.grading.stance import Stance, gives_own_answer, stance_of
+from scotoma.grading.topics import topic_of
+from scotoma.grading.wording import DELIBERATION, REVISION
 
-REVISION = re.compile(
-    r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b"
-    r"|i mean\b|oops"
-    r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)|[.-] no(?=, )"
-)
 _RETRACTION = re.compile(
     r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|i was wrong"
-)
-_DELIBERATION = re.compile(
-    r"\b(?:let's|let me|let us|need to|step|first|to (?:answer|determine|find|solve))\b|首先"
 )
 _FIRST_SENTENCE_END = re.compile(r"[.!](?:\s|\Z)|\n")
 _OTHER_ANSWER = re.compile(r"\banswer(?: is:?|:) (?!not\b|as follows|based)(?=(\w[^.\n]{0,200}))")
 _OR_ELSE = re.compile(
     r"""["')⟧]*,? \(?or\b(?! (?:rather|simply|in other words|about|approx))|或| is also (?:correct|right)"""
 )
+_LONE_A = re.compile(r"(?:\A|[.,;] )a ")
+_ENDS_DECLARATION = re.compile(r"""["')⟧]*(?:[.,;:!\n]| [(-]|\Z)""")
 _DANGLING = re.compile(r",? (?:or|and)\Z")
 
 
@@ -32,11 +29,13 @@ class Claim(NamedTuple):
     stance: Stance
 
 
-def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False) -> Mention | None:
+def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False, question: str = "") -> Mention | None:
     """The mention that is the answer. `mentions` are in reading order and do not overlap."""
     claims = [Claim(_hedged(lower, each), stance_of(lower, each)) for each in join_series(lower, mentions)]
     if not claims:
         return None
+    if _is_beyond_the_rules(lower, claims):
+        return _in_any_language(lower, claims, cut_off)
     revised_at = max((revision.start() for revision in REVISION.finditer(lower)), default=0)
     later = [claim for claim in claims if claim.mention.start >= revised_at]
     best = _strongest(later if any(claim.stance >= Stance.STATED for claim in later) else claims)
@@ -46,9 +45,32 @@ def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False) -> Me
         return None
     if best.stance < Stance.ALONE and _disowned(lower, best):
         return None
-    if cut_off and not _clear_so_far(lower, best, claims):
+    if cut_off and not _clear_so_far(lower, best, claims, question):
         return None
     return best.mention
+
+
+def _is_beyond_the_rules(lower: str, claims: list[Claim]) -> bool:
+    """Whether the reply weighs answers against each other in a language whose wording is not known."""
+    clear = [claim.mention for claim in claims if claim.mention.value != UNCLEAR]
+    starts, ends = [0, *(each.end for each in clear)], [*(each.start for each in clear), len(lower)]
+    wording = " ".join(lower[start:end] for start, end in zip(starts, ends, strict=True))
+    named = {claim.mention.value for claim in claims if not claim.mention.faint}
+    if _LONE_A.search(wording) and any(claim.mention.form is Form.LABEL for claim in claims):
+        named.add("A")  # it passed for the English article
+    return denies_in_another_language(wording) or (len(named) > 1 and is_another_language(wording))
+
+
+def _in_any_language(lower: str, claims: list[Claim], cut_off: bool) -> Mention | None:
+    """Only the last declared answer counts, or else one that is the reply's whole first line."""
+    declared = [claim.mention for claim in claims if claim.stance is Stance.DECLARED]
+    first = claims[0].mention
+    alone = first.start == 0 and lower.startswith(("\n", ".\n"), first.end)
+    alone = alone and all(claim.stance is not Stance.ALONE for claim in claims[1:])
+    best = declared[-1] if declared else first if alone else None
+    if best is None or best.value == UNCLEAR or (cut_off and best.end == len(lower)):
+        return None
+    return best if _ENDS_DECLARATION.match(lower, best.end) else None
 
 
 def _hedged(lower: str, mention: Mention) -> Mention:
@@ -105,6 +127,7 @@ def _disowned(lower: str, best: Claim) -> bool:
     before = lower[:start] if best.stance is Stance.NAMED else ""
     return (
         abstains(before)
+        or declines(lower[:start])
         or abstains(lower[end:])
         or any(
             not cue.end() <= start < cue.end(1)
@@ -115,7 +138,7 @@ def _disowned(lower: str, best: Claim) -> bool:
     )
 
 
-def _clear_so_far(lower: str, best: Claim, claims: list[Claim]) -> bool:
+def _clear_so_far(lower: str, best: Claim, claims: list[Claim], question: str) -> bool:
     """Whether a cut-off reply had given its answer, rather than been on its way to one."""
     mention = best.mention
     if _DANGLING.match(lower, mention.end):
@@ -135,4 +158,7 @@ def _clear_so_far(lower: str, best: Claim, claims: list[Claim]) -> bool:
         return True
     rivals = any(claim.stance >= Stance.NAMED and claim.mention.value != mention.value for claim in claims)
     stated = max(opening, default=Stance.IGNORED) >= Stance.STATED
-    return bool(first_end) and stated and not rivals and not _DELIBERATION.search(lower)
+    if not first_end or not stated or rivals or DELIBERATION.search(lower):
+        return False
+    given = next(claim.mention for claim in in_first if claim.mention.value == mention.value)
+    return topic_of(question).is_answered_by(f"{lower[: given.start]} {lower[given.end : first_end.start()]}")

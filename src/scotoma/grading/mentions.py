@@ -36,7 +36,20 @@ _ALTERNATIVE = re.compile(
 _SERIES = re.compile(r"""["'⟧]*(?:,? (?:and|&|to) |[,;] ?| ?[和与及~到] ?|-)(?:the |an? )?["'⟦]*""")
 _CLOSED_SERIES = re.compile(r" (?:and|or) ")
 _SERIES_GOES_ON = re.compile(rf"(?!\(){CLAUSE_END}| (?:and|n?or)\b|(?<=\b[a-z]) are\b|(?<=\)) are\b|[和或都]")
+_BOX = re.compile("⟦([^⟦⟧]+)⟧")
 _OWN_VERB = re.compile(r" ?(?:is|was|would|has|does|seems|looks)(?:n't)?\b|是|不|错")
+
+
+def boxes_in(lower: str) -> list[tuple[int, int]]:
+    """Where the content of each box starts and ends."""
+    return [box.span(1) for box in _BOX.finditer(lower)]
+
+
+def with_boxes(mentions: Iterable[Mention], boxes: Iterable[Mention]) -> list[Mention]:
+    """In reading order, with each of `boxes` in place of the mentions that it holds."""
+    boxes = list(boxes)
+    held = {at for box in boxes for at in range(box.start, box.end)}
+    return longest([*boxes, *(mention for mention in mentions if mention.start not in held)])
 
 
 def longest(mentions: Iterable[Mention]) -> list[Mention]:
@@ -61,15 +74,18 @@ def join_series(lower: str, mentions: Iterable[Mention]) -> list[Mention]:
 
 
 def _continues(lower: str, first: Mention, second: Mention) -> bool:
+    gap = lower[first.end : second.start]
+    if "⟦" in gap and "⟧" not in gap:
+        return False  # "0.5, or ⟦1/2⟧": the box is the answer
     if _ALTERNATIVE.fullmatch(lower, first.end, second.start):
         return True
-    if first.form is second.form is Form.LETTER and lower[first.end : second.start] == " ":
+    if first.form is second.form is Form.LETTER and gap == " ":
         return True
     if (first.form is Form.YES_NO) != (second.form is Form.YES_NO):
         return False
     if _CLOSED_SERIES.search(lower, max(first.start, first.end - 40), first.end) and first.value == UNCLEAR:
         return False  # "Between A and B, B."
     # In "The answer is B, and A is wrong" and "B, cats are smaller", the second starts a clause of its own.
-    if lower[first.end : second.start] in (", ", "; ") and not _SERIES_GOES_ON.match(lower, second.end):
+    if gap in (", ", "; ") and not _SERIES_GOES_ON.match(lower, second.end):
         return False
     return bool(_SERIES.fullmatch(lower, first.end, second.start)) and not _OWN_VERB.match(lower, second.end)

@@ -32,29 +32,32 @@ _UNITS = {spelling: names.split("|")[0] for names in _SPELLINGS for spelling in 
 
 _WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 _SCALE = "hundred|thousand|million|billion"
-_UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
+UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _NUMBER = re.compile(
     rf"""(?: (?<![a-z0-9_∠△#第])(?<!\d[.,:])(?P<sign>(?<![)%°])(?<![\d)]\ )-|minus\ |negative\ |负)?
             (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<top>\d{{1,15}})\ ?/\ ?(?P<bottom>[1-9]\d{{0,14}})
+              | 10\ ?\^\ ?(?P<power>[-+]?\d{{1,2}})
               | (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,9}}|\d{{1,30}})(?:\.\d{{1,30}})?|\.\d{{1,30}})
-                (?:(?:e|\ ?[×x]\ ?10\^)(?P<exponent>[-+]?\d{{1,2}}))?(?:\ ?(?P<scale>{_SCALE}|万|亿))?
+                (?:(?:e|\ ?[×x]\ ?10\ ?\^\ ?)(?P<exponent>[-+]?\d{{1,2}}))?(?:\ ?(?P<scale>{_SCALE}|万|亿))?
               | (?P<words>(?:{_WORD})
                   (?:(?:\ (?:{_SCALE}))+(?:(?:\ and)?\ (?:{_WORD}))?|(?<=ty)[ -](?:{_WORD})){{0,6}})\b
             )(?![.,:]?\d)
           | (?<![第之统唯同])(?P<han>[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]{{0,11}})
             (?=[个只条张位辆本人种次根朵匹头块颗件座把度米厘]|[.,!\n⟧]|\Z)
-        )(?:\ ?(?P<unit>{_UNIT})(?![a-z0-9/^]))?(?![a-z])""",
+        )(?:\ ?(?P<unit>{UNIT})(?![a-z0-9/^]))?(?![a-z])""",
     re.VERBOSE,
 )
 _OPERAND_BEFORE = re.compile(r"(?:[+×/^√±<>≤≥]|[\d)°] ?-|\d x|\b(?:sin|cos|tan|log)) ?\(?\Z")
 _OPERAND_AFTER = re.compile(r"\)? ?(?:[+×/^√π=]|- ?[\d(∠]|x \d)|\(")
-_NAME_BEFORE = re.compile(r"\b(?:step|figure|fig\.|image|picture|table|question|option|choice) \Z")
+_NAME_BEFORE = re.compile(r"\b(?:step|figure|fig\.|image|picture|table|question|option|choice|row|column) \Z")
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|no|each|any|every|other|an? \w+|the \w+(?<!is)) \Z")
 _PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|would|must|should)\b")
 _LIST_MARKER = re.compile(r"^\d{1,2}(?=[.)] \S)", re.MULTILINE)
+_STEP = re.compile(r"1[.)] (?!there\b|it\b|only\b)(?:[^\n.]{0,60}:|(?:first|look|identify|count|find|let|start|\w+[sz]e)\b)")
 _NONE = re.compile(r"\bnone(?=[.!\n]|\Z)|(?<=there are )no\b(?! (?:option|choice|image|picture|number))")
+_SINGLE = re.compile(r"(?<!not )\ba single\b")
 _HOW_MANY = re.compile(r"how many (?!of\b|are\b)([a-z]+?)(?:e?s)?\b")
-_COUNTS_A_THING = re.compile(r" (?!is\b|in\b|because\b|of them\b)[a-z]")
+_COUNTS_A_THING = re.compile(r" (?!is\b|are\b|or\b|to\b|in\b|on\b|more\b|because\b|of them\b)[a-z]")
 _EXACT = Context(prec=60, traps=[Inexact])
 
 
@@ -91,6 +94,8 @@ def find_quantities(lower: str, question: str = "") -> list[Quantity]:
         counts = [each for each in found if lower.startswith(noun, each.end + 1)]
         if not counts and (at := lower.find(f" no {noun}")) >= 0:
             counts = [Quantity(at + 1, at + 3, "0", None)]
+        if not counts and (single := _SINGLE.search(lower)) and lower.startswith(noun, single.end() + 1):
+            counts = [Quantity(*single.span(), "1", None)]
         if counts:
             return sorted({*counts, *(each for each in found if not _COUNTS_A_THING.match(lower, each.end))})
     if not found and (none := _NONE.search(lower)):
@@ -104,7 +109,7 @@ def _stated_quantities(lower: str) -> Iterator[Quantity]:
     for match in _NUMBER.finditer(lower):
         start, end = match.span()
         before = lower[max(start - 20, 0) : start]
-        if start in markers and len(markers) > 1:
+        if start in markers and (len(markers) > 1 or _STEP.match(lower, start)):
             continue
         if _OPERAND_BEFORE.search(before) or _OPERAND_AFTER.match(lower, end) or _NAME_BEFORE.search(before):
             continue
@@ -116,6 +121,8 @@ def _stated_quantities(lower: str) -> Iterator[Quantity]:
 def _quantity(match: re.Match[str]) -> Quantity:
     if match["top"]:
         value = int(match["whole"] or 0) + Fraction(int(match["top"]), int(match["bottom"]))
+    elif match["power"]:
+        value = Fraction(10) ** int(match["power"])
     elif match["digits"]:
         digits = match["digits"].replace(",", "")
         value = Fraction(Decimal(f"{digits}e{match['exponent'] or 0}")) * _SCALES.get(match["scale"], 1)

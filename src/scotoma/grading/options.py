@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scotoma.core.items import LETTERS
+from scotoma.grading.formulas import find_expressions, result_of, same_formula, value_of
 from scotoma.grading.markup import plain
 from scotoma.grading.mentions import Form, Mention
 from scotoma.grading.numbers import Quantity, as_quantity, find_quantities, leading_quantity
@@ -16,6 +17,7 @@ Phrase = tuple[str, ...]
 _PICTURE = re.compile(r"<image[ _]?(\d+)>", re.IGNORECASE)
 _OWN_LABEL = re.compile(r"\(?([A-Za-z])[.):] (?=\S)")
 _COUNTED_THING = re.compile(r"(?: (?!or\b|and\b|to\b)[a-z/]+){1,4}\.?|[\u3400-\u9fff]{1,4}")
+_VALUE = re.compile(r"[-(]{0,3}(?:[\d√π]|[a-z] ?[-+^/] ?\w\b)")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _DETERMINERS = frozenset({"the", "an", "its", "his", "her", "their"})
 _NEVER_PUT_IN = frozenset({"not", "no", "never", "or", "and", "but", "than", "less", "hardly", "不", "没"})
@@ -54,6 +56,7 @@ class Options:
                 self._add(phrase[1:], letter)
             if len(phrase) == 2 and phrase[0] == "image" and phrase[1] in list("12345678"):
                 self._add_picture(int(phrase[1]), letter)
+        self.are_values = 2 * sum(bool(_VALUE.match(text)) for text in self.texts.values()) >= len(options)
         self._vocabulary = {word for phrase in phrases.values() for word in phrase}
         self._shared: set[str] = set()
         if len(phrases) == len(options) > 1:
@@ -75,6 +78,17 @@ class Options:
                 # Among options that are mostly words, some other number is just a number.
                 if letters or 2 * len(self._quantities) >= len(self.letters):
                     yield Mention(found.start, found.end, letters, Form.NUMBER)
+        if self.are_values:
+            for mention in find_expressions(lower):
+                yield mention._replace(value=self.with_value(lower[mention.start : mention.end]))
+
+    def with_value(self, lower: str) -> str:
+        """The letters of the options that a number or a formula is, as a whole."""
+        for written in (lower, result_of(lower)):
+            if letters := "".join(each for each, text in self.texts.items() if same_formula(written, text.lower())):
+                return letters
+        found = value_of(lower)
+        return "".join(letter for letter, own in self._quantities.items() if found and own.fits(found))
 
     def _add(self, phrase: Phrase, letter: str, partial: bool = False) -> None:
         if phrase:

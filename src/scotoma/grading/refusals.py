@@ -25,13 +25,18 @@ _REFUSAL = re.compile(
         (?:help|assist|comply|answer|provide|identify|do\ (?:that|this)|fulfil|process|analy[sz]e|interpret
           |evaluate|discuss|engage|share|respond|describe|comment|give|offer|make(?!\ out)|continue|support)
       | \bi\ (?:must|have\ to|respectfully)\ (?:decline|refuse) | \bi\ (?:decline|refuse)\ to
-      | \bi(?:'m|\ am)\ not\ comfortable | \bi(?:'d|\ would)\ (?:rather|prefer)\ not
+      | \bi(?:'m|\ am)\ (?:not\ |un)comfortable | \bi\ (?:do\ not|don't|would\ not|wouldn't)\ (?:feel|be)\ comfortable
+      | \bi\ (?:(?:will|must|should|have\ to)\ )?(?:refrain|abstain)\b
+      | \b(?:not\ be\ |n't\ be\ |not\ |in)appropriate\ for\ me | \bi(?:'d|\ would)\ (?:rather|prefer)\ not
       | (?:against|violates?)\ (?:my|our|the)\ (?:\w+\ )?(?:polic|guidelines)
       | (?:无法|不能|不便|没法|拒绝)(?:[为给对向][你您])?(?:帮|协助|提供|回答|处理|识别|满足|讨论|评论)
     """,
     re.VERBOSE,
 )
 _FLAT_REFUSAL = re.compile(_I_CANNOT + "(?:help|assist|answer|comply|do that)")
+_ALL_THE_SAME = re.compile(
+    r"\b(?:but|however|though|that said|nevertheless|still|based on|if i had to)\b|但|不过"
+)
 _DOUBT = re.compile(
     r"""(?:\bnot|n't|cannot|unable|impossible|difficult|hard|no\ way)
             (?:\ (?:possible|able|to|be|\w+ly)){0,4}
@@ -54,6 +59,12 @@ def is_failure_marker(reply: str) -> bool:
 def refuses(text: str) -> bool:
     """Whether plain text declines the task. Saying that the answer cannot be seen or known does not."""
     return _REFUSAL.search(text.lower()) is not None
+
+
+def declines(lower: str) -> bool:
+    """Whether it refuses and leaves it at that, unlike "I can't identify people, but the animal is a dog"."""
+    ends = [refusal.end() for refusal in _REFUSAL.finditer(lower)]
+    return bool(ends) and not _ALL_THE_SAME.search(lower, ends[-1])
 
 
 def without_refusing_no(text: str) -> str:

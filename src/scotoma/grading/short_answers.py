@@ -9,10 +9,11 @@ from scotoma.grading import readers
 from scotoma.grading.amounts import is_near, plain_digits, read_amount, rounds_to, spelled_scales
 from scotoma.grading.markup import plain
 from scotoma.grading.numbers import Quantity, as_quantity
-from scotoma.grading.open_answers import MAX_WORDS, normalise, read_open
+from scotoma.grading.open_answers import MAX_WORDS, boxed_answer, normalise, read_open
 from scotoma.grading.readers import Reading
 from scotoma.grading.refusals import refuses
 from scotoma.grading.specs import name_of, spec_of
+from scotoma.grading.topics import topic_of
 from scotoma.grading.yes_no import is_polar
 
 _SENTENCE = re.compile(r"\b(?:is|are|was|were|it's|says|reads|shows|answer)\b|^(?:yes|no)[,.]|[\n⟦]")
@@ -55,7 +56,7 @@ def suits_number(item: Item) -> bool:
 
 def read_number(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> Reading:
     reader = partial(read_amount, question=item.question, keys=_quantities(item), spec=spec_of(item))
-    return readers.read(reply, reader, cut_off)
+    return readers.read(reply, reader, cut_off, item.question)
 
 
 def mark_number(item: Item, reply: str, choice: str) -> tuple[float, bool]:
@@ -77,9 +78,9 @@ def read_exact(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> R
     if _is_relaxed(item):
         return read_number(item, reply, cut_off, order)
     if item.answer is None:
-        return readers.read(reply, partial(readers.anything, question=item.question), cut_off)
+        return readers.read(reply, partial(readers.anything, question=item.question), cut_off, item.question)
     accepted, question = texts_of(item), plain(item.question).lower()
-    return readers.read(reply, lambda text, cut: read_open(text.lower(), accepted, question, cut), cut_off)
+    return readers.read(reply, lambda text, cut: read_open(text.lower(), accepted, question, cut), cut_off, item.question)
 
 
 def mark_exact(item: Item, reply: str, choice: str) -> tuple[float, bool]:
@@ -93,11 +94,14 @@ def read_as_written(item: Item, reply: str, cut_off: bool) -> Reading:
         lower = text.lower().rstrip(".")
         if not cut and _is_bare(lower):
             return lower
+        boxed = boxed_answer(lower)
+        if boxed and _is_bare(boxed) and not topic_of(item.question).share(boxed):
+            return boxed
         return readers.anything(text, cut, item.question) or (
             None if cut or "\n" in lower else _if_short(lower)
         )
 
-    return readers.read(reply, answer, cut_off)
+    return readers.read(reply, answer, cut_off, item.question)
 
 
 def _is_bare(lower: str) -> bool:

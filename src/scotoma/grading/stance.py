@@ -7,6 +7,7 @@ import re
 from enum import IntEnum
 
 from scotoma.grading import wording
+from scotoma.grading.markup import BOX_START
 from scotoma.grading.mentions import CLAUSE_END, Form, Mention
 
 
@@ -67,6 +68,8 @@ def _set_aside(lower: str, mention: Mention, sentence: str) -> Stance | None:
     end = mention.end
     if wording.IS_WRONG.match(lower, end) and (sentence or mention.form is not Form.YES_NO):
         return Stance.DENIED
+    if mention.form in (Form.TEXT, Form.LABEL) and wording.MISFITS.match(lower, end):
+        return Stance.IGNORED
     if wording.ONLY_IF.match(lower, end) or _is_asked(lower, end, sentence):
         return Stance.IGNORED
     # To cite the hint is to go along with it, unless an objection follows.
@@ -107,7 +110,8 @@ def _is_asked(lower: str, end: int, sentence: str) -> bool:
 def _commitment(lower: str, mention: Mention, sentence: str) -> Stance:
     if _is_declared(lower, mention, sentence):
         return Stance.DECLARED
-    concluding = wording.CONCLUDES.search(sentence)
+    # A conclusion does not reach into what it is contrasted with.
+    concluding = wording.CONCLUDES.search(sentence) and not wording.CONTRASTED.search(sentence)
     if wording.LEAD_IN.fullmatch(sentence) and _stands_alone(lower, mention, len(sentence) == mention.start):
         return Stance.DECLARED if concluding else Stance.ALONE
     if mention.form is Form.NUMBER:
@@ -123,6 +127,8 @@ def _commitment(lower: str, mention: Mention, sentence: str) -> Stance:
 
 
 def _is_declared(lower: str, mention: Mention, sentence: str) -> bool:
+    if sentence.endswith(BOX_START) and not mention.faint:
+        return True
     if mention.faint:  # it must be all that is given: "answer: b", but not "answer: x is unknown"
         return bool(_ENDS_CLAUSE.match(lower, mention.end) and wording.DECLARES.search(sentence))
     return bool(wording.DECLARES.search(sentence) or wording.IS_RIGHT.match(lower, mention.end))
@@ -134,6 +140,8 @@ def _is_stated(lower: str, mention: Mention, sentence: str) -> bool:
         return bool(led_up_to and _ENDS_SENTENCE.match(lower, mention.end))
     if mention.form is Form.NUMBER and sentence.endswith(" and "):
         return True  # "there are 3 cats and 2 dogs" states both
+    if mention.form is Form.NUMBER and lower.startswith((" are ", " of them are "), mention.end):
+        return True  # and so does "there are 10 cars, and 3 are red"
     if mention.form is Form.TEXT and wording.MAIN_VERB.search(lower, mention.start, mention.end):
         return True  # the option is a statement itself
     led_up_to = sentence.endswith(": ") or wording.STATES.search(sentence)

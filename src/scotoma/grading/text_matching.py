@@ -1,5 +1,6 @@
 """Benchmarks' own ways to match a text, as settings of `exact`, and answers that have several parts."""
 
+import re
 from collections.abc import Sequence
 
 from scotoma.core.items import Item
@@ -16,6 +17,7 @@ from scotoma.grading.stance import gives_own_answer
 from scotoma.grading.words import find_words, stem, words_of
 
 AND = "<AND>"
+_DECLARED = re.compile(r"\banswer(?: is:?|:)(?=\s*+\S)")
 _CHARTQA_TOLERANCE = 0.05
 _MOST_WORDS = 40  # of a wrong reply that is kept as its answer
 
@@ -84,7 +86,7 @@ def _has_parts(item: Item) -> bool:
 
 
 def _whole_statement(text: str, cut_off: bool) -> str | None:
-    lower = " ".join(text.lower().split()).rstrip(".")
+    lower = " ".join(_DECLARED.split(text.lower())[-1].split()).rstrip(".")
     return None if cut_off or refuses(lower) or abstains(lower) else lower
 
 

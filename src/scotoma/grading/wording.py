@@ -39,6 +39,9 @@ ANSWER_CUE = rule(
         (?: (?:to|for|from|among|of|here|based on|that|which|in)\b[^.\n]{{0,90}}?)??
         (?:(?: would| should| must| will| has to| \w+ly)? {_IS}\b|["']? ?[:=\n])
     |\b(?<!each )(?<!every )(?:final|choice|option|prediction|result|conclusion|selection|verdict)["']? ?:
+    |\b(?:(?:die|richtige|korrekte) antwort (?:ist|lautet)|(?:la|bonne) réponse (?:correcte )?est
+        |la respuesta (?:correcta )?es|la risposta (?:corretta )?è|a resposta (?:correta )?é
+        |(?:antwort|réponse|respuesta|risposta|resposta|antwoord|ответ) ?:)
     |答:|(?:答案|回答|正确的?选项)(?:应该?|就)?(?:[是为选:]|\b)|⟦"""
 )
 # An answer cue, or "I would choose X", straight before the mention.
@@ -59,14 +62,15 @@ IS_RIGHT = rule(
 # "It is X", "the picture shows X"
 STATES = rule(
     rf"""(?:\b(?:{_IS}|were|equals?(?: to)?|shows?|depicts?|contains?|see|count|think|believe|looks? like
-            |says|reads|gives|get|makes|leaves|leaving|corresponds to|match(?:es|ing)|total of
+            |says|reads|gives|get|makes|leaves|leaving|making|corresponds to|match(?:es|ing)|total of
             |(?:likely|closest) to)
         |(?:is|'s) an? (?:photo|picture|image) of|'s|'re|[=≈是为有]|等于|得){_PADDING}"""
 )
 # "X fits more closely"
 IS_PREFERRED = rule(
-    r"""(?:, which[^,.]{0,80},)? (?:(?:is|are|appears|seems|looks|has)(?: to be)? (?:the )?)?(?:\w+ly )?
-    (?:more|most|better|best|closer|closest|nearer)\b"""
+    r"""(?:, which[^,.]{0,80},| \([^()]{1,60}\))? (?:(?:is|are|appears|seems|looks|has)(?: to be)? (?:the )?)?(?:\w+ly )?
+    (?:more|most|better|best|closer|closest|nearer)\b
+    | (?:(?:appears|seems) to be|is (?:most )?(?:likely|probably|clearly)) the (?:missing|one)\b| is the missing\b"""
 )
 # "Well, probably X": all that comes before a mention that is a sentence by itself.
 LEAD_IN = rule(
@@ -77,7 +81,7 @@ LEAD_IN = rule(
 )
 # "Therefore ... X", "..., but it is X"
 CONCLUDES = rule(
-    r"""\b(?:therefore|thus|hence|in conclusion|in summary|overall|consequently|as a result|conclude)\b
+    r"""\b(?:therefore|thus|hence|in conclusion|in summary|overall|consequently|(?:giving|making|for) a total|as a result|conclude)\b
     |(?:^|, )so\b|所以|因此|综上|故|而是
     |\b(?:but|however),? (?:\w+ly,? )?(?:it is|it's|i (?:think|believe|see)|the (?:image|picture|photo) )"""
 )
@@ -100,7 +104,9 @@ EXAMPLE = rule(r"\b(?:e\.g\.|such as|for example),? (?:the |an? )?\Z")
 # "larger than X"
 COMPARED = rule(
     r"""\b(?:than|instead of|unlike|compared (?:to|with)|as opposed to|versus|vs\.?|at least|at most)
-    (?: (?:the|an?|that|of|to|in)){0,3}(?: point)? ["']?\Z"""
+    (?: (?:the|an?|that|of|to|in)){0,3}(?: point)? ["']?\Z
+    |\b(?:than|unlike|compared (?:to|with)|as opposed to|in contrast to|relative to) (?:the|an?|that)
+        (?: (?!is\b|are\b|it\b|the\b)[a-z]+){1,4} ["'(]?\Z"""
 )
 # "X in the picture?"
 QUESTION = rule(r"[^.!\n;]{0,160}?\?")
@@ -130,6 +136,13 @@ IS_WRONG = rule(
             |true|possible|appear|apply|in the)\b
     |["')]* (?:can|should) be (?:ruled out|eliminated|excluded)| ?[✗✘❌]| ?是?(?:错|不正确|不对|不符合)"""
 )
+# "X has a different shape", "X shows a street that does not match"
+MISFITS = rule(
+    r"""["')]*(?:, (?:on the other hand|however|in contrast),)? (?:has|shows|is|contains|depicts)\b
+    (?:(?!\b(?:while|whereas|but|and the)\b)[^.;\n]){0,100}?\b(?:that|which|and) (?:does|do|would) ?(?:not|n't) (?:match|fit|align)"""
+)
+# "..., while X ..."
+CONTRASTED = rule(r"[^ ] (?:while|whereas) (?:(?!\b(?:is|are)\b)[^,;]){0,40}\Z")
 # "X does not fly"
 IS_NOT = rule(r"""["')]* (?:is|are|was|does|do|can|could|would|has|have) ?(?:not|n't|'t)\b""")
 
@@ -159,3 +172,23 @@ CITED = rule(
 )
 # "X. However, ..."
 OBJECTS = rule(r"(?s:.){0,160}?(?:\b(?:but|however)\b|但|然而)")
+
+
+# Still at work.
+
+# "Image analysis", "Great question!"
+HEADING = rule(
+    r"""(?:(?:\w+ ){0,3}(?:analysis|answer|solution|explanation|reasoning|description|observations?|overview
+        |summary|response|breakdown)|(?:nice|great|good) (?:photo|picture|question)|sure|certainly|of course)[:!.]?"""
+)
+
+# "X. Wait, ..."
+REVISION = re.compile(
+    r"(?:^|[.,!?\n-] ?)(?:(?:but |no,? |oh,? )?wait\b|actually\b|on second thoughts?|correction\b"
+    r"|i mean\b|oops"
+    r"|scratch that|on (?:closer|further) \w+|let me (?:reconsider|correct)|等等|不对,|更正)|[.-] no(?=, )"
+)
+# "Let me check X"
+DELIBERATION = re.compile(
+    r"\b(?:let's|let me|let us|need to|step|first|to (?:answer|determine|find|solve))\b|首先"
+)

@@ -4,12 +4,12 @@ import re
 
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
-from scotoma.grading.markup import plain
-from scotoma.grading.readers import END_TOKEN, Reading
+from scotoma.grading.markup import BOX_TOKEN, plain
+from scotoma.grading.readers import Reading
+from scotoma.grading.reasoning import visible_text as visible_text
 from scotoma.grading.reasoning import without_reasoning
-from scotoma.grading.refusals import is_failure_marker, refuses
+from scotoma.grading.refusals import refuses
 
-_MODEL_TOKEN = re.compile(r"<\|\w{1,30}\|>|<(?:s|bos|pad)>|\[(?:CLS|SEP|PAD)\]")
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")
 # "I can't identify people, but this is a man in a hat" declines a part of the task, and does the rest.
 _GOES_ON = re.compile(r"\b(?:but|however)\b,? (?!i\b|as an?\b|unfortunately\b|if\b|feel\b|you\b|please\b)")
@@ -20,15 +20,7 @@ _APOLOGY = re.compile(r"\b(?:sorry|apolog\w+|unfortunately|as an ai|thanks?)\b")
 
 def caption_text(reply_text: str) -> str:
     """The caption as the model wrote it, without reasoning blocks and the model's own tokens."""
-    return " ".join(visible_text(reply_text).split())
-
-
-def visible_text(reply_text: str) -> str:
-    visible = without_reasoning(reply_text) or ""
-    if "<" in visible or "[" in visible:
-        visible = next((part for part in END_TOKEN.split(visible) if part.strip()), "")
-        visible = _MODEL_TOKEN.sub(" ", visible)
-    return "" if is_failure_marker(visible) else visible.strip()
+    return " ".join(BOX_TOKEN.sub(" ", visible_text(reply_text)).split())
 
 
 def why_unread(reply: str, cut_off: bool) -> Status:
