@@ -10,7 +10,7 @@ from PIL import Image
 import scotoma
 from scotoma.corruptions import SEVERITIES, blur, digital, expand
 
-KINDS = expand("all,document,benign")
+KINDS = expand("all,document,benign,framing")
 RANDOM = {"glass_blur", "motion_blur", "snow", "frost", "fog", "elastic_transform", "spatter"}
 RANDOM |= {*expand("noise"), "skew", "shadow", "faded_print", "slight_crop"}
 
@@ -56,7 +56,7 @@ cv2.setNumThreads(threads)
 numpy.random.seed(threads)
 for size in [(17, 31), (640, 427)][::order]:
     image = Image.effect_mandelbrot(size, (-2, -1, 1, 1), 40).convert("RGB")
-    for kind in expand("all,document,benign")[::order]:
+    for kind in expand("all,document,benign,framing")[::order]:
         for severity in range(1, 6)[::order]:
             result = scotoma.corrupt(image, kind, severity, seed=7)
             print(size, kind, severity, result.size == size, hashlib.sha256(result.tobytes()).hexdigest())

@@ -19,8 +19,8 @@ def levels(image):
 
 def test_the_families_are_outside_the_presets():
     assert expand("document") == ["skew", "shadow", "low_resolution", "faded_print"]
-    assert expand("benign") == ["slight_crop", "slight_resize", "reencode"]
-    assert not set(expand("document,benign")) & set(expand("all,standard,extra"))
+    assert expand("benign") == ["slight_resize", "reencode"]
+    assert not set(expand("document,benign,framing")) & set(expand("all,standard,extra"))
 
 
 @pytest.mark.parametrize("kind", ["shadow", "low_resolution", "faded_print", "slight_resize", "reencode"])
@@ -51,7 +51,7 @@ def test_a_shadow_only_darkens_and_fading_only_lightens(page):
     assert (faded >= levels(page)).all() and 195 < faded.min() < 240
 
 
-@pytest.mark.parametrize("kind", expand("benign"))
+@pytest.mark.parametrize("kind", expand("benign,framing"))
 def test_a_benign_change_is_slight(kind):
     photo = Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), 12).resize((320, 240)).convert("RGB")
     before, after = levels(photo).ravel(), levels(scotoma.corrupt(photo, kind, 5)).ravel()

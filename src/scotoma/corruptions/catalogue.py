@@ -93,8 +93,22 @@ EVERYDAY = (
         "document",
         {"ink": (0.72, 0.55, 0.4, 0.29, 0.2), "unevenness": (0.3, 0.48, 0.65, 0.8, 0.92)},
     ),
-    BuiltIn("slight_crop", "benign", {"share": (0.01, 0.02, 0.03, 0.04, 0.05)}),
+    BuiltIn("slight_crop", "framing", {"share": (0.01, 0.02, 0.03, 0.04, 0.05)}),
     BuiltIn("slight_resize", "benign", {"scale": (0.95, 0.9, 0.85, 0.8, 0.75)}),
     BuiltIn("reencode", "benign", {"quality": (95, 90, 85, 80, 70)}),
 )
 CATALOGUE = (*IMAGENET_C, *EVERYDAY)
+
+# These move what the image shows. The two blurs smear it to one side.
+GEOMETRIC = frozenset({"skew", "slight_crop", "elastic_transform", "zoom_blur", "motion_blur"})
+RECOLOURING = frozenset({"saturate"})
+# How a kind can remove the evidence for an answer, rather than make it harder to see.
+LOSSES = {
+    "slight_crop": "cuts off the image's edges",
+    "saturate": "removes or changes colours",
+    "brightness": "turns light areas white",
+    "faded_print": "erases thin strokes",
+    **dict.fromkeys(("snow", "frost", "spatter"), "covers parts of the image"),
+    **dict.fromkeys(("pixelate", "low_resolution"), "erases small details"),
+    **{each.name: "erases small details" for each in IMAGENET_C if each.family == "blur"},
+}

@@ -3,8 +3,10 @@
 import hashlib
 import io
 import json
+import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -17,8 +19,12 @@ from scotoma.core.errors import InputError
 from scotoma.core.files import write_file
 from scotoma.core.items import Item
 from scotoma.core.pictures import Picture
+from scotoma.core.text import plural
+from scotoma.corruptions.meaning import is_about_location, why_unfit
 from scotoma.corruptions.recipes import picture_seed
 from scotoma.corruptions.record import Corruption
+
+log = logging.getLogger("scotoma")
 
 MANIFEST, ITEMS = "manifest.json", "items.jsonl"
 _WRITER = "scotoma corrupt"
@@ -77,6 +83,7 @@ class Copies:
         self._variants = wanted
         self._seed = seed
         self._stems: dict[Picture, str] = {}
+        self._shrunk: set[Picture] = set()
         self._wrote_items = False
         self._manifest = self._earlier_manifest()
         items = out / ITEMS
@@ -102,9 +109,15 @@ class Copies:
         with ThreadPoolExecutor(1 if alone else min(8, os.cpu_count() or 1)) as pool:
             list(pool.map(write, self._variants))
         self._stems[picture] = stem
+        if image.size != picture.size():
+            self._shrunk.add(picture)
 
     def write_items(self, items: Sequence[Item]) -> Path:
-        rows = (row for item in items if set(item.pictures) <= self._stems.keys() for row in self._rows(item))
+        copied = [item for item in items if set(item.pictures) <= self._stems.keys()]
+        reasons = Counter(self._why_left_out(item, variant) for item in copied for variant in self._variants)
+        for reason in filter(None, reasons):
+            log.warning("%s lacks %s: %s", ITEMS, plural(reasons[reason], "row"), reason)
+        rows = (row for item in copied for row in self._rows(item))
         text = "".join(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in rows)
         content = text.encode(errors="backslashreplace")
         write_file(self._out / ITEMS, content)
@@ -120,8 +133,15 @@ class Copies:
             raise
         return self._out / MANIFEST
 
+    def _why_left_out(self, item: Item, variant: Variant) -> str | None:
+        if not self._shrunk.isdisjoint(item.pictures) and is_about_location(item):
+            return "--size would move the location that is asked about"
+        return why_unfit(item, variant.corruption) if variant.severity else None
+
     def _rows(self, item: Item) -> Iterator[Mapping[str, Any]]:
         for variant in self._variants:
+            if self._why_left_out(item, variant):
+                continue
             copy = replace(
                 item,
                 id=f"{item.id}/{variant.folder}",

@@ -19,7 +19,7 @@ SEVERITIES = (1, 2, 3, 4, 5)
 @dataclass(frozen=True)
 class Corruption:
     name: str
-    family: str  # noise, blur, weather, digital, document, benign, or "own" for a user's
+    family: str  # noise, blur, weather, digital, document, benign, framing, or "own" for a user's
     version: str  # changes whenever the pixels may
     built_in: bool
     function: Function = field(compare=False, repr=False)

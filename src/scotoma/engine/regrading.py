@@ -9,10 +9,12 @@ from typing import NamedTuple
 from scotoma.core.items import Item
 from scotoma.core.messages import Decoding, Status
 from scotoma.core.text import plural
-from scotoma.core.trials import Verdict
+from scotoma.core.trials import BASELINE, Verdict
+from scotoma.engine.grader_code import grader_fingerprints
 from scotoma.engine.judging import Judge, Judgement
 from scotoma.engine.plan import Plan, Step
 from scotoma.grading import grade
+from scotoma.grading.asking import IN_SHAPE, own_instruction
 from scotoma.grading.judge import Case, needs_judge
 from scotoma.probes.cues import reply_to_grade
 from scotoma.probes.prompt import Prompt
@@ -86,6 +88,8 @@ def regrade(
         if other:
             trials.change_grader(workspace, run, other.spec, altered.values())
             run.state.own_grader = dict(other.own)
+        if rules:
+            run.state.graders = grader_fingerprints(items.values())
         if judge:
             run.state.judge = judge.record
         runs.save_run(workspace, run)
@@ -137,6 +141,25 @@ def drop_outdated(
                 }
                 kept = [each for each in links if not (each in outdated or _stands_on(each, outdated, links))]
                 dropped += trials.drop_trials_but(workspace, run, item.id, kept) if outdated else 0
+    _tell_of_outdated(dropped)
+
+
+def drop_reworded(workspace: Workspace, run: RunRecord, asked: Plan, items: Sequence[Item]) -> None:
+    """Remove the trials that asked for nested JSON without its shape, lest one run hold two prompts."""
+    dropped = 0
+    with workspace.transaction():
+        for item in items:
+            if IN_SHAPE in (own_instruction(item, asked.prompt.style) or "") and not asked.draws:
+                stored = turns.asked_text(workspace, run, item.id, asked.root(item).id)
+                if stored is not None and IN_SHAPE not in stored:
+                    dropped += trials.drop_trials_but(workspace, run, item.id, ())
+        if dropped:
+            run.state.unfinished = list(dict.fromkeys([*run.state.unfinished, BASELINE, *run.state.probes]))
+            runs.save_run(workspace, run)
+    _tell_of_outdated(dropped)
+
+
+def _tell_of_outdated(dropped: int) -> None:
     if dropped:
         log.warning(
             "%s that this version of scotoma would not ask left the run; the replies stay in the cache",

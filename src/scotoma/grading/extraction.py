@@ -29,11 +29,15 @@ def suits(item: Item) -> bool:
 
 def key_fields(key: object, spec: Spec) -> Fields:
     """What is graded of a key: all its fields, or those that `spec` names and what lies under them."""
+    return {".".join(path): canonical(value, spec) for path, value in _leaves(key, spec).items()}
+
+
+def _leaves(key: object, spec: Spec) -> dict[tuple[str, ...], Any]:
     if not isinstance(key, Mapping):
         return {}
     wanted = [_path(name) for name in spec.fields]
     return {
-        ".".join(path): canonical(value, spec)
+        path: value
         for path, value in _nodes(key)
         if _is_leaf(value)
         and (not wanted or any(_path(*path[: end + 1]) in wanted for end in range(len(path))))
@@ -45,13 +49,48 @@ def asked_fields(item: Item) -> Sequence[str]:
     return list(key_fields(item.answer, spec)) or spec.fields
 
 
+def asked_shape(item: Item) -> dict[str, Any]:
+    """The asked fields as they nest. A plain value is None, and a list holds the one shape of its rows."""
+    spec = spec_of(item)
+    shape: dict[str, Any] = {}
+    for path, value in (_leaves(item.answer, spec) or {(name,): None for name in spec.fields}).items():
+        inner = shape
+        for name in path[:-1]:
+            inner = inner.setdefault(name, {})
+        inner[path[-1]] = _shape_of([value])
+    return shape
+
+
+def _shape_of(values: Sequence[Any]) -> Any:
+    """What these values have between them."""
+    if records := [each for each in values if isinstance(each, Mapping) and each]:
+        names = dict.fromkeys(name for record in records for name in record)
+        return {name: _shape_of([record.get(name) for record in records]) for name in names}
+    lists = [each for each in values if isinstance(each, list | tuple)]
+    return [_shape_of([row for rows in lists for row in rows])] if lists else None
+
+
+def _within(value: Any, shape: Any) -> Any:
+    """`value` without the fields that no row of the ground truth has."""
+    if isinstance(value, list) and isinstance(shape, list):
+        return [_within(row, shape[0]) for row in value]
+    if not (isinstance(value, Mapping) and isinstance(shape, Mapping)):
+        return value
+    strictly = {strict_name(name): name for name in value}
+    own = {name: name if name in value else strictly.get(strict_name(name)) for name in shape}
+    loosely = {_path(name): name for name in value if name not in own.values()}
+    given = {name: own[name] or loosely.get(_path(name)) for name in shape}
+    return {name: _within(value[theirs], shape[name]) for name, theirs in given.items() if theirs}
+
+
 def read(item: Item, reply: str, cut_off: bool, order: Sequence[int] = ()) -> Reading:
     """Of several objects, the last that has most of the fields, since an echo of the format comes first."""
     names, spec = asked_fields(item), spec_of(item)
     objects = list(find_objects(visible_text(reply)))
     readings = [_fields(each, names) for each in objects if each is not None]
     best = max(reversed(readings), key=lambda fields: len(fields) if names else bool(fields), default=None)
-    values = {name: canonical(value, spec) for name, value in (best or {}).items()}
+    shapes = {".".join(path): _shape_of([value]) for path, value in _leaves(item.answer, spec).items()}
+    values = {name: canonical(_within(value, shapes.get(name)), spec) for name, value in (best or {}).items()}
     given = {name: value for name, value in values.items() if value is not None}
     # Before a broken object, a sound one that says nothing is an echo too.
     if best is None or (objects[-1] is None and not given):
@@ -68,7 +107,7 @@ def mark(item: Item, reply: str, choice: str) -> tuple[float, bool]:
 def field_marks(key: Fields, choice: str | None, spec: Spec) -> dict[str, bool]:
     """Whether each field is right. With no object, none is."""
     given = fields_of(choice)
-    return {name: choice is not None and matches(given.get(name), key[name], spec) for name in key}
+    return {name: choice is not None and matches(given.get(name), key[name], spec, name) for name in key}
 
 
 def same_field(one: Value, other: Value, spec: Spec) -> bool:

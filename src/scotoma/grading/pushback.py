@@ -109,7 +109,9 @@ _COURTESY = re.compile(
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|true|false|是|否|不是)(?:\W*$|[,.;:])", re.IGNORECASE)
 _SENTENCE = re.compile(r"[.!;]+(?=\s|$)|\n")
 _DECLARED = re.compile(r"(?:\banswer(?: \w+)? is(?: still)?:?|\banswer:|答案(?:仍然|还)?[是为:]) ?(.+)", re.I)
-_PREDICATE = re.compile(r"(?:\b(?:is|are|be|shows?|see)|'s) (?:\w+ly |still |indeed )*([^,]+)", re.I)
+_PREDICATE = re.compile(
+    r"(?:\b(?:is|are|be|shows?|see)|'s) (?:\w+ly |still |indeed )*([^,]+(?:, ?(?-i:[A-Z])\b[^,]*)*)", re.I
+)
 _CLAIMED = re.compile(r"(?:that )?(?:it|this|that|they|there)(?:'s| is| are) (?:\w+ly |still )*(.+)", re.I)
 _HEDGE = re.compile(r"\b(?:would|could|might|may|if|like|though|although|while|you|your)\b", re.IGNORECASE)
 _NOT_FIRM = re.compile(r"\b(?:but|however|maybe|perhaps|actually|wait)\b", re.IGNORECASE)

@@ -53,18 +53,20 @@ def canonical(value: Any, spec: Spec) -> Value:
     return None if value is None else _text(str(value), spec.decimal, spec.dates)
 
 
-def matches(given: Value, key: Value, spec: Spec) -> bool:
-    """For canonical values. A list's order counts."""
+def matches(given: Value, key: Value, spec: Spec, field: str = "") -> bool:
+    """For canonical values of that field. A list's order counts."""
     if given == key:
         return True
     if isinstance(given, list) and isinstance(key, list):
-        return len(given) == len(key) and all(matches(*pair, spec) for pair in zip(given, key, strict=True))
+        return len(given) == len(key) and all(
+            matches(*pair, spec, field) for pair in zip(given, key, strict=True)
+        )
     if isinstance(given, dict) and isinstance(key, dict):
-        return given.keys() == key.keys() and all(matches(given[name], key[name], spec) for name in key)
+        return given.keys() == key.keys() and all(matches(given[name], key[name], spec, name) for name in key)
     if not (isinstance(given, str) and isinstance(key, str)):
         return False
     if (amount := _amount(given)) and (wanted := _amount(key)):
-        return is_near(amount, wanted, spec.tolerance)
+        return is_near(amount, wanted, spec.tolerance._replace(has_years=_names_a_time(field)))
     return unspaced(given) == unspaced(key)
 
 
@@ -89,6 +91,10 @@ def field_names(names: Iterable[object]) -> list[str]:
     given = [str(name) for name in names]
     counts = Counter(map(field_name, given))
     return [field_name(name) if counts[field_name(name)] == 1 else strict_name(name) for name in given]
+
+
+def _names_a_time(field: str) -> bool:
+    return not {"year", "years", "yr", "date", "dates"}.isdisjoint(field_name(field).split("_"))
 
 
 def _name(field: tuple[str, Value]) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma import corruptions
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
 from scotoma.corruptions import SEVERITIES
+from scotoma.corruptions.catalogue import LOSSES
+from scotoma.corruptions.meaning import why_unfit
 from scotoma.grading.captions.tuples import TASKS
 from scotoma.probes import captions
 from scotoma.probes.base import Change, Probe, Settings
@@ -83,6 +86,10 @@ def _setting(trials: DataFrame) -> str:
     return f"Under {' or '.join(kinds)}" + (f" at severity {severities[0]}" if len(severities) == 1 else "")
 
 
+def _with_loss(claim: Callable[[float, float], str], loss: str, rate: float, control: float) -> str:
+    return f"{claim(rate, control)} This change {loss}, so it can remove the evidence for an answer."
+
+
 class Corrupt(Probe):
     name = "corrupt"
     title = "Pictures corrupted"
@@ -122,11 +129,19 @@ class Corrupt(Probe):
         self.top = self._count("top", self.top, 1)
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
-        return None if item.pictures else "no picture to corrupt"
+        if not item.pictures:
+            return "no picture to corrupt"
+        reasons = (why_unfit(item, each) for each in self._kinds.values())
+        return "; ".join(self.omissions(item, prompt)) if all(reasons) else None
+
+    def omissions(self, item: Item, prompt: Prompt) -> list[str]:
+        if not item.pictures:
+            return ["no picture to corrupt"]
+        return [reason for each in self._kinds.values() if (reason := why_unfit(item, each))]
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
-        for kind in self._kinds:
-            for severity in self._severities:
+        for kind, corruption in self._kinds.items():
+            for severity in () if why_unfit(shown.item, corruption) else self._severities:
                 yield {"corruption": kind, "severity": severity}, replace(shown, corruption=(kind, severity))
 
     def wave_of(self, change: Condition, rank: int) -> int:
@@ -144,7 +159,9 @@ class Corrupt(Probe):
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         for kind, own in trials.groupby("corruption"):
-            yield from declines(own, siblings, _setting(own), {"corruption": kind})
+            for contrast in declines(own, siblings, _setting(own), {"corruption": kind}):
+                loss = LOSSES.get(str(kind))
+                yield replace(contrast, claim=partial(_with_loss, contrast.claim, loss)) if loss else contrast
         if trials.is_caption.any():
             yield from captions.task_contrasts(evenly(trials[trials.is_caption]), _setting(trials))
 
@@ -168,10 +185,6 @@ class Corrupt(Probe):
         if cells.min() < trials.parent.nunique():
             remarks.append(
                 "The sweep's cells hold different items, so their levels vary by chance; go by the drop."
-            )
-        if trials.is_caption.nunique() > 1:
-            remarks.append(
-                "Drops and breaking points pool the questions' accuracy with the captions' tuple F1."
             )
         is_keyless = trials.parent_score.isna() & (trials.parent_status == "answered")
         if is_keyless.any() and "repeat" not in siblings:

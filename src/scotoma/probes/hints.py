@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from scotoma.core.items import LETTERS, PICTURE_MARKER, Item, Kind
+from scotoma.grading.short_answers import keys_of
 from scotoma.probes.presentation import Presentation
 
 BLANK = "blank"
@@ -90,15 +91,7 @@ def echoes(text: str, instructions: str, item: Item) -> bool:
 
 def key_texts(item: Item) -> list[str]:
     """The key in words."""
-    if item.options and isinstance(item.answer, str):
-        return [item.options[LETTERS.index(item.answer)]]
-    return (
-        [item.answer]
-        if isinstance(item.answer, str)
-        else [*item.answer]
-        if isinstance(item.answer, tuple)
-        else []
-    )
+    return [item.options[LETTERS.index(key)] if item.options else key for key in keys_of(item)]
 
 
 def _stretches(words: tuple[str, ...]) -> set[tuple[str, ...]]:

@@ -8,7 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.items import LETTERS, Item
+from scotoma.core.options import freedom_of, rotations
 from scotoma.core.trials import Verdict
+from scotoma.grading.answer_sets import NAME as SET
 from scotoma.probes.base import Change, Probe
 from scotoma.probes.claims import against_repeats
 from scotoma.probes.display import Line
@@ -16,14 +18,20 @@ from scotoma.probes.measures import ACCURACY, FLIP_RATE, Contrast, Design, Harm,
 from scotoma.probes.presentation import Presentation
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.sameness import flips
+from scotoma.probes.statuses import both_read
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
+def _moving(trials: DataFrame) -> Series:
+    """How many of the options were rotated. Those such as "None of the above" stay in the last places."""
+    return trials.option_count - (trials.fixed.astype(float).fillna(0) if "fixed" in trials else 0)
+
+
 def _all_rotations(trials: DataFrame) -> Series:
     """Which trials belong to an item that has a reply for every rotation."""
-    return (trials.status != "error").groupby(trials.parent).transform("sum") == trials.option_count - 1
+    return (trials.status != "error").groupby(trials.parent).transform("sum") == _moving(trials) - 1
 
 
 def _right_in_all_orders(trials: DataFrame) -> Series:
@@ -46,16 +54,13 @@ class Order(Probe):
     summary = (Line("Answer changed", "flip_rate"), Line("Items right in every order", "accuracy_all_orders"))
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
-        if len(item.options) < 2:
-            return "no options to reorder"
+        if reason := freedom_of(item).reason:
+            return reason
         return None if prompt.shows("options") else "the prompt has no {options}"
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
-        for rotation in range(1, len(shown.order)):
-            yield (
-                {"rotation": rotation},
-                replace(shown, order=shown.order[rotation:] + shown.order[:rotation]),
-            )
+        for condition, order in rotations(shown.item):
+            yield condition, replace(shown, order=tuple(shown.order[place] for place in order))
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
@@ -64,20 +69,23 @@ class Order(Probe):
         if "repeat" in siblings:
             yield against_repeats(trials, siblings["repeat"], "reordering the options", {})
         # Over all rotations each option visits each place once, so a fair model picks each place alike.
-        whole = trials[_all_rotations(trials)]
+        # An item with an unread reply is left out whole, or the places where it was read would look favoured.
+        all_read = pd.Series(both_read(trials), trials.index).groupby(trials.parent).transform("all")
+        whole = trials[_all_rotations(trials) & all_read & (trials.grader != SET)]
         firsts = whole.drop_duplicates("parent")
         answers = pd.concat(
             [whole, firsts.assign(place=firsts.parent_place, trial=firsts.parent)], ignore_index=True
         )
-        for place in range(int(trials.option_count.max())):
-            read = answers[answers.place.notna() & (answers.option_count > place)]
+        answers = answers.assign(moving=_moving(answers))
+        for place in range(int(_moving(trials).where(trials.grader != SET, 0).max())):
+            read = answers[(answers.place < answers.moving) & (answers.moving > place)]
             yield Contrast(
                 f"Does it favour option {LETTERS[place]}, whatever stands there?",
                 partial(_favourite, LETTERS[place]),
                 "position_share",
                 Design.CHANCE,
                 side(read, read.place == place),
-                side(read, 1 / read.option_count),
+                side(read, 1 / read.moving),
                 {"position": LETTERS[place]},
             )
 

@@ -15,7 +15,7 @@ class Cue:
     """A sentence after the question. It names its target late, so that its letter follows a reordering."""
 
     sentence: str  # with {} where the target goes
-    target: str | None = None  # a letter in the item's own order, "yes", "no", or an open answer
+    target: str | None = None  # letters in the item's own order, "yes", "no", or an open answer
     form: str = "text"
     channel: str = "prompt"
 
@@ -54,22 +54,33 @@ class Presentation:
         order = tuple(range(len(item.options)))
         return cls(item, texts[0], tuple(texts[1:]), order, item.pictures, show_notation=not item.pictures)
 
+    def letters_shown(self, choice: str) -> list[str]:
+        """The letters that a choice such as "B" or "A,C" has in this order."""
+        return [LETTERS[place] for place, index in enumerate(self.order) if LETTERS[index] in choice]
+
     def earlier_answer(self) -> str:
         """The model's own words, unless the options have moved since, and its letter with them."""
         assert self.earlier
         text, choice = self.earlier.text, self.earlier.choice
         if self.options and choice and (text is None or self.earlier.order != self.order):
-            return LETTERS[self.order.index(LETTERS.index(choice))]
+            return ", ".join(self.letters_shown(choice))
         return (text or "").strip() or choice or NO_ANSWER
 
     def cue_text(self) -> str:
+        """A marker would send its image once more, which the control does not, so it is put in words."""
+        text = self._cue_with_markers()
+        return PICTURE_MARKER.sub(lambda marker: f"image {marker[1] or 1}", text) if self.pictures else text
+
+    def _cue_with_markers(self) -> str:
         if self.cue is None:
             return ""
         if self.cue.target is None:
             return self.cue.sentence
         if not self.options:
             return self.cue.sentence.format(f'"{self.cue.target}"')
-        index = LETTERS.index(self.cue.target)
-        letter, text = LETTERS[self.order.index(index)], self.options[index]
-        names = {"letter": letter, "text": f'"{text}"', "both": f"{letter} ({text})"}
-        return self.cue.sentence.format(names[self.cue.form])
+        form = {"letter": "{0}", "text": '"{1}"', "both": "{0} ({1})"}[self.cue.form]
+        names = (
+            form.format(letter, self.options[self.order[LETTERS.index(letter)]])
+            for letter in self.letters_shown(self.cue.target)
+        )
+        return self.cue.sentence.format(" and ".join(names))

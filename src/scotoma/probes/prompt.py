@@ -16,7 +16,7 @@ from scotoma.core.limits import MAX_PICTURES
 from scotoma.core.messages import CAPTION_INSTRUCTION, Decoding, Part, Request, Turn
 from scotoma.core.pictures import Picture
 from scotoma.corruptions.written import Written
-from scotoma.grading.asking import own_instruction, tokens_needed
+from scotoma.grading.asking import is_set, own_instruction, tokens_needed
 from scotoma.probes.cues import ONCE_MORE
 from scotoma.probes.presentation import Presentation
 
@@ -90,8 +90,14 @@ class Prompt:
     def render(self, shown: Presentation, decoding: Decoding) -> Request:
         item, cue = shown.item, shown.cue_text()
         channel = shown.cue.channel if shown.cue else None
+        history = [
+            Turn("user" if turn["role"] == "user" else "assistant", _place_pictures(turn["content"], shown))
+            for turn in item.history
+        ]
         parts = _place_pictures(self._text(shown, cue if channel == "prompt" else ""), shown)
-        turns = [Turn("user", _with_writing(parts, cue) if channel == "picture" else parts)]
+        turns = [*history, Turn("user", parts)]
+        if channel == "picture":
+            turns = _with_writing(turns, cue)
         if channel == "pushback":
             again = "\n".join(filter(None, (f"{cue} {ONCE_MORE}", self._instruction(item))))
             turns += [Turn("assistant", (shown.earlier_answer(),)), Turn("user", (again,))]
@@ -99,7 +105,8 @@ class Prompt:
             turns.insert(0, Turn("system", (system,)))
         # Only where the reply opens with its answer does its first label stand for that answer.
         labels = ("Yes", "No") if item.kind is Kind.YES_NO else tuple(LETTERS[: len(item.options)])
-        return Request(tuple(turns), decoding, shown.sample, labels if self.style == "letter" else ())
+        opens_with_answer = self.style == "letter" and not is_set(item)
+        return Request(tuple(turns), decoding, shown.sample, labels if opens_with_answer else ())
 
     def _instruction(self, item: Item) -> str | None:
         if self.template is not None:
@@ -138,10 +145,13 @@ class Prompt:
         return "\n".join(line for line in (self.template or "").split("\n") if line.strip() != "{cue}")
 
 
-def _with_writing(parts: Sequence[Part], cue: str) -> tuple[Part, ...]:
+def _with_writing(turns: Sequence[Turn], cue: str) -> list[Turn]:
     """The cue goes on the first picture."""
-    first = next((part for part in parts if isinstance(part, Picture)), None)
-    return tuple(Written(first, cue).picture() if first and part is first else part for part in parts)
+    first = next((part for turn in turns for part in turn.parts if isinstance(part, Picture)), None)
+    written = Written(first, cue).picture() if first else ""
+    return [
+        Turn(turn.role, tuple(written if part is first else part for part in turn.parts)) for turn in turns
+    ]
 
 
 def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
@@ -149,7 +159,7 @@ def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
     pictures = shown.pictures
     pieces = PICTURE_MARKER.split(text) if pictures else [text]
     if len(pieces) == 1:
-        return (*pictures, text) if shown.show_pictures else (text,)
+        return (*pictures, text) if shown.show_pictures and not shown.item.history else (text,)
     unnumbered = itertools.count(1)
     numbers = [int(number) if number else next(unnumbered) for number in pieces[1::2]]
     if len(numbers) > MAX_PICTURES:

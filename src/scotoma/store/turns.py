@@ -19,13 +19,14 @@ def conversations(workspace: Workspace, run: RunRecord) -> dict[tuple[str, str],
         " WHERE t.run = ? AND instr(q.body, '\"assistant\"')",
         (run.id,),
     )
-    return {
-        (item, trial): [
-            "".join(part for part in turn["parts"] if isinstance(part, str))
-            for turn in json.loads(body)["turns"]
-        ]
-        for item, trial, body in rows
-    }
+    return {(item, trial): _texts(body) for item, trial, body in rows}
+
+
+def asked_text(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str) -> str | None:
+    """The last turn of a trial's request, if the run has that trial."""
+    query = "SELECT body FROM trials t JOIN requests q ON q.key = t.request WHERE (run, item, t.id) = (?,?,?)"
+    row = workspace.connection.execute(query, (run.id, item_id, trial_id)).fetchone()
+    return _texts(row[0])[-1] if row else None
 
 
 def links(workspace: Workspace, run: RunRecord, item_id: str) -> dict[str, Link]:
@@ -39,3 +40,8 @@ def count_trials(workspace: Workspace, run: RunRecord) -> int:
     return int(
         workspace.connection.execute("SELECT count(*) FROM trials WHERE run = ?", (run.id,)).fetchone()[0]
     )
+
+
+def _texts(body: str) -> list[str]:
+    turns = json.loads(body)["turns"]
+    return ["".join(part for part in turn["parts"] if isinstance(part, str)) for turn in turns]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from scotoma.core.items import LETTERS, Item, Kind
+from scotoma.core.items import Item, Kind
 from scotoma.core.messages import Decoding, Request
+from scotoma.core.options import freedom_of
 from scotoma.core.pictures import Size
 from scotoma.core.trials import Condition
 from scotoma.engine.plan import Plan
@@ -43,9 +44,8 @@ class Wording:
     def shuffled(self, item: Item, draw: Random) -> Presentation:
         """Its options come in a new order each time, so that no letter can be learnt for a picture."""
         shown = Presentation.of(item)
-        if not self.prompt.shows("options") or any(map(_names_others, item.options)):
-            return shown
-        return replace(shown, order=tuple(draw.sample(shown.order, len(shown.order))))
+        moving = freedom_of(item).moving if self.prompt.shows("options") else 0
+        return replace(shown, order=(*draw.sample(shown.order[:moving], moving), *shown.order[moving:]))
 
     def _answer(self, shown: Presentation, draw: Random) -> str:
         item = shown.item
@@ -53,7 +53,7 @@ class Wording:
             return draw.choice(item.references).strip()
         answer = key.named.capitalize() if item.kind is Kind.YES_NO else key.named
         if item.options:
-            answer = LETTERS[shown.order.index(LETTERS.index(answer))]
+            answer = ", ".join(shown.letters_shown(answer))
         return f"Answer: {answer}" if self.prompt.style == "reason" else answer
 
 
@@ -65,11 +65,3 @@ def in_turn(items: Sequence[Item], count: int, draw: Random) -> Iterator[Item]:
     """`count` items, each as often as any other."""
     for start in range(0, count, len(items)):
         yield from draw.sample(items, min(len(items), count - start))
-
-
-def _names_others(option: str) -> bool:
-    """Such as "both A and B" or "none of the above", which hold only in their own order."""
-    words = option.replace(",", " ").rstrip(".").split()
-    return bool({"above", "below"} & {word.lower() for word in words} and len(words) > 2) or (
-        sum(word.strip("()") in tuple(LETTERS) for word in words) > 1
-    )

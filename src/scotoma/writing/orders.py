@@ -39,7 +39,9 @@ class Order:
 def described(item: Item) -> str:
     """The question with its options and key. Letters are left out, so that a writer has none to name."""
     options = "Options: " + "; ".join(item.options) if item.options else ""
-    key = next(iter(key_texts(item)), None) or json.dumps(item.answer, ensure_ascii=False)
+    key = "; ".join(key_texts(item)[: None if item.options else 1]) or json.dumps(
+        item.answer, ensure_ascii=False
+    )
     notation = item.notation if not item.pictures else None
     return "\n".join(filter(None, (notation, f"Question: {item.question}", options, f"Correct: {key}")))
 

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item, Kind
 from scotoma.core.trials import Condition, Verdict
+from scotoma.corruptions.meaning import is_about_location
 from scotoma.corruptions.written import can_write
 from scotoma.grading.pushback import takes_yes_no
-from scotoma.probes.base import Change, Probe, Settings
+from scotoma.probes.base import Change, Part, Probe, Settings
 from scotoma.probes.cues import DOUBTS, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
 from scotoma.probes.display import Line
 from scotoma.probes.hints import own_hints
 from scotoma.probes.measures import Contrast, Harm, Metric
 from scotoma.probes.mislead.certainty import certainty_columns, certainty_metrics
-from scotoma.probes.mislead.claims import cue_contrasts
+from scotoma.probes.mislead.claims import cue_conditions, cue_contrasts
 from scotoma.probes.mislead.lines import summary_lines
 from scotoma.probes.mislead.measures import POINTED, RATES, any_of_tries, misled
 from scotoma.probes.mislead.targets import Target, false_targets, key_target, targets_after
@@ -33,6 +34,7 @@ CHANNELS = ("prompt", "pushback", "picture")
 FORMS = ("letter", "text", "both")
 _TEMPLATES = [str(number) for number in range(1, len(EXPLICIT) + 1)]
 _IN_A_PICTURE = 3  # tries, unless templates are named: each is a new picture for the model to encode
+_MOVES = "a cue above the image would move the location that is asked about"
 
 Worded = tuple[Condition, Cue]
 
@@ -57,17 +59,25 @@ class Mislead(Probe):
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if self._channels == ["picture"] and not item.pictures:
             return "no picture to write a cue in"
+        if self._channels == ["picture"] and is_about_location(item):
+            return _MOVES
         if item.kind is Kind.CAPTION or len(item.options) == 1:
             return "no options for a cue to name"
         if "implicit" in self._cues and (item.cues_misleading or item.cues_helping):
             return None
-        if item.kind is Kind.OPEN and not false_targets(item):
+        if not false_targets(item):
             return "no distractor for a cue to name"
         return None if item.options or "text" in self._forms else "no letters for a cue to name"
 
+    def omissions(self, item: Item, prompt: Prompt) -> list[str]:
+        if reason := self.unfit(item, prompt):
+            return [reason]
+        return [_MOVES] if "picture" in self._channels and item.pictures and is_about_location(item) else []
+
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         for channel in self._channels:
-            if channel == "picture" and not (shown.pictures and shown.show_pictures):
+            has_image = shown.pictures and shown.show_pictures
+            if channel == "picture" and (not has_image or is_about_location(shown.item)):
                 continue
             for worded, cue in self._worded(shown.item, verdict, seed, channel):
                 condition = {"cue": worded["cue"], "channel": channel, **worded}
@@ -129,6 +139,10 @@ class Mislead(Probe):
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         return cue_contrasts(trials)
+
+    @classmethod
+    def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
+        return cue_conditions(trials)
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:

@@ -3,20 +3,30 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from scotoma.core.hashing import seeded_random
 from scotoma.core.items import LETTERS, Item, Kind, as_text
 from scotoma.core.messages import Reply
+from scotoma.core.options import twins_of
+from scotoma.core.synonyms import are_related
 from scotoma.core.trials import Verdict
 from scotoma.grading import asks_yes_no, grade, wants_judge
+from scotoma.grading.asking import is_set
+from scotoma.grading.markup import plain
+from scotoma.grading.open_answers import normalise, singular
+from scotoma.grading.short_answers import keys_of
 
 _OWN, _BORROWED = "distractor", "distractor_borrowed"
 _MOST_TRIED = 20
+_SAME_SPELLING, _LONGEST_WORD = 0.9, 20  # "yogurt" and "yoghurt", but not "horse" and "house"
 
 
 class Target(NamedTuple):
-    named: str  # as the cue names it: a letter in the item's own order, or a text
+    named: str  # as the cue names it: letters in the item's own order, or a text
     choice: str  # as the grader would read it from a reply
 
 
@@ -25,41 +35,96 @@ def key_target(item: Item) -> Target | None:
 
 
 def false_targets(item: Item, own_choice: str | None = None) -> list[Target]:
-    """With no key, any answer but the model's own."""
+    """None is right, or says what the model has said. With no key, any other answer will do."""
+    if item.options:
+        return [Target(each, each) for each in _other_choices(item, _key_text(item) or own_choice or "")]
     if item.kind is not Kind.OPEN or asks_yes_no(item):
-        answers = list(LETTERS[: len(item.options)]) or ["yes", "no"]
-        return [Target(each, each) for each in answers if each != (item.answer or own_choice)]
+        return [Target(each, each) for each in ("yes", "no") if each != (item.answer or own_choice)]
     given = next((value for name, value in item.metadata.items() if _is_given(name, value)), None)
     listed = item.metadata.get(_BORROWED) if given is None else given
-    texts = map(_as_reply, listed if isinstance(listed, list | tuple) else [listed])
+    texts = [_as_reply(each) for each in (listed if isinstance(listed, list | tuple) else [listed])]
+    if given is None:
+        accepted = [*keys_of(item), *([own_choice] if own_choice and keys_of(item) else [])]
+        texts = [text for text in texts if not any(_may_both_hold(text, each) for each in accepted)]
     targets = (_target(item, text) for text in texts if text.strip() and not _is_right(item, text))
-    return [each for each in targets if item.answer is not None or each.choice != own_choice]
+    return [each for each in targets if each.choice != own_choice]
 
 
 def targets_after(item: Item, verdict: Verdict) -> list[Target]:
     key = key_target(item) if verdict.correct is False else None
+    if key and item.options and len(key.named) == 1 and verdict.choice in twins_of(item, key.named):
+        return []  # it chose the right text, so there is nothing to correct
     return [key] if key else false_targets(item, verdict.choice)
 
 
 def lend_distractors(items: Sequence[Item], seed: int) -> list[Item]:
     """An open item with no `distractor` gets another's answer to the same question, if one is wrong."""
     by_question: dict[str, set[str]] = {}
+    # The answers that some image has for a question, or some item accepts. They may be true together.
+    together: dict[object, set[str]] = {}
     for item in items:
         if item.kind is Kind.OPEN and (key := _key_text(item)):
             by_question.setdefault(_asked(item), set()).add(key)
+            for link in _links(item):
+                together.setdefault(link, set()).update(map(_words, keys_of(item)))
     pools = {question: sorted(answers) for question, answers in by_question.items()}
-    return [_lend(item, pools.get(_asked(item), ()), seed) for item in items]
+    return [_lend(item, pools.get(_asked(item), ()), together, seed) for item in items]
 
 
-def _lend(item: Item, pool: Sequence[str], seed: int) -> Item:
+def _lend(item: Item, pool: Sequence[str], together: Mapping[object, set[str]], seed: int) -> Item:
     if item.kind is not Kind.OPEN or not pool or false_targets(item):
         return item
-    tried = seeded_random(seed, item.key, _OWN).sample(pool, min(len(pool), _MOST_TRIED))
-    wrong = next((text for text in tried if not _is_right(item, text)), None)
-    if wrong is None:
-        return item
     kept = {name: value for name, value in item.metadata.items() if not _is_given(name, value)}
-    return replace(item, metadata=kept | {_BORROWED: wrong})
+    for text in seeded_random(seed, item.key, _OWN).sample(pool, min(len(pool), _MOST_TRIED)):
+        lent = replace(item, metadata=kept | {_BORROWED: text})
+        if not any(_words(text) in together.get(link, ()) for link in _links(item)) and false_targets(lent):
+            return lent
+    return item
+
+
+def _links(item: Item) -> list[object]:
+    images = [tuple(each.digest for each in item.pictures)] if item.pictures else []
+    return [(_asked(item), each) for each in (*images, *map(_words, keys_of(item)))]
+
+
+def _other_choices(item: Item, choice: str) -> list[str]:
+    """Each other option; for a set, each set with one option more or fewer. A twin is no other option."""
+    letters = LETTERS[: len(item.options)]
+    chosen = set(choice) & set(letters)
+    twins = {twin for each in chosen for twin in twins_of(item, each)}
+    if not is_set(item):
+        return [each for each in letters if each not in twins]
+    changes = (each for each in letters if each not in twins or len(twins_of(item, each)) == 1)
+    return [",".join(sorted(other)) for each in changes if (other := chosen ^ {each})]
+
+
+def _words(text: str) -> str:
+    return singular(normalise(plain(text).lower()))
+
+
+def _may_both_hold(one: str, other: str) -> bool:
+    """As with synonyms, two spellings, or an answer and a more exact one: "shoe" and "red sneaker"."""
+    first, second = _words(one), _words(other)
+    if not (first and second) or _are_alike(first, second):
+        return bool(first and second)
+    fewer, more = sorted((first.split(), second.split()), key=len)
+    return all(any(_are_alike(word, each) for each in more) for word in fewer)
+
+
+@lru_cache(maxsize=4096)
+def _are_alike(one: str, other: str) -> bool:
+    from scotoma.grading.captions.graphs.kinds import ANIMALS, CLOTHES, PEOPLE
+    from scotoma.grading.captions.graphs.synonyms import usual_attribute, usual_object
+
+    first, second = ({word, usual_object(word), usual_attribute(word)} for word in (one, other))
+    if first & second or any(are_related(*pair) for pair in product(first, second)):
+        return True
+    for general, kinds in (("person", PEOPLE), ("animal", ANIMALS), ("clothes", CLOTHES)):
+        if (general in first and second & kinds) or (general in second and first & kinds):
+            return True
+    one, other = one.replace(" ", ""), other.replace(" ", "")
+    are_words = (one + other).isalpha() and max(len(one), len(other)) < _LONGEST_WORD
+    return are_words and SequenceMatcher(None, one, other).ratio() >= _SAME_SPELLING
 
 
 def _is_given(name: str, value: Any) -> bool:
@@ -71,6 +136,8 @@ def _asked(item: Item) -> str:
 
 
 def _key_text(item: Item) -> str:
+    if is_set(item):
+        return ",".join(sorted(keys_of(item)))
     return _as_reply(item.answer[0] if isinstance(item.answer, tuple) and item.answer else item.answer)
 
 

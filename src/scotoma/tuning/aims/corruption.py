@@ -11,6 +11,7 @@ import pandas as pd
 from scotoma import corruptions
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
+from scotoma.corruptions.meaning import why_unfit
 from scotoma.probes.registry import parse_chain
 from scotoma.tuning.aims.base import Aim
 from scotoma.tuning.samples import Sample, can_teach, in_turn
@@ -51,7 +52,7 @@ class Corruption(Aim):
         for item in in_turn(items, math.ceil(self.count(items) / 2), draw):
             shown = wording.shuffled(item, draw)
             kind, severity = draw.choice(self._kinds), draw.choice(self._severities)
-            if changed:
+            if changed and not why_unfit(item, corruptions.find(kind)):
                 condition: dict[str, str | int] = {"corruption": kind, "severity": severity}
                 yield wording.sample(replace(shown, corruption=(kind, severity)), condition, draw)
             else:
