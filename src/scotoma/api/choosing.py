@@ -72,6 +72,7 @@ class Choice:
             positions={item.id: position for position, item in enumerate(as_read)},
             sample=selection.seeded_sample(to_run, self.seed, self.limit),
             skipped_rows=[str(problem) for problem in self.dataset.problems if problem.skipped] + left_out,
+            size=len(self.dataset),
         )
 
 

@@ -30,7 +30,7 @@ KEYS = {
     **dict.fromkeys(("ray", "grader", "rubric", "judge", "checker", "format", "workspace"), _TEXT),
     **dict.fromkeys(("limit", "seed", "max-requests", "workers"), _WHOLE),
     **dict.fromkeys(("allow-urls", "skip-bad", "fresh", "dry-run", "adaptive", "batch"), _SWITCH),
-    **dict.fromkeys(("trust-code",), _SWITCH),
+    **dict.fromkeys(("trust-code", "allow-unread"), _SWITCH),
     **dict.fromkeys(("probe", "answer-columns"), _TEXTS),
     **dict.fromkeys(("model", "model-option", "column", "where"), _NAMED),
 }

@@ -11,6 +11,7 @@ from scotoma.core.messages import Decoding
 from scotoma.core.model import Model, is_generator
 from scotoma.engine.plan import Plan
 from scotoma.engine.preview import Preview
+from scotoma.engine.token_limit import is_ours
 from scotoma.probes.registry import Chain, parse_chain
 
 log = logging.getLogger("scotoma")
@@ -59,6 +60,8 @@ class Preset:
         most = model.max_tokens or max(self.max_tokens or 0, plan.decoding.max_tokens)
         temperature = self.temperature if options.get("temperature") is None else model.temperature
         plan.decoding = Decoding(most, temperature)
+        is_studys = self.max_tokens is not None and model.max_tokens is None
+        plan.keeps_limit = is_studys or not is_ours(model)
 
 
 _PRESETS = (
@@ -127,4 +130,4 @@ def spell_out(plan: Plan, prompt: str, system: str | None) -> list[str]:
         return flags
     flags += ["--prompt", prompt, *(["--system", system] if system else [])]
     flags += ["-M", f"temperature={plan.decoding.temperature:g}"] * bool(plan.decoding.temperature)
-    return [*flags, "-M", f"max_tokens={plan.decoding.max_tokens}"]
+    return flags + ["-M", f"max_tokens={plan.decoding.max_tokens}"] * plan.keeps_limit

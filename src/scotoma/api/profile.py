@@ -69,6 +69,7 @@ def run(
     judge: ModelSource | None = None,
     checker: str | None = None,
     trust_code: bool = False,
+    allow_unread: bool = False,
 ) -> Any:
     """Profile a model, or resume or extend a run. Each keyword is the flag of `scotoma run` of that name.
 
@@ -87,6 +88,7 @@ def run(
         rubric: What the grader "judge" scores by, as text or "@FILE".
         judge: Any model, as for `model`. Its options are named "judge.KEY".
         trust_code: Import the graders that the data file names as python:MODULE:FUNCTION.
+        allow_unread: Carry on even if almost no baseline reply can be read.
 
     Returns:
         A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
@@ -159,6 +161,7 @@ def run(
         max_requests=max_requests,
         adaptive=adaptive,
         batch=batch,
+        allow_unread=allow_unread,
         judge=open_judge(judge, options),
         checker=open_checker(checker, options) if has_captions else None,
     )

@@ -59,6 +59,10 @@ class Display:
             self.say(_status(progress))
 
     def sum_up(self, spent_budget: int | None) -> None:
+        if self._progress and self._progress.checked:
+            self.say(
+                f"Checked the server with {plural(self._progress.checked, 'request')}: it answers as before."
+            )
         if self._progress and self._progress.asked:
             took = duration(time.monotonic() - self._started)
             self.say(f"Asked {plural(self._progress.asked, 'request')} in {took}.")

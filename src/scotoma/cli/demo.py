@@ -41,5 +41,5 @@ def demo(
     say(f"\nThe report, with the pictures and replies behind each finding: {out / 'report.html'}")
     say(f"Try your own data:   {command('run', 'items.csv', '--model', model, *tiles)}")
     say(f"Open the dashboard:  {command('view', *place)}")
-    if not report.complete:
+    if not (report.complete and report.is_readable):
         raise Exit(INCOMPLETE)

@@ -89,6 +89,9 @@ def run(
     judge: options.Judge = None,
     checker: options.Checker = None,
     trust_code: Annotated[bool | None, _switch("trust-code", TRUST_HELP)] = None,
+    allow_unread: Annotated[
+        bool | None, _switch("allow-unread", "Carry on even if almost no reply can be read.")
+    ] = None,
     format: Annotated[
         ListFormat | None, Option(case_sensitive=False, help="How to print the result.  [default: table]")
     ] = None,
@@ -135,6 +138,7 @@ def run(
         "judge": judge,
         "checker": checker,
         "trust_code": trust_code,
+        "allow_unread": allow_unread,
         "format": format,
         "workspace": workspace,
     }
@@ -158,7 +162,8 @@ def run(
             print()
             show(report)
     _suggest([each.name for each in results], settings)
-    if not all(report.complete for report in reports):
+    is_unread = not settings.get("allow_unread") and not all(report.is_readable for report in reports)
+    if is_unread or not all(report.complete for report in reports):
         raise Exit(INCOMPLETE)
 
 

@@ -17,6 +17,10 @@ Role = Literal["system", "user", "assistant"]
 # A model that can only caption takes this as an empty prompt.
 CAPTION_INSTRUCTION = "Describe the picture in one short sentence."
 
+# In a reply's details: the limit that it had, where the back end could give no more, or saw no use in more.
+LAST_LIMIT = "max_tokens"
+UNKNOWN_ENDING = {"finish_reason": "unknown"}  # likewise, from a model that does not say if it was cut off
+
 
 class Status(StrEnum):
     ANSWERED = "answered"

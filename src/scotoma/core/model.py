@@ -1,12 +1,13 @@
 """What the engine needs from a model, whatever its back end."""
 
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scotoma.core.hashing import content_key
 from scotoma.core.messages import Reply, Request
 from scotoma.core.pictures import Picture, Size
 
@@ -17,6 +18,11 @@ class Identity:
 
     facts: Mapping[str, Any]  # its weights or revision, and each option that can change a reply
     verifiable: bool  # equal facts prove equal weights, so that runs may share replies
+    source_code: str | None = field(default=None, compare=False)  # a fingerprint, if it is the user's code
+    is_served: bool = False  # another model may take its place at any time
+
+    def key(self, *more: object) -> str:
+        return content_key(self.facts, *more, *filter(None, [self.source_code]))
 
 
 @dataclass(frozen=True)

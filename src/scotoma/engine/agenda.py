@@ -35,7 +35,7 @@ class Agenda:
     ) -> None:
         self.stored = 0
         self._in_waves = True
-        self._items = by_picture(items)
+        self.items = by_picture(items)
         top = max((probe.top for probe in plan.probes if probe.races), default=0)
         self.race = Race(top, len(items)) if adaptive else None
         # By wave and by place in the order, how many trials of each arm are yet to be made.
@@ -44,7 +44,7 @@ class Agenda:
         # With one wave and no arms, a new item's count only sizes blocks and estimates, so a sample will do.
         is_plain = not any(probe.races or type(probe).wave_of is not Probe.wave_of for probe in plan.probes)
         sample: Counter[str | None] | None = None
-        for place, (rank, item) in enumerate(self._items):
+        for place, (rank, item) in enumerate(self.items):
             settled = settled_of(item)
             if is_plain and sample and not settled and place > _ALL_COUNTED and place % _COUNT_EVERY:
                 self._lacking[0][place] = sample.copy()
@@ -80,7 +80,7 @@ class Agenda:
                     block, trials = Block([], wave if self._in_waves else None, self._closed()), 0
                     for place in places:
                         if count := self._take(lacking[place], block.closed):
-                            block.items.append(self._items[place])
+                            block.items.append(self.items[place])
                             trials += count
                         is_full = len(block.items) >= size and trials >= least_trials
                         if is_full or trials >= min(share, allowance()):

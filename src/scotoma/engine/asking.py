@@ -5,11 +5,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from scotoma.core.hashing import content_key
 from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Batching, Model
 from scotoma.engine.progress import Progress, Watcher
-from scotoma.store.ledger import StoredLedger
+from scotoma.store.ledger import StoredLedger, has_open_jobs
 from scotoma.store.replies import ReplyCache
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -54,18 +53,21 @@ class Asker:
         self._run = run
         self._reporter = reporter
         self._role = role
-        self._in_batches = in_batches
+        self.in_batches = in_batches
         self._on_load = on_load
 
     @cached_property
     def _key(self) -> str:
         identity = self.model.identity()
         scope = None if identity.verifiable else self._run.token
-        return content_key(identity.facts, self.model.runtime().numerics, scope)
+        return identity.key(self.model.runtime().numerics, scope)
 
     @cached_property
     def cache(self) -> ReplyCache:
         return ReplyCache(self._workspace, self._key, self._run.reply_floor)
+
+    def has_open_jobs(self) -> bool:
+        return self.in_batches and has_open_jobs(self._workspace, self._run)
 
     def load(self) -> None:
         if self.facts is None:
@@ -78,7 +80,7 @@ class Asker:
         """Each request's index and reply, as it comes. Leaving early stops what is in flight."""
         self.load()
         self.cache.keep_requests(requests)
-        if self._in_batches and isinstance(self.model, Batching):
+        if self.in_batches and isinstance(self.model, Batching):
             ledger = StoredLedger(self._workspace, self._run, self._key)
             replies = self.model.ask_in_batches(requests, ledger, self._reporter.tell)
         else:

@@ -30,6 +30,7 @@ class Data:
     skipped_rows: Sequence[str]
     grader: str | None = None  # given to the items that named none
     own_grader: Mapping[str, str] = field(default_factory=dict)  # by item, the graders that it left alone
+    size: int | None = None  # how many items the data has, before --where and --limit
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Job:
     max_requests: int | None = None  # for the run as a whole, over all its commands
     adaptive: bool = False
     batch: bool = False
+    allow_unread: bool = False
     judge: Model | None = None
     checker: Checker | None = None
     prices: Prices | None = None

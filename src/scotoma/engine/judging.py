@@ -1,15 +1,17 @@
 """Ask a judge about the replies that the rules leave open. Its calls are cached outside the run's counts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from scotoma.core.errors import ModelError
-from scotoma.core.hashing import content_key
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.model import Model
 from scotoma.core.text import shorten
 from scotoma.core.trials import Authority, Verdict
+from scotoma.engine.answering import Answerer
 from scotoma.engine.asking import Asker, Reporter
+from scotoma.engine.token_limit import limit_for
 from scotoma.grading.judge import GRADER, Case, judge_parts, read_judgement
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -33,7 +35,8 @@ class Judge:
         self.reporter = reporter
         temperature = model.temperature
         self.decoding = Decoding(model.max_tokens or _MAX_TOKENS, temperature, 0 if temperature else None)
-        key = content_key(model.identity().facts, vars(self.decoding))
+        self._answerer = Answerer(workspace, self._asker, limit_for(model, self.decoding, _MAX_TOKENS))
+        key = model.identity().key(vars(self.decoding))
         self.record: dict[str, Any] = {"model": model.spec, "key": key}
 
     def block_size(self) -> int:
@@ -52,22 +55,15 @@ class Judge:
         askers: dict[Request, list[int]] = {}
         for index, request in enumerate(requests):
             askers.setdefault(request, []).append(index)
-        missing = []
-        for request, indices in askers.items():
-            if stored := self._asker.cache.find(request):
-                yield from ((index, stored.reply) for index in indices)
-            else:
-                missing.append(request)
-        if not missing:
-            return
+        distinct = list(askers)
+        found, missing = self._answerer.look_up(distinct, [GRADER] * len(distinct))
         try:
-            with self._asker.asking(missing) as replies:
-                for number, reply in replies:
-                    indices = askers[missing[number]]
-                    if is_useful(indices[0], reply):
-                        with self._workspace.transaction():
-                            self._asker.cache.add(missing[number], reply)
-                    yield from ((index, reply) for index in indices)
+            for number, request, reply, stored, _ in chain(found, self._answerer.ask(missing)):
+                indices = askers[distinct[number]]
+                if stored is None and is_useful(indices[0], reply):
+                    with self._workspace.transaction():
+                        self._asker.cache.add(request, reply)
+                yield from ((index, reply) for index in indices)
         except ModelError as error:
             raise ModelError(f"the judge failed: {error}") from error
 

@@ -46,6 +46,7 @@ class Step:
 
 class Plan:
     draws = False
+    keeps_limit = False  # its token limit is a study's, and is not raised
 
     def __init__(
         self,
@@ -130,7 +131,7 @@ class Plan:
             (branch.probe.spec, reason)
             for branch in self._branches.values()
             for item in items
-            if (reason := branch.probe.unfit(item, self.prompt))
+            for reason in branch.probe.omissions(item, self.prompt)
         )
         return [
             {"probe": probe, "reason": reason, "items": count} for (probe, reason), count in reasons.items()

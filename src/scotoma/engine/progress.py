@@ -13,6 +13,7 @@ class Progress:
     stored: int = 0  # trials that earlier commands finished
     asked: int = 0  # requests that went to the model this time
     errors: int = 0
+    checked: int = 0  # stored requests that were asked again, to see if the server's model is the same
     activity: str | None = None  # what it is doing other than asking, such as loading the model
     unit: str = "trials"
     _since: tuple[float, int] | None = field(default=None, repr=False)

@@ -1,12 +1,14 @@
 """Take a block of items through its rounds: the baseline, then each layer of probes on top of it."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
 from scotoma.core.items import Item
-from scotoma.core.messages import Request
+from scotoma.core.messages import Request, Status
 from scotoma.core.trials import Trial, Verdict
+from scotoma.engine.answering import Answer, Answerer
 from scotoma.engine.asking import Asker
 from scotoma.engine.drawing import grade_drawing
 from scotoma.engine.judging import WAITING, Judge
@@ -14,7 +16,6 @@ from scotoma.engine.plan import Plan, Step
 from scotoma.grading import grade
 from scotoma.grading.judge import Case, needs_judge
 from scotoma.probes.cues import reply_to_grade
-from scotoma.store.replies import StoredReply
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import reply_text, save_judgement, save_trial, settled_verdicts
 from scotoma.store.workspace import Workspace
@@ -27,16 +28,16 @@ class Rounds:
     plan: Plan
     asker: Asker
     judge: Judge | None
-    allowance: float  # the requests that may still go to the model
+    answerer: Answerer
     # Told each trial's step, its verdict and its parent's, and whether the model was asked for it.
     on_trial: Callable[[Step, Verdict, Verdict | None, bool], None]
-    cut_short: bool = False  # the allowance ran out with requests left
     _verdicts: dict[str, Verdict] = field(default_factory=dict)
     _unjudged: list[tuple[Step, Case, bool]] = field(default_factory=list)
 
     def finish(self, items: Sequence[tuple[int, Item]], wave: int | None, closed: Collection[str]) -> None:
         """Ask what the ranked items lack in one wave or in all, but for the arms that are closed."""
-        self._verdicts = {}
+        # A request that failed ahead of its block is not asked again by the same command.
+        self._verdicts = {key: each for key, each in self._verdicts.items() if each.status is Status.ERROR}
         for _, item in items:
             self._verdicts |= settled_verdicts(self.workspace, self.run, item.id)
         steps = [step for rank, item in items for step in self.plan.roots(item, rank)]
@@ -52,32 +53,38 @@ class Rounds:
                 if child.arm not in closed
             ]
 
+    def ask_baselines(self, items: Sequence[tuple[int, Item]]) -> None:
+        self._settle(
+            [
+                step
+                for rank, item in items
+                for step in self.plan.roots(item, rank)
+                if step.id not in self._verdicts
+                and step.id not in settled_verdicts(self.workspace, self.run, item.id)
+            ]
+        )
+
     def _settle(self, steps: Sequence[Step]) -> None:
         askers: dict[str, tuple[Request, list[Step]]] = {}
         reply_to = partial(reply_text, self.workspace, self.run)
         for step in steps:
             request = self.plan.request(step, reply_to)
             askers.setdefault(request.key, (request, []))[1].append(step)
-        cache = self.asker.cache
-        found = [(each, cache.find(each[0])) for each in askers.values()]
-        if any(stored for _, stored in found):
+        requests, owners = zip(*askers.values(), strict=True) if askers else ((), ())
+        found, missing = self.answerer.look_up(requests, [own[0].probe for own in owners])
+        if found:
             with self.workspace.transaction():
-                for (request, own), stored in found:
-                    if stored:
-                        self._record(own, request, stored, fresh=False)
-        missing = [each for each, stored in found if not stored]
-        if len(missing) > self.allowance:
-            missing, self.cut_short = missing[: int(self.allowance)], True
-        self.allowance -= len(missing)
-        if missing:
-            with self.asker.asking([request for request, _ in missing]) as replies:
-                for index, reply in replies:
-                    request, own = missing[index]
-                    with self.workspace.transaction():
-                        self._record(own, request, cache.add(request, reply), fresh=True)
+                for answer in found:
+                    self._record(owners[answer.place], answer)
+        with closing(self.answerer.ask(missing)) as answers:
+            for answer in answers:
+                with self.workspace.transaction():
+                    self._record(owners[answer.place], answer)
         self._judge()
 
-    def _record(self, steps: Sequence[Step], request: Request, stored: StoredReply, fresh: bool) -> None:
+    def _record(self, steps: Sequence[Step], answer: Answer) -> None:
+        request, fresh = answer.request, answer.fresh
+        stored = answer.stored or self.asker.cache.add(request, answer.reply)
         for number, step in enumerate(steps):
             item, order, reply = step.shown.item, step.shown.order, stored.reply
             meant = reply_to_grade(item, request.turn_texts(), reply, order)

@@ -4,25 +4,33 @@ import logging
 import math
 import platform
 import sqlite3
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 
 from scotoma.core.errors import ModelError, StoppedError
-from scotoma.core.items import Kind
-from scotoma.core.messages import Status
+from scotoma.core.items import Item, Kind
+from scotoma.core.messages import Reply, Status
+from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Authority, Verdict
 from scotoma.engine.agenda import Agenda
+from scotoma.engine.answering import SMALL_BATCH, Answerer
 from scotoma.engine.asking import Asker, Reporter
 from scotoma.engine.checking import check_captions
+from scotoma.engine.grader_code import grader_fingerprints
 from scotoma.engine.job import Job, check_name
 from scotoma.engine.judging import Judge
 from scotoma.engine.picture_judging import PictureJudge
 from scotoma.engine.plan import Step
 from scotoma.engine.progress import Watcher
+from scotoma.engine.readability import ENOUGH, Readability
 from scotoma.engine.regrading import drop_outdated, regrade
 from scotoma.engine.rounds import Rounds
+from scotoma.engine.server_check import ServerCheck
+from scotoma.engine.token_limit import TokenLimit, is_ours, limit_for
 from scotoma.store import runs, tables, trials
 from scotoma.store.drawings import load_drawings
+from scotoma.store.exchanges import reopen_trials
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -47,22 +55,60 @@ def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
             run = runs.start_afresh(workspace, run)
             if not known:
                 runs.drop_set_aside(workspace, name)
-        reporter, before = Reporter(name, watch), _fresh_replies(workspace, run)
+        reporter, before, kept = Reporter(name, watch), _fresh_replies(workspace, run), None
         with ExitStack() as stack:
             for model in filter(None, (job.judge, job.model)):
                 stack.callback(model.close)
             try:
-                _Sitting(workspace, run, job, reporter).work()
+                change, fault = _model_change(workspace, run, job, reporter)
+                if change:
+                    (run, kept), before = runs.retire(workspace, run), 0
+                    log.warning('%s, so all is asked again; the earlier run is kept as "%s"', change, kept)
+                _Sitting(workspace, run, job, reporter, fault).work()
             except BaseException as error:
                 is_replacing = job.fresh and known is not None
                 with suppress(sqlite3.Error):  # on a full disk this fails too, and the first fault says more
-                    _tidy(workspace, run, keep_empty=not (is_replacing or isinstance(error, Exception)))
+                    if kept and not (_has_replies(workspace, run) or has_open_jobs(workspace, run)):
+                        runs.reinstate(workspace, run, kept)
+                    else:
+                        _tidy(workspace, run, keep_empty=not (is_replacing or isinstance(error, Exception)))
                 if isinstance(error, ModelError) and _fresh_replies(workspace, run) > before:
                     raise StoppedError(str(error)) from error
                 raise
             runs.drop_set_aside(workspace, name)
         if job.checker:
             check_captions(workspace, run, job.checker, reporter)
+
+
+def _model_change(
+    workspace: Workspace, run: RunRecord, job: Job, reporter: Reporter
+) -> tuple[str | None, ModelError | None]:
+    """What shows that the stored replies are another model's, or else why its server could not be checked."""
+    then, now = run.state.source_code, job.identity.source_code
+    if then and now and then != now and _has_replies(workspace, run):
+        return f"the code of {job.model.spec} has changed", None
+    if not job.identity.is_served or job.plan.draws or not _has_replies(workspace, run):
+        return None, None
+    if run.state.unfinished and (_budget(workspace, run, job) < 1 or has_open_jobs(workspace, run)):
+        return None, None  # nothing more is asked, or what is paid for comes first
+    asker = Asker(workspace, run, job.model, reporter)
+    check = ServerCheck(workspace, run, asker, _as_given(runs.load_items(workspace, run), job))
+    try:
+        change = check.difference()
+    except ModelError as error:
+        return None, error
+    reporter.progress.checked = 0 if change else check.asked
+    return change, None
+
+
+def _as_given(stored: Sequence[Item], job: Job) -> dict[str, Item]:
+    """The stored items whose graders this command names too, and may therefore run."""
+    graders = {item.grader for item in job.data.sample}
+    return {item.id: item for item in stored if item.grader in graders}
+
+
+def _budget(workspace: Workspace, run: RunRecord, job: Job) -> float:
+    return math.inf if job.max_requests is None else max(0, job.max_requests - _fresh_replies(workspace, run))
 
 
 def _tidy(workspace: Workspace, run: RunRecord, keep_empty: bool) -> None:
@@ -74,16 +120,24 @@ def _tidy(workspace: Workspace, run: RunRecord, keep_empty: bool) -> None:
 
 
 def _fresh_replies(workspace: Workspace, run: RunRecord) -> int:
-    return tables.count_replies(workspace, run)["fresh"] or 0
+    return (tables.count_replies(workspace, run)["fresh"] or 0) + run.state.cut_off.get("replies", 0)
 
 
 def _has_replies(workspace: Workspace, run: RunRecord) -> bool:
     counts = tables.count_replies(workspace, run)
-    return bool(counts["fresh"] or counts["cached"])
+    return bool(counts["fresh"] or counts["cached"] or run.state.cut_off.get("replies"))
 
 
 class _Sitting:
-    def __init__(self, workspace: Workspace, run: RunRecord, job: Job, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        run: RunRecord,
+        job: Job,
+        reporter: Reporter,
+        server_fault: ModelError | None,
+    ) -> None:
+        self._server_fault = server_fault
         self._workspace = workspace
         self._run = run
         self._job = job
@@ -91,10 +145,15 @@ class _Sitting:
         self._progress = reporter.progress
         self._asker = Asker(workspace, run, job.model, reporter, in_batches=job.batch, on_load=self._on_load)
         self._estimate_often = False
+        self._kept: set[str] = set()  # the items that this command has stored
+        self._is_readable = job.allow_unread or job.plan.draws
+        self._is_unreadable = False
 
     def work(self) -> None:
         workspace, run, job = self._workspace, self._run, self._job
         runs.mend_pictures(workspace, run, job.data.sample)
+        limit = self._settle_limit()
+        self._settle_graders()
         judge = None if job.plan.draws else self._settle_judgements()
         picture_judge = self._measure_judge() if job.plan.draws else None
         self._agenda = Agenda(
@@ -104,21 +163,63 @@ class _Sitting:
             adaptive=job.adaptive,
         )
         drop_outdated(workspace, run, job.plan, job.data.sample, self._agenda.stored)
-        budget = math.inf
-        if job.max_requests is not None:
-            budget = max(0, job.max_requests - _fresh_replies(workspace, run))
+        self._settle_server()
+        self._leaves_more = self._is_short_of_earlier_plan()
+        budget = _budget(workspace, run, job)
         if job.batch and budget >= self._agenda.remaining():
             self._agenda.merge_waves()  # a batch job may take a day, and nothing will stop this one half-way
-        rounds = Rounds(workspace, run, job.plan, self._asker, judge, budget, self._on_trial)
+        self._answerer = Answerer(workspace, self._asker, limit, budget, self._on_cut_off, self._on_new_start)
+        rounds = Rounds(workspace, run, job.plan, self._asker, judge, self._answerer, self._on_trial)
         self._progress.stored = self._agenda.stored
-        self._replan(rounds)
+        self._replan()
         if self._progress.planned:
             self._record_plan(finished=False, spent=False)
             self._ask(rounds)
         if picture_judge:
             picture_judge.grade()
-        spent = rounds.cut_short or self._agenda.remaining() > 0
-        self._record_plan(finished=not self._progress.errors and (job.adaptive or not spent), spent=spent)
+        spent = not self._is_unreadable and (self._answerer.cut_short or self._agenda.remaining() > 0)
+        has_failed = self._progress.errors or self._is_unreadable
+        self._record_plan(finished=not has_failed and (job.adaptive or not spent), spent=spent)
+
+    def _settle_limit(self) -> TokenLimit:
+        """The user may have given the default's very value, or taken it away, and the run is the same."""
+        plan, state = self._job.plan, self._run.state
+        own = plan.decoding.max_tokens
+        limit = TokenLimit(own, is_ours=False)
+        if is_raised := not (plan.draws or plan.keeps_limit) and is_ours(self._job.model):
+            limit = limit_for(self._job.model, plan.decoding, plan.prompt.max_tokens, state.token_limit)
+        if is_raised != (state.token_limit is not None):
+            with self._workspace.transaction():
+                if reopen_trials(self._workspace, self._run, own, cut_off=is_raised):
+                    state.unfinished = list(dict.fromkeys([*state.unfinished, BASELINE, *state.probes]))
+                state.token_limit = limit.start if is_raised else None
+                runs.save_run(self._workspace, self._run)
+        return limit
+
+    def _settle_graders(self) -> None:
+        """The stored replies are graded again if a grader of the user's is not known to be the same."""
+        now, state = grader_fingerprints(self._job.data.sample), self._run.state
+        if not now.items() <= state.graders.items():
+            if changed := regrade(self._workspace, self._run, None, rules=True).changed:
+                log.warning("the grader's code has changed, and with it %s", plural(changed, "verdict"))
+            state.graders |= now
+
+    def _settle_server(self) -> None:
+        """With no check, a finished run can still be reported, but nothing may be added to it."""
+        fault, state = self._server_fault, self._run.state
+        if fault and self._agenda.remaining() and not self._job.batch:  # a gateway may serve only batches
+            raise fault
+        state.server_unchecked = str(fault) if fault else None
+        if fault:
+            log.warning("the stored replies are used unchecked, since %s", fault)
+
+    def _is_short_of_earlier_plan(self) -> bool:
+        """A smaller --limit does not finish what a larger one left undone."""
+        state, sample = self._run.state, self._job.data.sample
+        if not state.unfinished or state.planned_items <= len(sample):
+            return False
+        stored = {item.id for item in runs.load_items(self._workspace, self._run)}
+        return bool(state.spent_budget or stored - {item.id for item in sample})
 
     def _settle_judgements(self) -> Judge | None:
         """A judge first reads what is stored, since its verdicts decide what else is asked."""
@@ -150,20 +251,55 @@ class _Sitting:
         size = math.inf if job.batch else job.model.runtime().block_size
         self._estimate_often = size > _SMALL_BLOCK
         self._record_environment()
-        kept: set[str] = set()
         # A caption is mostly decoding, which is cheap only in a wide batch.
         has_captions = any(item.kind is Kind.CAPTION for item in job.data.sample)
         least_trials = _CAPTIONS_AT_ONCE if has_captions else 0
-        for block in self._agenda.blocks(size, least_trials, lambda: rounds.allowance):
-            new = [(job.data.positions[item.id], item) for _, item in block.items if item.id not in kept]
-            runs.add_items(self._workspace, self._run, new)
-            kept.update(item.id for _, item in new)
+        for block in self._agenda.blocks(size, least_trials, lambda: self._answerer.allowance):
+            self._keep(block.items)
+            if not self._is_readable and not self._try_baselines(rounds, block.items):
+                self._is_unreadable = True
+                log.warning("stopped early, as almost no reply can be read; --allow-unread carries on")
+                return
             rounds.finish(*block)
-            self._replan(rounds)
+            self._replan()
             self._record_sizes()
 
-    def _replan(self, rounds: Rounds) -> None:
-        self._progress.planned = self._progress.done + int(min(rounds.allowance, self._agenda.remaining()))
+    def _keep(self, items: Sequence[tuple[int, Item]]) -> None:
+        new = [(self._job.data.positions[item.id], item) for _, item in items if item.id not in self._kept]
+        runs.add_items(self._workspace, self._run, new)
+        self._kept.update(item.id for _, item in new)
+
+    def _try_baselines(self, rounds: Rounds, block: Sequence[tuple[int, Item]]) -> bool:
+        """Ask the first baselines before anything else, and tell whether the run is worth going on with."""
+        found = Readability.of(self._workspace, self._run)
+        if found.replies < ENOUGH:
+            is_one_job = self._job.batch and len(block) <= SMALL_BATCH
+            rounds.ask_baselines(block if is_one_job else block[:ENOUGH])
+            found = Readability.of(self._workspace, self._run)
+        if found.is_in_doubt and self._answerer.allowance >= 1:
+            self._keep(first := self._agenda.items[:ENOUGH])
+            rounds.ask_baselines(first)
+            found = Readability.of(self._workspace, self._run)
+        self._is_readable = found.read > 1 or found.replies >= ENOUGH
+        has_more = self._progress.done < self._progress.planned
+        return not (found.replies >= ENOUGH and found.is_hopeless and has_more)
+
+    def _on_cut_off(self, reply: Reply, count: int) -> None:
+        totals = self._run.state.cut_off
+        paid = {"replies": 1, "input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
+        totals |= {name: totals.get(name, 0) + count * (each or 0) for name, each in paid.items()}
+        runs.save_run(self._workspace, self._run)
+        self._progress.asked += count
+        self._reporter.show()
+
+    def _on_new_start(self) -> None:
+        self._run.state.token_limit = self._answerer.limit.start
+        runs.save_run(self._workspace, self._run)
+
+    def _replan(self) -> None:
+        self._progress.planned = self._progress.done + int(
+            min(self._answerer.allowance, self._agenda.remaining())
+        )
         self._progress.estimate()
         self._reporter.show()
 
@@ -188,7 +324,10 @@ class _Sitting:
         state, job = self._run.state, self._job
         state.source = job.data.source
         state.probes = list(dict.fromkeys([*state.probes, *job.plan.specs]))
-        state.planned_items = len(job.data.sample)
+        state.items_in_data = job.data.size
+        state.source_code = job.identity.source_code or state.source_code
+        if not self._leaves_more:
+            state.planned_items = len(job.data.sample)
         state.skipped_rows = list(job.data.skipped_rows)
         skipped = {(each["probe"], each["reason"]): each for each in state.skipped_probes}
         for each in job.plan.skipped(job.data.sample):
@@ -196,16 +335,15 @@ class _Sitting:
             skipped[key] = max(skipped.get(key, each), each, key=lambda entry: int(entry["items"]))
         state.skipped_probes = list(skipped.values())
         asked = job.plan.specs if job.plan.draws else [BASELINE, *job.plan.specs]
-        state.unfinished = ([] if finished else asked) + [
-            each for each in state.unfinished if each not in (BASELINE, *asked)
-        ]
+        left = [each for each in state.unfinished if self._leaves_more or each not in (BASELINE, *asked)]
+        state.unfinished = list(dict.fromkeys(([] if finished else asked) + left))
         state.own_grader = dict(job.data.own_grader)
         if job.adaptive and self._progress.planned:
             state.adaptive = list(dict.fromkeys([*state.adaptive, *job.plan.specs]))
         elif finished and not job.adaptive:  # with the whole sweep made, no stopping rule has shaped it
             state.adaptive = [spec for spec in state.adaptive if spec not in asked]
         state.race = self._agenda.race.outcome() if self._agenda.race else None
-        state.spent_budget = job.max_requests if spent else None
+        state.spent_budget = job.max_requests if spent else state.spent_budget if self._leaves_more else None
         state.versions |= job.versions
         state.prices = list(job.prices) if job.prices else state.prices
         runs.save_run(self._workspace, self._run)

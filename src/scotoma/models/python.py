@@ -7,17 +7,16 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import CodeType
 from typing import Any
 
 from PIL import Image
 
 from scotoma.core.errors import InputError, ModelError, PictureError
 from scotoma.core.given import import_function
-from scotoma.core.hashing import content_key
-from scotoma.core.messages import Reply, Request
+from scotoma.core.messages import UNKNOWN_ENDING, Reply, Request
 from scotoma.core.model import Identity, Runtime
 from scotoma.core.pictures import Picture
+from scotoma.core.sources import code_key, function_fingerprint, module_fingerprint
 from scotoma.models.drawn import reply_of_function
 from scotoma.models.options import HOW_IT_RUNS, Options, is_secret, report_unused
 from scotoma.models.schemas import not_enforced, read_schema, schema_facts, warn_not_enforced
@@ -30,11 +29,17 @@ _PICTURES = re.compile(r"image|img|pic|photo")
 
 class PythonModel:
     def __init__(
-        self, spec: str, find: Callable[[], Function], options: Options, code: str | None = None
+        self,
+        spec: str,
+        find: Callable[[], Function],
+        options: Options,
+        code: str | None = None,
+        fingerprint: Callable[[], str | None] | None = None,
     ) -> None:
         self.spec = spec
         self._code = code
         self._find = find
+        self._fingerprint = functools.cache(fingerprint or (lambda: function_fingerprint(find())))
         self._revision = options.text("revision")
         self.temperature = options.temperature()
         self.max_tokens = options.count("max_tokens")
@@ -47,15 +52,19 @@ class PythonModel:
         parts = spec.split(":")
         if len(parts) != 3 or not all(parts):
             raise InputError(f'"{spec}" should have the form python:MODULE:FUNCTION')
-        return cls(spec, functools.partial(import_function, parts[1], parts[2], fault=ModelError), options)
+        find = functools.partial(import_function, parts[1], parts[2], fault=ModelError)
+        if parts[1] == "__main__":
+            return cls(spec, find, options)
+        return cls(spec, find, options, fingerprint=functools.partial(module_fingerprint, parts[1]))
 
     @classmethod
     def from_function(cls, function: Function, options: Options) -> PythonModel:
         named: Any = function.func if isinstance(function, functools.partial) else function
         named = named if hasattr(named, "__qualname__") else type(named)
         # Lambdas all have one name, so their code must tell them apart.
-        code = _code_key(named.__code__) if named.__name__ == "<lambda>" else None
-        return cls(f"python:{named.__module__}:{named.__qualname__}", lambda: function, options, code)
+        code = code_key(named.__code__) if named.__name__ == "<lambda>" else None
+        spec = f"python:{named.__module__}:{named.__qualname__}"
+        return cls(spec, lambda: function, options, code)
 
     def identity(self) -> Identity:
         options = {
@@ -64,7 +73,7 @@ class PythonModel:
             if name not in HOW_IT_RUNS and not is_secret(name)
         }
         facts = {"spec": self.spec, "code": self._code, "revision": self._revision, "options": options}
-        return Identity(facts | schema_facts(self._schema), verifiable=self._revision is not None)
+        return Identity(facts | schema_facts(self._schema), self._revision is not None, self._fingerprint())
 
     def runtime(self) -> Runtime:
         return Runtime({}, block_size=4)
@@ -147,7 +156,8 @@ class PythonModel:
             return Reply.failure(f"{self.spec} returned a picture, not text; --probe draw tests a generator")
         if not isinstance(given, str):
             return Reply.failure(f"{self.spec} returned {type(given).__name__}, not text")
-        return Reply(given)
+        may_be_cut_off = "max_tokens" in extras and self.max_tokens is None
+        return Reply(given, details=UNKNOWN_ENDING if may_be_cut_off else None)
 
 
 def _misfit(signature: inspect.Signature, leading: Sequence[Any], keywords: Mapping[str, Any]) -> str | None:
@@ -156,18 +166,6 @@ def _misfit(signature: inspect.Signature, leading: Sequence[Any], keywords: Mapp
     except TypeError as error:
         return str(error)
     return None
-
-
-def _code_key(code: CodeType) -> str:
-    constants = [
-        _code_key(each)
-        if isinstance(each, CodeType)
-        else sorted(map(repr, each))
-        if isinstance(each, frozenset)
-        else repr(each)
-        for each in code.co_consts
-    ]
-    return content_key(code.co_code.hex(), code.co_names, code.co_freevars, constants)
 
 
 def _as_value(value: Any) -> Any:

@@ -15,8 +15,9 @@ from scotoma.analysis.thresholds import threshold_rows
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.messages import Status
-from scotoma.core.trials import BASELINE
+from scotoma.core.trials import BASELINE, Authority
 from scotoma.engine.costs import Prices
+from scotoma.engine.readability import Readability
 from scotoma.probes.draw import DRAW
 from scotoma.probes.registry import classes_of
 from scotoma.report.captions import read_captions
@@ -26,7 +27,7 @@ from scotoma.report.notes import write_notes
 from scotoma.report.result import Result, at_chance
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.runs import RunRecord, count_items, get_run, load_items
-from scotoma.store.tables import count_replies, reply_remarks, verdict_table
+from scotoma.store.tables import count_replies, reply_dates, reply_remarks, verdict_table
 from scotoma.store.workspace import Workspace
 
 _SAMPLES = 3
@@ -49,7 +50,8 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         run = get_run(workspace, name)
         items, verdicts = load_items(workspace, run), verdict_table(workspace, run)
         replies, item_count = count_replies(workspace, run), count_items(workspace, run)
-        remarks = reply_remarks(workspace, run)
+        remarks, obtained = reply_remarks(workspace, run), reply_dates(workspace, run)
+        readability = Readability.of(workspace, run)
         tables, checked = read_tables(workspace, run, verdicts, items)
     anytime = bool(run.state.adaptive)
     if anytime:
@@ -82,6 +84,8 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
     tokens = (replies["input_tokens"], replies["output_tokens"])
     prices = run.state.prices if any(tokens) else None
     notes = write_notes(run, verdicts, items, remarks, at_chance(metrics, chance), checked)
+    if readability.is_hopeless:
+        notes.insert(0, readability.explain(has_own_limit=run.state.token_limit is None))
     if run.state.unfinished and has_open_jobs(workspace, run):
         notes.insert(0, "It has open batch jobs. Its command, with --batch, collects their replies.")
     result = Result(
@@ -113,12 +117,18 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
             "checker": run.state.checker,
             "corrupted_at": run.state.corrupted_at,
             "versions": run.state.versions,
+            "token_limit": run.state.token_limit,
+            "cut_off": run.state.cut_off,
             "adaptive": anytime,
             "race": run.state.race,
         },
         cases=load_cases(workspace, run, verdicts, {item.id: item for item in items}, shown),
         mistakes=mistakes,
         unread=unread,
+        items_in_data=run.state.items_in_data,
+        obtained=obtained,
+        graders=[] if run.draws else sorted(set(verdicts.grader[verdicts.authority == Authority.RULE])),
+        is_readable=not readability.is_hopeless,
     )
     if DRAW in tables:
         result = with_drawings(result, workspace, run, tables[DRAW], items)

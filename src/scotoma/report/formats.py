@@ -87,6 +87,11 @@ class Report(Document[Result]):
     def complete(self) -> bool:
         return self._result.complete
 
+    @property
+    def is_readable(self) -> bool:
+        """False if an answer could be read from almost no baseline reply."""
+        return self._result.is_readable
+
     def to_dict(self) -> dict[str, Any]:
         return self._result.to_dict()
 

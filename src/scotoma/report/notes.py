@@ -47,7 +47,17 @@ def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")
         where = f"{'items' if len(ids) > 1 else 'item'} {named}"
         yield f"{plural(count, 'failure')} on {where}: {shorten(cause, 300)}"
-    if run.state.unfinished and run.state.spent_budget:
+    if run.state.server_unchecked:
+        yield (
+            "These are stored replies. The server may have another model by now, and the last command could "
+            f"not check: {shorten(run.state.server_unchecked, 300)}"
+        )
+    if run.state.unfinished and run.is_imported:
+        replied, planned = verdicts["item"].nunique(), run.state.planned_items
+        lack = f"some replies are missing under {', '.join(run.state.unfinished)}"
+        lack = f"{replied:,} of the {planned:,} items have replies" if replied < planned else lack
+        yield f"This import is incomplete: {lack}. Import the rest under the same name."
+    elif run.state.unfinished and run.state.spent_budget:
         yield (
             f"Stopped at --max-requests {run.state.spent_budget}. What was asked is a fair sample; "
             "the same command with a larger budget, or none, carries on."
@@ -65,10 +75,15 @@ def _replies(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
         captions = int(((verdicts.status == "truncated") & (verdicts.grader == "caption")).sum())
         now = f" (now {limit})" if (limit := run.definition["decoding"]["max_tokens"]) else ""
         advice = "" if run.is_imported else f" Raise -M max_tokens{now}."
+        if run.state.token_limit:
+            advice = " The model had no more room, or more room had not helped with such replies."
         if captions:
             yield f"The token limit cut off {plural(captions, 'caption')}, scored as far as written.{advice}"
         if cut > captions:
             yield f"{plural(cut - captions, 'reply', 'replies')} ended before an answer.{advice}"
+    if again := run.state.cut_off.get("replies"):
+        cut_before = plural(again, 'reply', 'replies')
+        yield f"The default token limit cut off {cut_before}, asked again with more room."
     if run.state.judge:
         judged = verdicts[(verdicts.authority == Authority.JUDGE) & (verdicts.status != "error")]
         yield (

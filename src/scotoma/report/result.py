@@ -49,6 +49,10 @@ class Result:
     unread: Sequence[str]  # a few trials whose reply gave no answer
     judge: Mapping[str, Any] | None = None  # of drawings: its model, and its standing in each category
     galleries: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by title, a few drawings' trials
+    items_in_data: int | None = None  # before --where and --limit
+    obtained: tuple[str, str] | None = None  # the times of its first and last replies
+    graders: Sequence[str] = ()
+    is_readable: bool = True  # more than a few baseline replies gave an answer
 
     @property
     def unjudged(self) -> Sequence[str | None]:
@@ -96,6 +100,8 @@ class Result:
             "complete": self.complete,
             "items": self.items,
             "items_asked": self.items_asked,
+            "items_in_data": self.items_in_data,
+            "graders": list(self.graders),
             "counts": dict(self.counts),
             "replies": dict(self.replies),
             "cost": self.cost,
@@ -107,6 +113,6 @@ class Result:
             "notes": list(self.notes),
             "skipped_rows": list(self.skipped_rows),
             "skipped_probes": [dict(each) for each in self.skipped_probes],
-            "provenance": dict(self.provenance),
+            "provenance": {**self.provenance, "obtained": self.obtained and list(self.obtained)},
             **({"judge": dict(self.judge)} if self.judge else {}),
         }

@@ -3,6 +3,7 @@
 from scotoma.analysis.metrics import UNANSWERED
 from scotoma.core.cells import to_csv
 from scotoma.report.result import Result
+from scotoma.report.summary import coverage
 from scotoma.report.wording import levels
 
 _COLUMNS = (
@@ -18,12 +19,13 @@ _COLUMNS = (
     *UNANSWERED,
     "run",
     "complete",
+    "covers",
+    "obtained",
 )
 
 
 def metrics_csv(result: Result) -> str:
-    records = (
-        vars(row) | dict(row.counts) | {"by": levels(row.by), "run": result.run, "complete": result.complete}
-        for row in result.metrics
-    )
+    about = {"run": result.run, "complete": result.complete, "covers": coverage(result)}
+    about["obtained"] = result.obtained and result.obtained[1]
+    records = (vars(row) | dict(row.counts) | {"by": levels(row.by)} | about for row in result.metrics)
     return to_csv(_COLUMNS, ([record[column] for column in _COLUMNS] for record in records))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from scotoma.analysis.metrics import MetricRow, probe_keys
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE
+from scotoma.grading.graders import describe_rule
 from scotoma.probes.display import UNREAD_LINE, Line
 from scotoma.probes.measures import NEVER_POOLED, Scale
 from scotoma.probes.registry import classes_of
@@ -45,13 +46,23 @@ class Section:
 
 
 def headline(result: Result) -> str:
-    replies = result.replies
-    reached = f"{result.items_asked:,} of " if result.items_asked < result.items else ""
-    parts = [reached + plural(result.items, "item"), plural(sum(result.counts.values()), "trial")]
-    asked = f"{replies['fresh']:,} fresh and {replies['cached']:,} cached replies"
-    parts.append("imported" if result.is_imported else asked)
+    parts = [coverage(result), plural(sum(result.counts.values()), "trial"), *filter(None, [when(result)])]
     statuses = f"; {unanswered(result.counts) or 'all answered'}" if any(result.counts.values()) else ""
-    return ", ".join(parts) + statuses
+    rules = list(filter(None, map(describe_rule, result.graders)))
+    return ", ".join(parts) + statuses + (f". Graded by {' and '.join(rules)}" if rules else "")
+
+
+def coverage(result: Result) -> str:
+    whole = max(result.items, result.items_in_data or 0)
+    return (f"{result.items_asked:,} of " if result.items_asked < whole else "") + plural(whole, "item")
+
+
+def when(result: Result) -> str:
+    if result.obtained is None:
+        return "imported" * result.is_imported
+    first, last = (time.partition("T")[0] for time in result.obtained)
+    days = f"on {first}" if first == last else f"from {first} to {last}"
+    return f"imported {days}" if result.is_imported else f"replies obtained {days}"
 
 
 def usage(result: Result) -> str:

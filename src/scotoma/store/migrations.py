@@ -91,6 +91,12 @@ MIGRATIONS: tuple[str, ...] = (
         created TEXT NOT NULL
     );
     """,
+    """
+    ALTER TABLE replies ADD COLUMN obtained TEXT;  -- when; for an earlier one, when its run began
+    UPDATE replies SET obtained = asked.created FROM (
+        SELECT reply, min(created) AS created FROM trials JOIN runs ON runs.id = trials.run GROUP BY reply
+    ) AS asked WHERE asked.reply = replies.id;
+    """,
 )
 
 

@@ -9,8 +9,11 @@ from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.pictures import Picture
 from scotoma.corruptions.recipes import Corrupted
 from scotoma.corruptions.written import Written
+from scotoma.store.runs import now
 from scotoma.store.trust import vetted
 from scotoma.store.workspace import Workspace
+
+REPLY_COLUMNS = "text, status, input_tokens, output_tokens, picture, probabilities, details, notes"
 
 
 class StoredReply(NamedTuple):
@@ -29,18 +32,19 @@ class ReplyCache:
 
     def find(self, request: Request) -> StoredReply | None:
         row = self._connection.execute(
-            "SELECT id, text, status, input_tokens, output_tokens, picture, probabilities, details, notes"
-            " FROM replies WHERE request = ? AND model_key = ? AND id > ? ORDER BY id DESC LIMIT 1",
+            f"SELECT id, {REPLY_COLUMNS} FROM replies"
+            " WHERE request = ? AND model_key = ? AND id > ? ORDER BY id DESC LIMIT 1",
             (request.key, self._model_key, self._floor),
         ).fetchone()
-        if row is None:
-            return None
-        number, text, status, input_tokens, output_tokens, digest, *nested = row
-        shares, details, notes = (each and json.loads(each) for each in nested)
-        usage, drawn = (input_tokens, output_tokens), digest and self._workspace.picture(digest)
-        return StoredReply(
-            number, Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),), drawn)
+        return StoredReply(row[0], read_reply(self._workspace, *row[1:])) if row else None
+
+    def has_cut_off(self) -> bool:
+        """Whether a token limit may have ended any of them."""
+        query = (
+            "SELECT 1 FROM replies WHERE id > ? AND model_key = ?"
+            " AND (status = 'truncated' OR json_extract(details, '$.finish_reason') IS NOT NULL)"
         )
+        return bool(self._connection.execute(query, (self._floor, self._model_key)).fetchone())
 
     def keep_requests(self, requests: Iterable[Request]) -> None:
         """Before they are asked, and all at once: each reply's own commit then has less to write."""
@@ -57,12 +61,19 @@ class ReplyCache:
         usage = (reply.input_tokens, reply.output_tokens)
         if reply.picture:
             self._workspace.keep_picture(reply.picture)
-        rest = (*usage, *nested, reply.picture and reply.picture.digest)
+        rest = (*usage, *nested, reply.picture and reply.picture.digest, now())
         cursor = self._connection.execute(
-            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?,?,?,?)",
+            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)",
             (self._model_key, request.key, storable(reply.text), reply.status.value, *rest),
         )
         return StoredReply(cursor.lastrowid, reply)
+
+
+def read_reply(workspace: Workspace, *columns: Any) -> Reply:
+    text, status, input_tokens, output_tokens, digest, *nested = columns
+    shares, details, notes = (each and json.loads(each) for each in nested)
+    usage, drawn = (input_tokens, output_tokens), digest and workspace.picture(digest)
+    return Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),), drawn)
 
 
 def storable(text: str | None) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import itertools
 import json
 import uuid
 from collections.abc import Iterable, Mapping
@@ -105,13 +106,13 @@ def create_run(workspace: Workspace, name: str, model: str, definition: Mapping[
     workspace.connection.execute(
         "INSERT INTO runs (name, token, model, definition, state, created, updated)"
         " VALUES (?, ?, ?, ?, '{}', ?, ?)",
-        (name, uuid.uuid4().hex, model, json.dumps(definition), _now(), _now()),
+        (name, uuid.uuid4().hex, model, json.dumps(definition), now(), now()),
     )
     return get_run(workspace, name)
 
 
 def save_run(workspace: Workspace, run: RunRecord) -> None:
-    run.updated = _now()
+    run.updated = now()
     workspace.connection.execute(
         "UPDATE runs SET state = ?, reply_floor = ?, updated = ? WHERE id = ?",
         (json.dumps(asdict(run.state)), run.reply_floor, run.updated, run.id),
@@ -133,6 +134,24 @@ def start_afresh(workspace: Workspace, run: RunRecord) -> RunRecord:
         new.reply_floor = newest_reply(workspace)
         save_run(workspace, new)
     return new
+
+
+def retire(workspace: Workspace, run: RunRecord) -> tuple[RunRecord, str]:
+    """An empty run of the same name, and the name NAME~N under which the old one is kept."""
+    with workspace.transaction():
+        names = (f"{run.name}~{number}" for number in itertools.count(1))
+        kept = next(name for name in names if not find_run(workspace, name))
+        _rename(workspace, run.name, kept)
+        workspace.connection.execute("UPDATE selections SET run = ? WHERE run = ?", (kept, run.name))
+        return create_run(workspace, run.name, run.model, run.definition), kept
+
+
+def reinstate(workspace: Workspace, run: RunRecord, kept: str) -> None:
+    """Undo `retire`."""
+    with workspace.transaction():
+        delete_run(workspace, run)
+        _rename(workspace, kept, run.name)
+        workspace.connection.execute("UPDATE selections SET run = ? WHERE run = ?", (run.name, kept))
 
 
 def newest_reply(workspace: Workspace) -> int:
@@ -207,5 +226,5 @@ def _record(row: tuple[Any, ...]) -> RunRecord:
     return RunRecord(number, name, token, model, json.loads(definition), RunState(**json.loads(state)), *rest)
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")

@@ -35,7 +35,20 @@ def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]
         "reasoning_tokens": "sum(json_extract(details, '$.reasoning_tokens')) FILTER (WHERE NOT cached)",
     }
     query = f"SELECT {', '.join(totals.values())} FROM {_REPLIED} WHERE t.run = ?"
-    return dict(zip(totals, workspace.connection.execute(query, (run.id,)).fetchone(), strict=True))
+    counts = dict(zip(totals, workspace.connection.execute(query, (run.id,)).fetchone(), strict=True))
+    for name in ("input_tokens", "output_tokens"):  # replies that were asked again were paid for too
+        if more := run.state.cut_off.get(name):
+            counts[name] = (counts[name] or 0) + more
+    return counts
+
+
+def reply_dates(workspace: Workspace, run: RunRecord) -> tuple[str, str] | None:
+    """When its first and last replies were obtained, or imported."""
+    query = (
+        f"SELECT min(coalesce(obtained, ?1)), max(coalesce(obtained, ?1)) FROM {_REPLIED} WHERE t.run = ?2"
+    )
+    first, last = workspace.connection.execute(query, (run.created, run.id)).fetchone()
+    return (first, last) if first else None
 
 
 def reply_remarks(workspace: Workspace, run: RunRecord) -> tuple[Counter[str], Counter[str]]:

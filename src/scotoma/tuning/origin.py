@@ -42,7 +42,8 @@ def local_options(run: RunRecord) -> dict[str, Any]:
     return (
         options
         | ({"revision": commit} if source else {})
-        | {name: decoding[name] for name in ("temperature", "max_tokens")}
+        | {"temperature": decoding["temperature"]}
+        | ({} if run.state.token_limit else {"max_tokens": decoding["max_tokens"]})
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from scotoma.core.hashing import content_key, derive_seed
+from scotoma.core.hashing import derive_seed
 from scotoma.core.items import PICTURE_MARKER
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.model import Model
@@ -71,7 +71,7 @@ class Writer:
     ) -> None:
         """A model that cannot be seen to be the same shares replies only within `scope`."""
         identity = model.identity()
-        key = content_key(identity.facts, model.runtime().numerics, None if identity.verifiable else scope)
+        key = identity.key(model.runtime().numerics, None if identity.verifiable else scope)
         self._cache = ReplyCache(workspace, key, newest_reply(workspace) if fresh else 0)
         self._workspace, self._model, self._reporter = workspace, model, reporter
         self._seed, self._sees = seed, sees and getattr(model, "sees_pictures", True)

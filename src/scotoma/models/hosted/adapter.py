@@ -21,6 +21,7 @@ from scotoma.models.hosted.secrets import without_secrets
 from scotoma.models.hosted.session import Session
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.hosted.sight import text_tokens, within
+from scotoma.models.hosted.token_limit import within_server_limit
 from scotoma.models.options import Options
 from scotoma.models.schemas import schema_facts
 
@@ -41,6 +42,9 @@ class HostedModel:
         self._sight = self._provider(self.is_generator).sight()
         self.temperature = self.settings.temperature or 0.0
         self.max_tokens = self.settings.max_tokens or self._provider(self.is_generator).reasoning_limit()
+        # A provider's own catalogue gives a head start. What a server calls its model says nothing.
+        self.is_limit_a_guess = self.settings.max_tokens is None
+        self.may_start_lower = self.settings.endpoint.custom and "thinking" not in self.settings.passed
         self._loaded: dict[bool, tuple[Session, Asker]] = {}
 
     def identity(self) -> Identity:
@@ -58,7 +62,9 @@ class HostedModel:
             ),
         }
         verifiable = settings.revision is not None or not endpoint.custom
-        return Identity({name: value for name, value in facts.items() if value}, verifiable)
+        return Identity(
+            {name: value for name, value in facts.items() if value}, verifiable, is_served=not verifiable
+        )
 
     def runtime(self) -> Runtime:
         return Runtime({}, block_size=_WAVES * self.settings.concurrency)
@@ -110,7 +116,8 @@ class HostedModel:
         check_directions(self, requests)
         for draws in (False, True):
             if places := [index for index, request in enumerate(requests) if request.draws == draws]:
-                replies: Any = ask(*self._line(draws), [requests[index] for index in places])
+                some, send = [requests[index] for index in places], functools.partial(ask, *self._line(draws))
+                replies: Any = send(some) if self.settings.max_tokens else within_server_limit(some, send)
                 with contextlib.closing(replies):  # at once, so that its threads stop
                     yield from ((places[index], reply) for index, reply in replies)
 

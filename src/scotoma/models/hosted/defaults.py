@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from scotoma.core.messages import Request
-from scotoma.models.hosted.faults import Fault
+from scotoma.models.hosted.faults import Fault, Kind
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.schemas import NOT_ENFORCED
 
@@ -40,7 +40,11 @@ DEFAULTS = {
     "schema": Default((), NOT_ENFORCED),
 }
 # A prompt that is too long is refused in words that name the token limit.
-_TOO_LONG = ("context", "too large", "at most")
+TOO_LONG = re.compile(
+    r"context|too large|at most|max\w*tokens.{0,80}(exceed|less than|greater than|range|<=| > )"
+    r"|(exceed|maximum).{0,40}tokens",
+    re.IGNORECASE,
+)
 _SCHEMA_FIELDS = (
     *("schema", "response_format", "response_json_schema", "response_mime_type", "output_config"),
     *("output format", "structured output", "structured outputs", "JSON mode"),
@@ -54,6 +58,11 @@ _IN_THE_SCHEMA = re.compile(
     r"invalid (json )?schema|\.schema\b|in context=|keyword|\bproperties\b|schema (contains|has)|\beffort\b",
     re.IGNORECASE,
 )
+
+
+def is_too_long(fault: Fault) -> bool:
+    """Whether the server has no room for the prompt and its token limit."""
+    return fault.kind is Kind.REJECTED and "token" in fault.words and bool(TOO_LONG.search(fault.words))
 
 
 def objects_to_schema(fault: Fault) -> bool:
@@ -95,7 +104,7 @@ class Defaults:
         """Whether the fault is the refusal of one of `used`, which is then not used again."""
         # One that has passed before is not the cause, whatever the message happens to mention.
         blamed = [name for name in self.untried(used) if any(map(fault.names, DEFAULTS[name].fields))]
-        if any(words in fault.words.lower() for words in _TOO_LONG):
+        if TOO_LONG.search(fault.words):
             blamed = [name for name in blamed if not name.endswith("_tokens")]
         if "schema" in self.untried(used) and _lacks_structured_output(fault):
             blamed.append("schema")

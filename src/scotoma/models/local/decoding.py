@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import torch
 
-from scotoma.core.messages import Reply, Request, Status
+from scotoma.core.messages import LAST_LIMIT, Reply, Request, Status
 from scotoma.models.local.network import Network
 
 _THINK = "<think>"
+_LOOP, _LONGEST_CYCLE = 768, 192  # tokens: a reply that ends in this many of one cycle will not leave it
 
 
 class Draft:
@@ -27,8 +28,14 @@ class Draft:
         self._random = torch.Generator().manual_seed(request.decoding.seed or 0)
 
     @property
+    def limit(self) -> int:
+        """The request's own, or what the model's context has room for."""
+        wanted, context = self.request.decoding.max_tokens, self._network.context
+        return min(wanted, max(1, context - self.input_tokens)) if context else wanted
+
+    @property
     def finished(self) -> bool:
-        return self._broken or self._ended or len(self.tokens) >= self.request.decoding.max_tokens
+        return self._broken or self._ended or len(self.tokens) >= self.limit
 
     @property
     def _ended(self) -> bool:
@@ -51,14 +58,20 @@ class Draft:
     def reply(self) -> Reply:
         if self._broken:
             return Reply.failure("the model's scores are not numbers; try -M dtype=float32")
+        is_final = not self._ended and (self.limit < self.request.decoding.max_tokens or self._is_looping())
         return Reply(
             self._network.decode(self.tokens, self._opening),
             Status.ANSWERED if self._ended else Status.TRUNCATED,
             input_tokens=self.input_tokens,
             output_tokens=len(self.tokens),
             probabilities=self._probabilities,
+            details={LAST_LIMIT: self.limit} if is_final else None,
             notes=self._network.notes_on(self.request),
         )
+
+    def _is_looping(self) -> bool:
+        end = self.tokens[-_LOOP:]
+        return len(end) == _LOOP and any(end[n:] == end[:-n] for n in range(1, _LONGEST_CYCLE + 1))
 
     def _record_probabilities(self, logits: torch.Tensor) -> None:
         """Each label's share at the first place where the model writes one."""

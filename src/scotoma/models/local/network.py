@@ -91,8 +91,12 @@ class Network:
     def needs_special_tokens(self, text: str) -> bool:
         return not (self.tokenizer.bos_token and text.startswith(self.tokenizer.bos_token))
 
+    @property
+    def context(self) -> int | None:
+        return getattr(self.text_config, "max_position_embeddings", None)
+
     def check_length(self, tokens: int) -> None:
-        limit = getattr(self.text_config, "max_position_embeddings", None)
+        limit = self.context
         if limit and tokens > limit:
             raise InputError(f"the prompt has {tokens:,} tokens, over the model's limit of {limit:,}")
 

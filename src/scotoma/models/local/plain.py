@@ -50,7 +50,7 @@ class PlainPath:
         network.model.generate(
             **inputs,
             do_sample=False,
-            max_new_tokens=max(request.decoding.max_tokens for request in requests),
+            max_new_tokens=max(draft.limit for draft in drafts),
             logits_processor=transformers.LogitsProcessorList([_Chooser(drafts, min(network.end_tokens))]),
         )
         return [draft.reply() for draft in drafts]

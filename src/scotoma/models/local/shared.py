@@ -88,7 +88,7 @@ class SharedPath:
         slots = 0
         for row, request in enumerate(requests):
             prompt = self._prepare(row, request)
-            alone = prompt.draft.input_tokens + request.decoding.max_tokens
+            alone = prompt.draft.input_tokens + prompt.draft.limit
             shares = any(other.prefix_key == prompt.prefix_key for other in batch)
             slots += alone - shares * prompt.prefix_length
             if batch and slots > self.slot_budget:
@@ -122,7 +122,7 @@ class SharedPath:
 
     @torch.inference_mode()
     def _generate(self, prompts: Sequence[_Prompt]) -> Iterator[tuple[int, Reply]]:
-        room = sum(prompt.draft.request.decoding.max_tokens for prompt in prompts)
+        room = sum(prompt.draft.limit for prompt in prompts)
         tree = TokenTree([prompt.units for prompt in prompts], room)
         decoder = TreeDecoder(tree, self._network)
         hidden = self._read_prompts(prompts, tree, decoder)
