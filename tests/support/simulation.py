@@ -2,17 +2,22 @@
 
 import json
 import random
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from scotoma.analysis.captions import add_caption_columns
 from scotoma.analysis.table import probe_tables
 from scotoma.core.items import LETTERS
-from scotoma.core.messages import Decoding, Status
+from scotoma.core.messages import Decoding, Reply, Status
 from scotoma.core.trials import Verdict
 from scotoma.engine.plan import Plan
+from scotoma.grading.graders import grade
+from scotoma.probes.cues import reply_to_grade
 from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
+from tests.support.sound_models import read_request
 
 
 def simulate(items, choose, seed, probes=DEFAULT_PROBES):
@@ -80,3 +85,58 @@ def noisy_runs(items, skill, spread, probes, seeds):
             columns = {column: pd.Series(v, trials.index, v.dtype) for column, v in own.items()}
             tables[name] = trials.assign(**columns).copy()
         yield tables
+
+
+class Simulator:
+    """Runs many models of `sound_models` on one exam, through the real plan, prompts and graders.
+
+    Each step is planned, rendered and graded once for each reply that leads to it, so later runs are cheap.
+    """
+
+    def __init__(self, exam, probes):
+        self._items = exam.items
+        plan = Plan([parse_chain(spec) for spec in probes], Prompt(), Decoding(16_384), 0)
+        self._roots = [_Node(plan, plan.root(item), "") for item in exam.items]
+
+    def tables(self, model):
+        draw, rows, captions, nodes = random.Random(model.seed), [], {}, list(self._roots)
+        for node in nodes:
+            text = model.text(node.asked, draw)
+            row, is_caption, children = node.outcome(text)
+            rows.append(row)
+            nodes += children
+            if is_caption:
+                captions[node.step.id] = text
+        verdicts = pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype({"score": float, "correct": float})
+        tables = probe_tables(verdicts, self._items)
+        if captions:
+            add_caption_columns(tables, self._items, captions, None)
+        return tables
+
+
+_COLUMNS = "trial parent item probe condition option_order status grader choice score correct".split()  # noqa: SIM905
+
+
+class _Node:
+    def __init__(self, plan, step, earlier):
+        self.step, self._plan, self._outcomes, self._children = step, plan, {}, {}
+        request = plan.request(step, lambda item, trial: earlier)
+        self.asked = read_request(request)
+        self._meant = partial(reply_to_grade, step.shown.item, request.turn_texts(), order=step.shown.order)
+
+    def outcome(self, text):
+        if text not in self._outcomes:
+            step, shown = self.step, self.step.shown
+            verdict = grade(shown.item, self._meant(Reply(text)), shown.order)
+            order = "".join(LETTERS[index] for index in shown.order)
+            row = (step.id, step.parent, shown.item.id, step.probe, json.dumps(step.condition), order)
+            row += (verdict.status.value, verdict.grader, verdict.choice, verdict.score, verdict.correct)
+            children = [self._child(each, text) for each in self._plan.children(step, verdict)]
+            self._outcomes[text] = row, verdict.grader == "caption" and verdict.choice, children
+        return self._outcomes[text]
+
+    def _child(self, step, text):
+        key = step.id, text if step.shown.earlier else ""
+        if key not in self._children:
+            self._children[key] = _Node(self._plan, step, text)
+        return self._children[key]
