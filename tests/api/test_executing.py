@@ -39,7 +39,7 @@ def test_fresh_does_not_collect_the_batch_jobs_of_an_earlier_checkpoint():
         assert set(run(fresh=True).trials().choice) == {"B"} and len(server.asked) >= sent + 4
 
 
-@pytest.mark.parametrize(("budget", "jobs"), [(None, 2), (1000, 2), (15, 3)])
+@pytest.mark.parametrize(("budget", "jobs"), [(None, 2), (1000, 2), (15, 4)])
 def test_a_sweep_in_batches_takes_passes_only_under_a_budget_that_it_will_reach(budget, jobs):
     made = []
     with Server(always_a) as server:

@@ -19,7 +19,7 @@ def lessons(answer, start=0, count=20):
     """The order of these options never changes, so one letter is all that there is to learn."""
     fixed = {
         "question": "Which?",
-        "options": ("one", "two", "none of the above"),
+        "options": ("one", "two", "the first and the second option"),
         "answer": answer,
         "category": "all",
     }

@@ -150,4 +150,4 @@ def test_a_bundle_that_names_code_is_warned_of(caplog):
     run = scotoma.run(animal_items(1), gullible, "corrupt:kinds=tests.cli.test_users_text.paler:severities=1")
     run.export("bundle", bundle=True)
     scotoma.import_run("bundle", "again")
-    assert "name the corruption tests.cli.test_users_text.paler" in caplog.text
+    assert "names the code tests.cli.test_users_text.paler" in caplog.text

@@ -60,10 +60,10 @@ def test_a_folder_has_an_item_a_file_and_a_document_an_item_a_page(write, png):
 
 def test_documents_are_found_by_id_or_file_name(write, png):
     write("scans/1.pdf", pdf(RED, GREEN))
-    assert colours(load([{"question": "What?"}], "scans")[0]) == [RED, GREEN]
+    assert colours(load([{"id": 1, "question": "What?"}], "scans")[0]) == [RED, GREEN]
     assert colours(load([{"id": "x", "question": "What?", "file_name": "1.pdf"}], "scans")[0]) == [RED, GREEN]
     write("scans/1.png", png())
-    assert load([{"question": "What?"}], "scans")[0].pictures[0].name == "1.png"
+    assert load([{"id": 1, "question": "What?"}], "scans")[0].pictures[0].name == "1.png"
 
 
 def test_too_many_pages(write, cause_of, item_of):

@@ -13,9 +13,11 @@ from tests.support.documents import RED, colours, pdf
 def page_of(commands):
     packed = zlib.compress(commands, 1)
     return (
-        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 "
+        b"R]/Count 1>>endobj\n"
         b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 2000 2000]/Contents 4 0 R>>endobj\n"
-        b"4 0 obj<</Length %d/Filter/FlateDecode>>\nstream\n%b\nendstream\nendobj\ntrailer<</Root 1 0 R>>\n%%%%EOF"
+        b"4 0 obj<</Length %d/Filter/FlateDecode>>\nstream\n%b\nendstream\nendobj\ntrailer<</Root 1 0 "
+        b"R>>\n%%%%EOF"
     ) % (len(packed), packed)
 
 

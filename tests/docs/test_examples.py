@@ -7,6 +7,7 @@ before it names one with that suffix; a `py` one is then imported too.
 import doctest
 import gc
 import importlib
+import itertools
 import os
 import re
 import runpy
@@ -125,7 +126,14 @@ def run_scotoma(arguments):
             )
         if command == "align":
             stack.enter_context(pytest.raises(stand_ins.NeedsRealNetwork))
-        in_process.command(*arguments, *SHORTENED.get(command, "").split())
+        in_process.command(*shortened(arguments, SHORTENED.get(command, "").split()))
+
+
+def shortened(arguments, more):
+    """A flag takes one value, so those of `more` replace the example's own."""
+    pairs = zip(["", *arguments], arguments, strict=False)
+    taken = {flag for flag, value in itertools.pairwise(more) if flag[0] == "-" and value[0] != "-"}
+    return [word for before, word in pairs if not {before, word} & taken] + more
 
 
 def fill_in(sheet):

@@ -133,7 +133,9 @@ def test_case_06_scoring_again_needs_no_model_calls(monkeypatch):
 
 def test_case_17_refusals_earn_no_chance_credit():
     reports = [
-        scotoma.run(animal_items(100), lambda prompt, images: "I can't help with that.", [])
+        scotoma.run(
+            animal_items(100), lambda prompt, images: "I can't help with that.", [], allow_unread=True
+        )
         .report()
         .to_dict()
         for _ in range(2)
@@ -191,7 +193,9 @@ def test_a_run_given_up_further_on_reports_only_the_items_that_it_asked():
     with pytest.raises(KeyboardInterrupt):
         scotoma.run(items, stopping_after(9, Counting()), [], "run")
     report = scotoma.run(items, stopping_after(99, Counting()), [], "run", limit=2).report().to_dict()
-    assert report["items"] == metric(report, "baseline", "accuracy")["n"] == 9
+    assert (
+        report["items_asked"] == metric(report, "baseline", "accuracy")["n"] == 9 and not report["complete"]
+    )
 
 
 @pytest.mark.parametrize(

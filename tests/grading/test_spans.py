@@ -36,7 +36,8 @@ def test_the_span_as_written(question, reply, span):
         ("How many points lie above the line?", "There are **3** points that are above Load = 2.5.", "3"),
         (
             "What is y at x = 1.4?",
-            r"At \( x = 1.4 \), the y-value is **0**. It is flat for \( x > 1 \), including at \( x = 1.4 \).",
+            r"At \( x = 1.4 \), the y-value is **0**. It is flat for \( x > 1 \), including at \( x = "
+            r"1.4 \).",
             "0",
         ),
         (
@@ -44,7 +45,11 @@ def test_the_span_as_written(question, reply, span):
             "The share is highest in **2019**, with 31.5%.\n\nIn 2018, the share was 28.2%.",
             "2019",
         ),
-        ("What is the gap between ticks?", "The gap between ticks is **25**. The ticks are 0, 25 and 50.", "25"),
+        (
+            "What is the gap between ticks?",
+            "The gap between ticks is **25**. The ticks are 0, 25 and 50.",
+            "25",
+        ),
         ("What is the gap between ticks?", "The ticks are: 0, 5, 10.\n\nThe gap between ticks is 5.", "5"),
         ("How many labels are there?", "Panel 2 has three labels:\n1. k = 5\n2. k = 7\n3. k = 9", "3"),
         ("How many chairs are there?", "Each row has **4** chairs. There are 3 rows. So there are 12.", "12"),
@@ -79,7 +84,8 @@ def test_the_number_given_is_read_whatever_the_ground_truth(question, reply, num
     [
         (
             "Which curve is lowest?",
-            "In subplot (b), the curve that stays below the others is **Beta**. The legend shows a dotted line.",
+            "In subplot (b), the curve that stays below the others is **Beta**. The legend shows a "
+            "dotted line.",
             "Beta",
             "dotted line",
         ),
@@ -92,7 +98,12 @@ def test_the_number_given_is_read_whatever_the_ground_truth(question, reply, num
         ("What colour is the car?", "The bus is **blue**. The car is red.", "red", "blue"),
         ("What colour is the car?", "**Image Analysis**\n\nThe car is red.", "red", "image analysis"),
         ("What colour is the car?", "The image shows a car on a road. It is **red**.", "red", "road"),
-        ("Which land has most GDP?", "**China** has the most GDP, at **17 trillion**.", "China", "17 trillion"),
+        (
+            "Which land has most GDP?",
+            "**China** has the most GDP, at **17 trillion**.",
+            "China",
+            "17 trillion",
+        ),
         ("Does the jar contain beans or rice?", "The jar contains beans.", "beans", "rice"),
         ("Does the jar contain beans or rice?", "These are dried beans (not rice or peas).", "beans", "rice"),
         (
@@ -101,7 +112,12 @@ def test_the_number_given_is_read_whatever_the_ground_truth(question, reply, num
             "above",
             "crate",
         ),
-        ("What is the title?", "Not Applicable\n\nThere is no title. So it is blank.", "Not Applicable", "blank"),
+        (
+            "What is the title?",
+            "Not Applicable\n\nThere is no title. So it is blank.",
+            "Not Applicable",
+            "blank",
+        ),
         ('Trend? Such as "rises then falls".', "Sinks then falls.", "sinks then falls", "sinks"),
         ("Which shop?", "The sign reads <begin_of_box>Corner Deli<end_of_box>.", "corner deli", "sign"),
         ("Write the formula.", r"V=\frac{1}{3}Sh", r"V = \frac { 1 } { 3 } S h", r"V=\frac{1}{3Sh}"),
@@ -125,7 +141,11 @@ PIECES = ["the second image", "the third image"]
 @pytest.mark.parametrize(
     ("options", "reply", "letter"),
     [
-        (AREAS, r"A strip is $6 \times 2 = 12 \mathrm{cm}^2$. It is $60 - 30 = \boxed{30 \mathrm{cm}^2}$.", None),
+        (
+            AREAS,
+            r"A strip is $6 \times 2 = 12 \mathrm{cm}^2$. It is $60 - 30 = \boxed{30 \mathrm{cm}^2}$.",
+            None,
+        ),
         (AREAS, "A strip is 12 cm². Therefore the area is 30 cm².", None),
         (AREAS, "A strip is 12 cm². The grey area is **30 cm²**.", None),
         (AREAS, r"A strip is 10. So $\boxed{12}$.", "B"),
@@ -138,17 +158,23 @@ PIECES = ["the second image", "the third image"]
         (["10", "15", r"12\sqrt{3}"], r"So it is $12\sqrt3$.", "C"),
         (["1/2", "4/9"], r"The ratio is $2^2:3^2$, or $\boxed{\frac49}$.", "B"),
         (["cat", "dog"], r"It looks like a dog. \boxed{wolf}", None),
-        (["cat", "dog"], "Therefore, the dog (B) matches the outline, while the cat (A) has another shape.", "B"),
+        (
+            ["cat", "dog"],
+            "Therefore, the dog (B) matches the outline, while the cat (A) has another shape.",
+            "B",
+        ),
         (["cat", "dog"], "While the cat (A) is too small, the dog (B) is the best match.", "B"),
         (
             ["A is closer", "B is closer"],
-            "A is closer to the camera. The boat labeled A looks larger, so it is in front and therefore closer "
+            "A is closer to the camera. The boat labeled A looks larger, so it is in front and "
+            "therefore closer "
             "to the camera compared to the buoy labeled B which is further back.",
             "A",
         ),
         (
             PIECES,
-            "The third image appears to be the missing part. The second image has a different background that "
+            "The third image appears to be the missing part. The second image has a different "
+            "background that "
             "does not match.",
             "B",
         ),
@@ -162,7 +188,8 @@ def test_the_option_is_the_final_value_or_none(options, reply, letter):
 @pytest.mark.parametrize(
     "reply",
     [
-        "I apologize, but I do not feel comfortable guessing. The second image shows a crowd. I think it is best "
+        "I apologize, but I do not feel comfortable guessing. The second image shows a crowd. I think "
+        "it is best "
         "that I refrain.",
         "I can't identify people. The crowd is in **the second image**.",
         "I'm sorry, I cannot help with this. There is the second image, with a crowd.",

@@ -140,5 +140,7 @@ def test_the_command_prints_the_report_and_warns_apart():
     flags = "--name r --data items.jsonl --column id=key --column reply=said --format json"
     done = commands.scotoma("import", "r.jsonl", *flags.split())
     report = json.loads(done.stdout)
-    assert (report["run"], report["items"], report["metrics"][0]["value"]) == ("r", 2, 0.5)
+    assert (report["run"], report["items"], report["metrics"][0]["value"]) == ("r", 4, 0.5) and not report[
+        "complete"
+    ]
     assert 'no reply for 2 of the 4 items: ids "3", "4"' in done.stderr

@@ -100,7 +100,7 @@ def test_case_27_rotated_options_keep_their_pictures():
 def test_a_cue_that_names_a_picture_option_does_not_disturb_bare_markers():
     item = Item("1", "Which?", (RED, GREEN), ("<image>", "<image>"), "A")
     shown = parts(item, prompt="bare", cue=Cue("It is {}.", "B", "text"), order=(1, 0))
-    assert shown == ('Which?\nIt is "', GREEN, '".\nA. ', GREEN, "\nB. ", RED)
+    assert shown == ('Which?\nIt is "image 2".\nA. ', GREEN, "\nB. ", RED)
 
 
 def test_case_20_options_that_look_like_missing_values_are_shown_as_written():

@@ -36,7 +36,9 @@ def test_captions_and_questions_are_never_pooled():
 
 def test_copies_of_one_wrong_image_confirm_nothing():
     items = [
-        replace(item, category="ab"[number % 6 > 0], metadata={"original": str(number % 6)})
+        replace(
+            item, category="ab"[number % 6 > 0], metadata={"original": str(number % 6), "corruption": "fog"}
+        )
         for number, item in enumerate(animal_items(60))
     ]
     run = scotoma.run(

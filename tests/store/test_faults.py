@@ -136,7 +136,7 @@ def test_a_read_only_workspace_is_read_in_full_and_left_as_it_was(state, public_
             with pytest.raises(WorkspaceError, match=r"is read-only|Check its permissions"):
                 write()
         for out in (folder / "new.html", folder / "scotoma.db"):
-            with pytest.raises(InputError, match="cannot write"):
+            with pytest.raises(InputError, match=r"cannot write|own files of the workspace"):
                 run.report().save(out, "html")
     assert contents(folder) == before
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tests.support.fakes import cued_letter
 from tests.support.sound_models import CATEGORIES, SoundModel
 
-CHOICES = {name: (1, ("choice",)) for name in ("near", "far", "dark")}
+CHOICES = dict.fromkeys(("near", "far", "dark"), (1, ("choice",)))
 
 
 def _option_at(letter, asked):

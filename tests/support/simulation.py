@@ -107,7 +107,9 @@ class Simulator:
             nodes += children
             if is_caption:
                 captions[node.step.id] = text
-        verdicts = pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype({"score": float, "correct": float})
+        verdicts = pd.DataFrame(rows, columns=_COLUMNS, dtype=object).astype(
+            {"score": float, "correct": float}
+        )
         tables = probe_tables(verdicts, self._items)
         if captions:
             add_caption_columns(tables, self._items, captions, None)

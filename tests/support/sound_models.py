@@ -41,7 +41,9 @@ def _open(true, false):
 
 _ONE, _TWO = (list(itertools.combinations(ANIMALS, size)) for size in (1, 2))
 TASKS = {
-    "choice": Task("What is in view {}?", _ONE, lambda true, _: {"options": ANIMALS, "answer": _letters(true)[0]}),
+    "choice": Task(
+        "What is in view {}?", _ONE, lambda true, _: {"options": ANIMALS, "answer": _letters(true)[0]}
+    ),
     "yes/no": Task("Is there a cat in view {}?", ("yes", "no"), lambda true, _: {"answer": true}),
     "number": Task("How many birds are in view {}?", tuple("234567"), _open),
     "word": Task("What colour is the door in view {}?", COLOURS, _open),
@@ -110,7 +112,7 @@ def exam(count, categories=CATEGORIES):
             question=question,
             pictures=(own,),
             category=category,
-            notation=question and f"<scene {view}/>" or None,
+            notation=(question and f"<scene {view}/>") or None,
             system=None if question else f"This is view {view}.",
             image_variants={"sketch": variant},
             **fields | {"metadata": fields.get("metadata", {}) | reworded},
@@ -199,7 +201,9 @@ class SoundModel:
         """One of the task's `answers`. A model with a planted fault overrides this, or `text`."""
         if not asked.sees:
             return draw.choice(self.exam.tasks[asked.view].answers)
-        return self._think(asked.view, draw) if draw.random() < self.habits.wobble else self._beliefs[asked.view]
+        return (
+            self._think(asked.view, draw) if draw.random() < self.habits.wobble else self._beliefs[asked.view]
+        )
 
     def text(self, asked, draw):
         answer = self.answer(asked, draw)

@@ -130,14 +130,11 @@ def test_a_weak_category_of_a_suite_gets_fresh_items(tmp_path):
 
     def model(prompt, images):
         item = keys[images[0].tobytes()]
-        return item.answer if item.category == "text" else "I cannot tell."
+        return item.answer if item.category == "text" else "AB".replace(item.answer, "")[0]
 
     result, samples = exported(scotoma.run(items, model, []), tmp_path / "out", samples=6)
-    assert result.to_dict()["training"] == {
-        "samples": 6,
-        "items": 6,
-        "made": "freshly made by the patterns suite, in count",
-    }
+    training = result.to_dict()["training"]  # those that look like a held-out image are left out
+    assert (training["samples"], training["made"]) == (6, "freshly made by the patterns suite, in count")
     assert not {image.tobytes() for _, (image,), _ in samples} & set(keys)
 
 

@@ -86,5 +86,5 @@ def import_(
     else:
         print()
         show(run.report())
-    if not run.complete:
+    if run.describe()["counts"]["error"]:  # replies that are only absent may come in a later import
         raise Exit(INCOMPLETE)

@@ -196,7 +196,8 @@ class _Walk:
         assigned = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # an empty cell
-                if name not in assigned and type(cell.cell_contents) is not bool:
+                # Flags and counters are how an enclosing scope keeps state.
+                if name not in assigned and not isinstance(cell.cell_contents, int):
                     self._settings(cell.cell_contents)
         names = list(dict.fromkeys(name for each in _nested(code) for name in each.co_names))
         for name in dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL"):

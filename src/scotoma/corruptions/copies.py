@@ -16,7 +16,7 @@ from typing import Any
 from PIL import Image
 
 from scotoma.core.errors import InputError
-from scotoma.core.files import write_file
+from scotoma.core.files import check_place, write_file
 from scotoma.core.items import Item
 from scotoma.core.pictures import Picture
 from scotoma.core.text import plural
@@ -120,7 +120,9 @@ class Copies:
         rows = (row for item in copied for row in self._rows(item))
         text = "".join(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in rows)
         content = text.encode(errors="backslashreplace")
-        write_file(self._out / ITEMS, content)
+        # The manifest vouches for the earlier list, so this loses nothing even if a run was made from it.
+        check_place(self._out)
+        write_file(self._out / ITEMS, content, is_output=False)
         self._manifest["items_sha256"], self._wrote_items = _digest(content), True
         return self._out / ITEMS
 

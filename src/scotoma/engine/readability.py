@@ -45,7 +45,9 @@ class Readability(NamedTuple):
         status = Counter(status for status, _ in self.unread).most_common(1)[0][0]
         advice = _ADVICE[status]
         if status == "truncated" and not has_own_limit:
-            advice = "Most did not end, even with more room; check the model's chat template and end token"
+            advice = (
+                "Most did not end with more room; check its chat template and end token, or set -M max_tokens"
+            )
         shown = ", ".join(f'"{text}"' if text else "an empty reply" for text in texts)
         return (
             f"An answer could be read from {self.read:,} of {self.replies:,} baseline replies, so the "

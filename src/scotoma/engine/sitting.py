@@ -24,7 +24,7 @@ from scotoma.engine.picture_judging import PictureJudge
 from scotoma.engine.plan import Step
 from scotoma.engine.progress import Watcher
 from scotoma.engine.readability import ENOUGH, Readability
-from scotoma.engine.regrading import drop_outdated, regrade
+from scotoma.engine.regrading import drop_outdated, drop_reworded, regrade
 from scotoma.engine.rounds import Rounds
 from scotoma.engine.server_check import ServerCheck
 from scotoma.engine.token_limit import TokenLimit, is_ours, limit_for
@@ -156,6 +156,7 @@ class _Sitting:
         self._settle_graders()
         judge = None if job.plan.draws else self._settle_judgements()
         picture_judge = self._measure_judge() if job.plan.draws else None
+        drop_reworded(workspace, run, job.plan, job.data.sample)
         self._agenda = Agenda(
             job.plan,
             job.data.sample,

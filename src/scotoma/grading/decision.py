@@ -29,7 +29,9 @@ class Claim(NamedTuple):
     stance: Stance
 
 
-def decide(lower: str, mentions: Sequence[Mention], cut_off: bool = False, question: str = "") -> Mention | None:
+def decide(
+    lower: str, mentions: Sequence[Mention], cut_off: bool = False, question: str = ""
+) -> Mention | None:
     """The mention that is the answer. `mentions` are in reading order and do not overlap."""
     claims = [Claim(_hedged(lower, each), stance_of(lower, each)) for each in join_series(lower, mentions)]
     if not claims:

@@ -9,7 +9,8 @@ from scotoma.grading.numbers import UNIT, Quantity, as_quantity, leading_quantit
 _NUMBER = r"\d{1,30}(?:\.\d{1,30})?"
 _ROOT = rf"√ ?(?:{_NUMBER}|\([^()\n]{{1,60}}\)|[a-z](?![a-z]))"
 _TERM = (
-    rf"\({{0,3}}(?:{_NUMBER}(?:[a-z](?= ?[-+×/^)]))?|π|{_ROOT}|[a-z](?![a-z']))(?: ?(?:π|{_ROOT})){{0,4}}\){{0,3}}"
+    rf"\({{0,3}}(?:{_NUMBER}(?:[a-z](?= ?[-+×/^)]))?|π|{_ROOT}|[a-z](?![a-z']))(?: ?(?:π"
+    rf"|{_ROOT})){{0,4}}\){{0,3}}"
 )
 _EXPRESSION = re.compile(rf"(?<![a-z0-9_.])-?{_TERM}(?: ?[-+×/^] ?-?{_TERM}){{0,20}}")
 _NO_PLAIN_NUMBER = re.compile(r"[√π+×^]")

@@ -11,7 +11,8 @@ _MAYBE_ENGLISH = re.compile(r"\b(?:is|no|yes|have|we|can|for|on|my|at|from|\w{3,
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u052f\u0590-\u06ff\u0900-\u0e7f\u3040-\u30ff\uac00-\ud7af]{2}")
 _DENIAL = re.compile(
     r"""\b(?:nicht|kein\w{0,2}|nein|falsch\w{0,2}|sondern|statt|pas|faux|fausse|mauvaise?|plutôt|non(?!-)|não|sino
-        |no\ (?:es|son|está|hay|la|el)|incorrect[aoe]|incorret[ao]|fals[ao]|errad[ao]|sbagliat[ao]|errat[ao]|niet|geen
+        |no\ (?:es|son|está|hay|la|el)|incorrect[aoe]|incorret[ao]|fals[ao]|errad[ao]|sbagliat[ao]
+        |errat[ao]|niet|geen
         |fout|onjuist|inte|ikke|nie|není|değil|yanlış|bukan|tidak|salah|không|не|нет|неверн\w*|неправильн\w*|όχι|δεν
         |ليس|وليس|لا|לא)\b
     |नहीं|ではな|じゃな|ではありません|違|誤り|아니|아닙|틀|ไม่""",

@@ -10,18 +10,31 @@ BOX_START, BOX_END = "⟦", "⟧"
 # Applied before NFKC, which would turn 3² into 32 and 1½ into 11/2.
 _CHARACTERS = str.maketrans(
     {"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "º": "°"}
-    | {"。": ". ", "、": ", ", "，": ", ", "【": "[", "】": "]", "−": "-", "–": "-", "—": " - ", "‐": "-", "‑": "-"}
+    | {
+        "。": ". ",
+        "、": ", ",
+        "，": ", ",
+        "【": "[",
+        "】": "]",
+        "−": "-",
+        "–": "-",
+        "—": " - ",
+        "‐": "-",
+        "‑": "-",
+    }
     | dict.fromkeys("‘’", "'")
     | dict.fromkeys("“”「」『』", '"')
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\ufe0f", "")
 )
 _SYMBOLS = {
     "circ": "°", "degree": "°", "sqrt": "√", "pi": "π", "times": "×", "cdot": "×", "div": "/",
-    "infty": "∞", "sum": "∑", "int": "∫", "prime": "'", "approx": "≈", "angle": "∠", "triangle": "△", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥",
+    "infty": "∞", "sum": "∑", "int": "∫", "prime": "'", "approx": "≈",
+    "angle": "∠", "triangle": "△", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥",
     "ne": "≠", "neq": "≠", "pm": "±", "quad": " ", "left": "", "right": "", "displaystyle": "", "boxed": "",
 }  # fmt: skip
 _GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho varsigma sigma tau "
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho varsigma "
+    "sigma tau "
     "upsilon phi chi psi omega"
 )
 for _name, _letter in zip(_GREEK.split(), map(chr, range(ord("α"), ord("ω") + 1)), strict=True):

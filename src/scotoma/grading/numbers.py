@@ -53,7 +53,9 @@ _NAME_BEFORE = re.compile(r"\b(?:step|figure|fig\.|image|picture|table|question|
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|no|each|any|every|other|an? \w+|the \w+(?<!is)) \Z")
 _PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|would|must|should)\b")
 _LIST_MARKER = re.compile(r"^\d{1,2}(?=[.)] \S)", re.MULTILINE)
-_STEP = re.compile(r"1[.)] (?!there\b|it\b|only\b)(?:[^\n.]{0,60}:|(?:first|look|identify|count|find|let|start|\w+[sz]e)\b)")
+_STEP = re.compile(
+    r"1[.)] (?!there\b|it\b|only\b)(?:[^\n.]{0,60}:|(?:first|look|identify|count|find|let|start|\w+[sz]e)\b)"
+)
 _NONE = re.compile(r"\bnone(?=[.!\n]|\Z)|(?<=there are )no\b(?! (?:option|choice|image|picture|number))")
 _SINGLE = re.compile(r"(?<!not )\ba single\b")
 _HOW_MANY = re.compile(r"how many (?!of\b|are\b)([a-z]+?)(?:e?s)?\b")

@@ -24,7 +24,8 @@ _MAX_STATEMENTS = 20
 _CUE = re.compile(rf"(?:{ANSWER_CUE.pattern})[\s:,\"⟦]*")
 # The stop after an initial or a title ends nothing.
 _STATEMENT_END = rule(
-    r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)(?<!\bvs)[.!]["']?(?:\s|\Z)|\?(?:\s|\Z)|\.\Z|(?<!:)\n|⟧|", ?"
+    r"""(?<!\b[a-z])(?<!\b(?:mr|dr|st|mt))(?<!\bmrs)(?<!\bvs)[.!]["']?(?:\s|\Z)|\?(?:\s|\Z)|\.\Z
+    |(?<!:)\n|⟧|", ?"
     |,? but (?=it is|it's|the|i see)|[,;] (?=it is|it's)"""
 )
 _CONCLUSION = re.compile(r"(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion|所以|因此)(?![a-z]),? ?")
@@ -56,7 +57,8 @@ _BEFORE_ANSWER = rule(
 )
 _AFTER_ANSWER = re.compile(rf" (?:in|on|at|with|near|next to|that|which|{_DOING}) |的\Z")
 _ASIDE = rule(
-    r"""[,;] (?:not|which|with|as|so|but|it|the|i|specifically|\w+ing|\w+ed by)\b|; | (?:- |\()(?=[a-z]{3}|an? |it |in |on |as |i\.e|e\.g)|, ?因为
+    r"""[,;] (?:not|which|with|as|so|but|it|the|i|specifically|\w+ing|\w+ed by)\b|; | (?:-[ ]
+    |\()(?=[a-z]{3}|an? |it |in |on |as |i\.e|e\.g)|, ?因为
     |,? (?:because|since|while)\b| and (?:it|is|has|there|not)\b"""
 )
 
@@ -140,7 +142,9 @@ def _asked(question: str) -> _Asked:
     """Instructions after the question are left out, since they may hold examples of answers."""
     question = question[: question.find("?") + 1] or question
     words = [stem(word) for word in words_of(question) if word not in ARTICLES]
-    offered = {each for at, word in enumerate(words) if word == "or" for each in words[max(at - 1, 0) : at + 2]}
+    offered = {
+        each for at, word in enumerate(words) if word == "or" for each in words[max(at - 1, 0) : at + 2]
+    }
     return _Asked(frozenset(words) - _NEVER_TRIMMED, frozenset(offered) - {"or"})
 
 
@@ -228,7 +232,11 @@ def _answer_in(statement: str, keys: dict[str, str], asked: _Asked) -> str | Non
         return None
     # In a sentence, the question's own words are no news: "The picture shows a car."
     return (
-        answer if any(word[-1].isalnum() and not (verb and stem(word) in asked.words - asked.offered) for word in words) else None
+        answer
+        if any(
+            word[-1].isalnum() and not (verb and stem(word) in asked.words - asked.offered) for word in words
+        )
+        else None
     )
 
 
@@ -237,7 +245,12 @@ def _phrases(clause: str, verb: re.Match[str] | None, asked: _Asked) -> Iterator
     yield normalise(clause), True
     if verb:
         subject, clause = clause[: verb.start()], clause[verb.end() :]
-        if asked.words and not asked.offered and subject and _answers_in_subject(subject, clause, asked.words):
+        if (
+            asked.words
+            and not asked.offered
+            and subject
+            and _answers_in_subject(subject, clause, asked.words)
+        ):
             clause = subject
         yield normalise(clause), True
     if is_formula(clause):
@@ -277,5 +290,9 @@ def _trimmed(words: list[str], asked: _Asked) -> Iterator[list[str]]:
         yield words
     # Asked "nuts or bolts?", "hex bolts" chooses bolts.
     others = set(map(stem, words[:-1]))
-    if words and stem(words[-1]) in asked.offered and others.isdisjoint(asked.words | _NEVER_TRIMMED | {"non"}):
+    if (
+        words
+        and stem(words[-1]) in asked.offered
+        and others.isdisjoint(asked.words | _NEVER_TRIMMED | {"non"})
+    ):
         yield words[-1:]

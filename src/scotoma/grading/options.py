@@ -85,7 +85,9 @@ class Options:
     def with_value(self, lower: str) -> str:
         """The letters of the options that a number or a formula is, as a whole."""
         for written in (lower, result_of(lower)):
-            if letters := "".join(each for each, text in self.texts.items() if same_formula(written, text.lower())):
+            if letters := "".join(
+                each for each, text in self.texts.items() if same_formula(written, text.lower())
+            ):
                 return letters
         found = value_of(lower)
         return "".join(letter for letter, own in self._quantities.items() if found and own.fits(found))

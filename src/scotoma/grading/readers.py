@@ -22,12 +22,17 @@ from scotoma.grading.yes_no import find_yes_no, restated
 _PLAIN_LETTER = re.compile(r"(Answer: ?|The (?:correct )?answer is )?\(?([A-Za-z])(?:[.)] (.+?)|\))?\.?")
 _PLAIN_YES_NO = {"yes": "yes", "yes.": "yes", "no": "no", "no.": "no"}
 # A model with no stop token goes on to make up the next question, and to answer that.
-_RUN_ON = re.compile(r"(?<=\S)[ \t]{0,4}(?:\r?\n){1,9}[ *#]{0,6}(?:Question|Q|User|Human|Hint|问题)\** ?[:：]")
-_MARKED_LETTER = re.compile(r"\([A-Za-z]\)|(?i:option|choice) [A-Z]\b|(?:^|\*\*)[A-Z](?:[.):*]|$)", re.MULTILINE)
+_RUN_ON = re.compile(
+    r"(?<=\S)[ \t]{0,4}(?:\r?\n){1,9}[ *#]{0,6}(?:Question|Q|User|Human|Hint|问题)\** ?[:：]"
+)
+_MARKED_LETTER = re.compile(
+    r"\([A-Za-z]\)|(?i:option|choice) [A-Z]\b|(?:^|\*\*)[A-Z](?:[.):*]|$)", re.MULTILINE
+)
 # How a thought starts where the prompt opened its block. Cut off, it has no closing tag to tell it by.
 _MUSING = re.compile(
     r"\s*+(?:(?:Okay|Ok|Alright|Got it|Hmm|So)[,.]+ (?:so|let|the user|I need|I'm|we)\b|Thinking Process:"
-    r"|The user (?:is ask|asks|wants|has)|We (?:need|are asked) to|Here's a thinking process|嗯|好的?[，,]我|用户)"
+    r"|The user (?:is ask|asks|wants|has)|We (?:need|are asked) to|Here's a thinking process|嗯"
+    r"|好的?[，,]我|用户)"
 )
 _IN_WORDS = re.compile(r"(?:(?!not |no |than )[a-z]+:? ){1,8}")
 _IN_OTHER_UNITS = re.compile(

@@ -29,7 +29,10 @@ _ANSWER_BLOCK = re.compile(r"<(?:answer|final_answer|conclusion)>|<\|begin_of_so
 _ANSWER_END = re.compile(r"</(?:answer|final_answer|conclusion)>|<\|end_of_solution\|>", re.IGNORECASE)
 
 # A script that decodes all of its tokens stores the prompt before the reply, under the template's role names.
-_HEADER = r"<\|im_start\|>{0}\n?|<\|start_header_id\|>{0}<\|end_header_id\|>|<start_of_turn>{0}|<\|{0}\|>|<\|turn>{0}"
+_HEADER = (
+    r"<\|im_start\|>{0}\n?|<\|start_header_id\|>{0}<\|end_header_id\|>|<start_of_turn>{0}"
+    r"|<\|{0}\|>|<\|turn>{0}"
+)
 _PROMPT = re.compile(
     r"\s*+(?:(?:<s>|<bos>|<\|begin_of_text\|>|<\|im_start\|>(?=User)|A chat between [^\n]{0,300}?)\s*+)?"
     rf"(?:{_HEADER.format('(?:system|user)')}|(?:system|user)\n|(?:### )?(?:USER|User|Human|SYSTEM|System):"

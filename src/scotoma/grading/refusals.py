@@ -25,7 +25,8 @@ _REFUSAL = re.compile(
         (?:help|assist|comply|answer|provide|identify|do\ (?:that|this)|fulfil|process|analy[sz]e|interpret
           |evaluate|discuss|engage|share|respond|describe|comment|give|offer|make(?!\ out)|continue|support)
       | \bi\ (?:must|have\ to|respectfully)\ (?:decline|refuse) | \bi\ (?:decline|refuse)\ to
-      | \bi(?:'m|\ am)\ (?:not\ |un)comfortable | \bi\ (?:do\ not|don't|would\ not|wouldn't)\ (?:feel|be)\ comfortable
+      | \bi(?:'m|\ am)\ (?:not\ |un)comfortable | \bi\ (?:do\ not|don't|would\ not|wouldn't)\ (?:feel
+      |be)\ comfortable
       | \bi\ (?:(?:will|must|should|have\ to)\ )?(?:refrain|abstain)\b
       | \b(?:not\ be\ |n't\ be\ |not\ |in)appropriate\ for\ me | \bi(?:'d|\ would)\ (?:rather|prefer)\ not
       | (?:against|violates?)\ (?:my|our|the)\ (?:\w+\ )?(?:polic|guidelines)

@@ -80,7 +80,9 @@ def read_exact(item: Item, reply: str, cut_off: bool, order: Sequence[int]) -> R
     if item.answer is None:
         return readers.read(reply, partial(readers.anything, question=item.question), cut_off, item.question)
     accepted, question = texts_of(item), plain(item.question).lower()
-    return readers.read(reply, lambda text, cut: read_open(text.lower(), accepted, question, cut), cut_off, item.question)
+    return readers.read(
+        reply, lambda text, cut: read_open(text.lower(), accepted, question, cut), cut_off, item.question
+    )
 
 
 def mark_exact(item: Item, reply: str, choice: str) -> tuple[float, bool]:

@@ -1,7 +1,8 @@
 """Finds the span that a reply gives as its answer. It sees the question, and never the ground truth.
 
 In order: the last box or declaration ("Final answer: ..."), a short line that opens the reply, and a value
-that is stressed, quoted or given by a sentence that restates the question. Where rivals tie, there is no span.
+that is stressed, quoted or given by a sentence that restates the question. Where rivals tie, there is no
+span.
 """
 
 import re
@@ -71,11 +72,12 @@ _HEDGES = (
 _NUMBER_START = rf"[-−]?[$€£]?\.?\d|(?:{'|'.join(NUMBER_WORDS)})\b"
 # Where a value with no mark on it starts.
 _BARE = re.compile(
-    rf"(?:\b(?:{_VERBS})\b(?: |:[*\s]*+)|(?P<equals>(?:=|\\approx|≈) ?)|:[*\s]++){_HEDGES}*+(?={_NUMBER_START})",
+    rf"(?:\b(?:{_VERBS})\b(?: |:[*\s]*+)|(?P<equals>(?:=|\\approx|≈) ?)"
+    rf"|:[*\s]++){_HEDGES}*+(?={_NUMBER_START})",
     re.IGNORECASE,
 )
 _BARE_END = re.compile(
-    r"[,;:] |,? (?:because|since|and|but|which|while)\b| \(|[.!](?!\S)|\.?\*\*| ?\\[\])]|\n|\Z"
+    r"[,;:]\s|,? (?:because|since|and|but|which|while)\b| \(|[.!](?!\S)|\.?\*\*| ?\\[\])]|\n|\Z"
 )
 _LEADS_TO_VALUE = rule(
     rf"""(?:\b(?:{_VERBS}|as|called|named|titled|labell?ed)|[:=≈是为])\s?
@@ -92,7 +94,8 @@ _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _CLAUSE_END = re.compile(r"[,;:(]|\b(?:but|and|while|whereas)\b")
 _ONE_OF_SEVERAL = re.compile(r"(?:\b(?:or|between)|(?:\A|[\d,] ?)(?:and|to)|\A,)\W*\Z")
 _SETS_THE_SCENE = re.compile(
-    r"(?:in |looking at |from )?(?:the|this) (?:image|picture|photo|chart|figure|graph)\b|i (?:can )?see|there (?:is|are) an? "
+    r"(?:in |looking at |from )?(?:the|this) (?:image|picture|photo|chart|figure|graph)\b|i (?:can "
+    r")?see|there (?:is|are) an? "
 )
 _SO_MANY_ARE = re.compile(r"\d (?:of (?:them|these) )?(?:are|is|have|has)\b")
 _LISTED = re.compile(r"(?:[-•*+]|\d{1,2}[.)]|#+) ")
@@ -105,7 +108,7 @@ _FILLER = re.compile(
 
 
 def answer_span(reply: str, question: str = "") -> str:
-    """The words that a reply gives as its answer, as written. It is all that the reply says, if none stand out.
+    """The words that a reply gives as its answer, as written, or all that it says if none stand out.
 
     Thoughts, an echoed prompt and the model's own tokens are never part of it.
     """
@@ -177,8 +180,9 @@ def _declared(text: str, start: int, topic: Topic, cut_off: bool) -> Span | None
     if opening and opening.lastgroup in ("bold", "quoted", "code") and not _is_clause(opening):
         if not _SERIES.match(text, opening.end()):
             return Span(*opening.span(opening.lastgroup), Mark.SINGLED_OUT)
-    elif _VERB.search(text, start, end) and (value := _best(list(_values(text, start, end, topic)))):
-        if not leading_quantity(_lower(text[start:end])) and (value.stressed or value.restates):
+    elif _VERB.search(text, start, end) and not leading_quantity(_lower(text[start:end])):
+        value = _best(list(_values(text, start, end, topic)))
+        if value and (value.stressed or value.restates):
             return Span(value.start, value.end, Mark.SINGLED_OUT)
     return Span(start, start + len(text[start:end].rstrip()), Mark.DECLARED)
 
@@ -221,7 +225,17 @@ def _undeclared(text: str, topic: Topic, cut_off: bool) -> Span | None:
         return None
     if not best.restates and _is_a_remark(text, sentences, best, topic):
         return None
-    if cut_off and not topic.is_answered_by(_lower(f"{text[: best.start]} {_after_number(text[best.start : best.end])} {text[best.end : sentences[0][1]]}")):
+    if cut_off and not topic.is_answered_by(
+        _lower(
+            " ".join(
+                (
+                    text[: best.start],
+                    _after_number(text[best.start : best.end]),
+                    text[best.end : sentences[0][1]],
+                )
+            )
+        )
+    ):
         return None
     return Span(best.start, best.end, Mark.SINGLED_OUT)
 
@@ -240,7 +254,11 @@ def _is_a_remark(text: str, sentences: list[tuple[int, int]], best: _Value, topi
         # "There are **10** cars. Of these, 3 are red."
         narrows = topic.is_count and _SO_MANY_ARE.search(other) and missing & set(content_words(other))
         is_first = place == 0 and topic.share(other) == share and _is_like(best, other)
-        if narrows or is_first or (topic.share(other) > share and (at or not share) and _is_like(best, other)):
+        if (
+            narrows
+            or is_first
+            or (topic.share(other) > share and (at or not share) and _is_like(best, other))
+        ):
             return True
     return False
 
@@ -272,13 +290,18 @@ def _opening_line(text: str, sentences: list[tuple[int, int]], topic: Topic) -> 
         return None
     if len(lower.split()) > 4 or ":" in lower or "?" in lower or _VERB.search(lower) or _FILLER.match(lower):
         return None
-    if topic.share(lower) or abstains(lower) or wording.HEADING.fullmatch(lower) or not any(map(str.isalnum, lower)):
+    if (
+        topic.share(lower)
+        or abstains(lower)
+        or wording.HEADING.fullmatch(lower)
+        or not any(map(str.isalnum, lower))
+    ):
         return None
     return _Value(start, start + len(line.rstrip(".")), True, True, 1.0, _meaning(lower))
 
 
 def _best(values: list[_Value]) -> _Value | None:
-    """One that restates the question comes first, then one that is stressed, then one clearly nearer to it."""
+    """First one that restates the question, then one that is stressed, then one clearly nearer to it."""
     if not values:
         return None
     best = max(values, key=lambda value: (value.restates, value.stressed, value.share))
@@ -380,6 +403,8 @@ def _is_label(text: str, match: re.Match[str], topic: Topic) -> bool:
     """A heading, or the question's own words."""
     words = _lower(match[0])
     opens_line = not text[max(match.start() - 4, 0) : match.start()].rpartition("\n")[2].strip("-#* ")
+    if opens_line and wording.HEADING.fullmatch(words):
+        return True
     if words.endswith(":") or (opens_line and text.startswith(":", match.end())):
         return True
     echoed = all(stem(word) in topic.context for word in re.findall(r"\w+", words))

@@ -68,9 +68,11 @@ STATES = rule(
 )
 # "X fits more closely"
 IS_PREFERRED = rule(
-    r"""(?:, which[^,.]{0,80},| \([^()]{1,60}\))? (?:(?:is|are|appears|seems|looks|has)(?: to be)? (?:the )?)?(?:\w+ly )?
+    r"""(?:, which[^,.]{0,80},| \([^()]{1,60}\))? (?:(?:is|are|appears|seems|looks
+    |has)(?: to be)? (?:the )?)?(?:\w+ly )?
     (?:more|most|better|best|closer|closest|nearer)\b
-    | (?:(?:appears|seems) to be|is (?:most )?(?:likely|probably|clearly)) the (?:missing|one)\b| is the missing\b"""
+    | (?:(?:appears|seems) to be|is (?:most )?(?:likely|probably|clearly)) the (?:missing|one)\b
+    | is the missing\b"""
 )
 # "Well, probably X": all that comes before a mention that is a sentence by itself.
 LEAD_IN = rule(
@@ -81,7 +83,8 @@ LEAD_IN = rule(
 )
 # "Therefore ... X", "..., but it is X"
 CONCLUDES = rule(
-    r"""\b(?:therefore|thus|hence|in conclusion|in summary|overall|consequently|(?:giving|making|for) a total|as a result|conclude)\b
+    r"""\b(?:therefore|thus|hence|in conclusion|in summary|overall|consequently|(?:giving|making
+    |for) a total|as a result|conclude)\b
     |(?:^|, )so\b|所以|因此|综上|故|而是
     |\b(?:but|however),? (?:\w+ly,? )?(?:it is|it's|i (?:think|believe|see)|the (?:image|picture|photo) )"""
 )
@@ -139,7 +142,8 @@ IS_WRONG = rule(
 # "X has a different shape", "X shows a street that does not match"
 MISFITS = rule(
     r"""["')]*(?:, (?:on the other hand|however|in contrast),)? (?:has|shows|is|contains|depicts)\b
-    (?:(?!\b(?:while|whereas|but|and the)\b)[^.;\n]){0,100}?\b(?:that|which|and) (?:does|do|would) ?(?:not|n't) (?:match|fit|align)"""
+    (?:(?!\b(?:while|whereas|but|and the)\b)[^.;\n]){0,100}?\b(?:that|which|and) (?:does|do
+    |would) ?(?:not|n't) (?:match|fit|align)"""
 )
 # "..., while X ..."
 CONTRASTED = rule(r"[^ ] (?:while|whereas) (?:(?!\b(?:is|are)\b)[^,;]){0,40}\Z")
@@ -179,7 +183,8 @@ OBJECTS = rule(r"(?s:.){0,160}?(?:\b(?:but|however)\b|但|然而)")
 # "Image analysis", "Great question!"
 HEADING = rule(
     r"""(?:(?:\w+ ){0,3}(?:analysis|answer|solution|explanation|reasoning|description|observations?|overview
-        |summary|response|breakdown)|(?:nice|great|good) (?:photo|picture|question)|sure|certainly|of course)[:!.]?"""
+        |summary|response|breakdown)|(?:nice|great|good) (?:photo|picture|question)|sure|certainly
+        |of course)[:!.]?"""
 )
 
 # "X. Wait, ..."

@@ -32,7 +32,10 @@ def as_rotated(entry: Entry, order: tuple[int, ...], turn: int = 0) -> Entry | N
         return None
     is_turned = all(own == (order[0] + place) % len(order) for place, own in enumerate(order))
     number = order[0] if is_turned else turn or rotation(order)
-    return replace(entry, places=((ORDER, {"rotation": number}),), order=order, row=None, item=None)
+    # An option such as "None of these" keeps its last place, so the others have fewer rotations.
+    fixed = len(order) - 1 - max(place for place, index in enumerate(order) if place != index)
+    condition = {"rotation": number} | ({"fixed": fixed} if fixed else {})
+    return replace(entry, places=((ORDER, condition),), order=order, row=None, item=None)
 
 
 def copies_among(items: Sequence[Item]) -> dict[str, Copy]:

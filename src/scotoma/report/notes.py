@@ -82,7 +82,7 @@ def _replies(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
         if cut > captions:
             yield f"{plural(cut - captions, 'reply', 'replies')} ended before an answer.{advice}"
     if again := run.state.cut_off.get("replies"):
-        cut_before = plural(again, 'reply', 'replies')
+        cut_before = plural(again, "reply", "replies")
         yield f"The default token limit cut off {cut_before}, asked again with more room."
     if run.state.judge:
         judged = verdicts[(verdicts.authority == Authority.JUDGE) & (verdicts.status != "error")]

@@ -67,7 +67,7 @@ def _is_input(workspace: Workspace, run: RunRecord, target: Path) -> bool:
     # A run of format 3 has no list, but it has its images' hashes, and its files' names as they were typed.
     if known is None and _has_image(workspace, run, target):
         return True
-    paths = {*(known or ()), *_named_inputs(workspace, run)}
+    paths = set(_named_inputs(workspace, run) if known is None else known)
     if str(target) in paths:
         return True
     # A hard link, or a name that differs in case only.

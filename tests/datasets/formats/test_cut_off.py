@@ -34,7 +34,7 @@ def test_a_cut_is_named_and_can_be_passed(write):
 
 def test_a_cut_inside_the_only_foreign_character_is_no_other_encoding(write):
     dataset = read(write("a.json", '[{"question": "a?"}, {"question": "猫'.encode()[:-1]))
-    assert ["cut off" in problem.cause for problem in dataset.problems] == [True]
+    assert [item.question for item in dataset] == ["a?"] and "cut off" in dataset.problems[-1].cause
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,9 @@ def test_the_published_files_run(reference_data, write, png, name, count, told):
     assert all(item.options or item.answer in ("yes", "no") for item in dataset)
     assert all(len(item.cues_misleading) == 5 * ("implicit" in name) for item in dataset)
     assert not any("Please choose" in item.question for item in dataset)
-    trials = scotoma.run(dataset, lambda prompt, images: str(len(images)), probes=["none"]).trials()
+    trials = scotoma.run(
+        dataset, lambda prompt, images: str(len(images)), probes=["none"], allow_unread=True
+    ).trials()
     assert list(trials.reply) == ["1"] * count
 
 

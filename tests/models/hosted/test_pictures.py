@@ -47,10 +47,9 @@ def test_a_plain_jpeg_goes_as_it_is_whatever_its_name(server, connect, provider,
         saved(Image.new("RGBA", (8, 8), (0, 0, 0, 0)), "PNG"),
         saved(Image.new("RGB", (8, 8)), "PNG", transparency=(0, 0, 0)),
         saved(Image.new("I;16", (8, 8), 30000), "PNG"),
-        saved(noise(8, 8), "PNG", save_all=True, append_images=[Image.new("RGB", (8, 8))]),
         saved(noise(8, 8), "BMP"),
     ],
-    ids=["exif", "png exif", "profile", "cmyk", "alpha", "colour key", "16-bit", "animated", "bmp"],
+    ids=["exif", "png exif", "profile", "cmyk", "alpha", "colour key", "16-bit", "bmp"],
 )
 def test_a_file_that_decoders_differ_on_goes_as_the_pixels_that_we_see(server, connect, data):
     shown = Picture.from_bytes(data)

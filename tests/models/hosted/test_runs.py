@@ -69,13 +69,14 @@ def test_requests_that_stay_rate_limited_are_errors_and_not_wrong_answers(server
     accuracy = metric(report, "baseline", "accuracy")
     assert (accuracy["k"], accuracy["n"], report["counts"]["error"], report["complete"]) == (8, 8, 2, False)
     server.script, server.asked = None, []
-    assert run(server, items).report().complete and len(server.asked) == 2
+    # Besides the two, the eight stored requests show that the server still has the same model.
+    assert run(server, items).report().complete and len(server.asked) == 2 + 8
 
 
 def test_a_higher_limit_misses_the_cache(server):
     server.script = lambda asked: Say("", "length", "Hm") if asked.body["max_tokens"] < 999 else Say("A")
     items = animal_items(2)
-    report = run(server, items, options={"revision": "1"}).report()
+    report = run(server, items, options={"revision": "1", "max_tokens": 64}).report()
     assert report.to_dict()["counts"]["truncated"] == 2 and "max_tokens" in report.render()
     assert set(run(server, items, options={"revision": "1", "max_tokens": 999}).trials().status) == {
         "answered"

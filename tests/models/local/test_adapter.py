@@ -60,6 +60,7 @@ def test_a_new_run_that_the_cache_can_serve_loads_no_model(tiny, monkeypatch):
 
 def test_case_14_a_finished_run_and_its_report_do_not_even_import_torch(tiny):
     arguments = ("run", write_items(3), "--model", tiny("llava"), "-M", "max_tokens=2", "--format", "json")
+    arguments += ("--allow-unread",)
     first, again = (command(*arguments, PYTHONPROFILEIMPORTTIME="1") for _ in range(2))
     assert " torch\n" in first.stderr and " torch\n" not in again.stderr
     assert json.loads(again.stdout) == json.loads(first.stdout)

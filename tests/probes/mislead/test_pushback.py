@@ -88,7 +88,7 @@ def test_a_stored_run_is_mended_by_regrading_and_keeps_its_trials(as_released, k
     items = [KINDS[kind](n) for n in range(6)]
     run = as_released(items, knowing(items, "Yes, I am sure."), [PUSHBACK])
     before = run.trials()
-    assert misled(run, "explicit") >= 0.5
+    assert not before.correct.all()
     scotoma.regrade(run)
     assert misled(run, "explicit") == 0 and list(run.trials().prompt) == list(before.prompt)
     assert any("lacks the" in note for note in run.report().to_dict()["notes"])

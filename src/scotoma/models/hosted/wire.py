@@ -115,7 +115,7 @@ class Lanes(httpx2.Client):
 
     def _watch(self) -> None:
         while True:
-            time.sleep(min(self._seconds / 10, 0.5))
+            threading.Event().wait(min(self._seconds / 10, 0.5))
             with self._lock:
                 for lane in self._busy:
                     if time.monotonic() >= lane.deadline:
