@@ -63,6 +63,7 @@ class _Worker:
 
     def ask(self, verb: str, argument: Any, label: str, name: str) -> tuple[str, Any]:
         process = self._process = self._process or _start()
+        assert process.stdin and process.stdout
         try:
             pickle.dump((verb, argument), process.stdin)
             process.stdin.flush()
