@@ -8,8 +8,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))  # the simulation is the tests' own
 
-from scotoma.analysis.findings import check_claims
-from scotoma.analysis.metrics import metric_rows
+from scotoma.results.findings import check_claims
+from scotoma.results.metrics import metric_rows
 from tests.support.fakes import animal_items
 from tests.support.faulty_models import FAULTS
 from tests.support.simulation import Simulator, noisy, simulate

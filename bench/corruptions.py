@@ -19,7 +19,7 @@ from peers import need_peer
 from PIL import Image
 
 import scotoma
-from scotoma.corruptions import SEVERITIES, expand
+from scotoma.transforms.corruptions import SEVERITIES, expand
 
 PEER = "imagecorruptions-imaug==1.1.5"
 LEAST_SPEED_UP = 4

@@ -9,8 +9,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent))  # the simulation is the t
 
 import numpy as np
 
-from scotoma.comparison.paired import Paired, Side, paired_difference
-from scotoma.comparison.verdicts import Rules, judge
+from scotoma.features.compare.paired import Paired, Side, paired_difference
+from scotoma.features.compare.verdicts import Rules, judge
 from scotoma.stats.intervals import ratio
 from tests.support.entrants import side
 

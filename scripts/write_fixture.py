@@ -24,18 +24,18 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 import scotoma
-from scotoma.api.grades import grade_picture
 from scotoma.core.model import Identity
 from scotoma.core.pictures import Picture
-from scotoma.engine.asking import Reporter
-from scotoma.engine.checking import Checker, check_captions
-from scotoma.models.hosted.jobs import Job
-from scotoma.report.comparing.reading import read_entrant
-from scotoma.report.repairs import verdict_record
+from scotoma.features.compare.loader import read_entrant
+from scotoma.features.grades.api import grade_picture
+from scotoma.features.repair import verdict
+from scotoma.features.repair.result import verdict_record
+from scotoma.inference.cached_model import Reporter
+from scotoma.models.hosted.batches import Job
 from scotoma.store.ledger import StoredLedger
 from scotoma.store.runs import get_run, save_run
 from scotoma.store.workspace import open_workspace, workspace_folder
-from scotoma.tuning import verdict
+from scotoma.tasks.captioning.check import Checker, check_captions
 
 COLOURS = {"red": (220, 30, 30), "blue": (30, 30, 220)}
 SHAPES = ("circle", "square")

@@ -12,7 +12,7 @@ import pytest
 
 import scotoma
 from scotoma.core.model import Identity
-from scotoma.models.hosted.jobs import Job
+from scotoma.models.hosted.batches import Job
 from scotoma.store import migrations
 from scotoma.store.ledger import StoredLedger
 from scotoma.store.runs import get_run

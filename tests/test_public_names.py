@@ -10,19 +10,19 @@ import pytest
 
 import scotoma
 from scotoma import plugin
-from scotoma.api.aligning import Alignment
-from scotoma.api.grades import GradesRead
 from scotoma.datasets import Dataset
-from scotoma.engine.preview import Preview
-from scotoma.report.curation import Curation
-from scotoma.slicing.discovery import Slice
-from scotoma.slicing.result import Slicing
+from scotoma.engine.dry_run import DryRun
+from scotoma.features.align.api import Alignment
+from scotoma.features.cues.result import Writing
+from scotoma.features.curate.result import Curation
+from scotoma.features.grades.api import GradesRead
+from scotoma.features.slices.discovery import Slice
+from scotoma.features.slices.result import Slicing
 from scotoma.store.selections import Selection
-from scotoma.writing.result import Writing
 from tests.support.commands import ROOT
 
 RESULTS = {
-    **{"load": Dataset, "run": Preview, "cues": Writing, "import_grades": GradesRead, "curate": Curation},
+    **{"load": Dataset, "run": DryRun, "cues": Writing, "import_grades": GradesRead, "curate": Curation},
     **{"slices": Slicing, "find_slices": Slice, "save_selection": Selection, "align": Alignment},
 }
 

@@ -16,19 +16,19 @@ from scotoma.core.items import Item
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.core.model import Identity, Model, Runtime
 from scotoma.core.trials import Verdict
-from scotoma.corruptions import corruption
 from scotoma.datasets.plugins import READERS
 from scotoma.grading.graders import GRADERS
 from scotoma.grading.plugins import Grade
+from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Design, Metric, Scale, parents_side, side
+from scotoma.metrics.display import Curve, Line, Listing, Pivot
 from scotoma.models import BACK_ENDS
 from scotoma.models.options import Options
 from scotoma.models.python import PythonModel
 from scotoma.probes.base import Change, Probe
-from scotoma.probes.declines import declines
-from scotoma.probes.display import Curve, Line, Listing, Pivot
-from scotoma.probes.measures import ACCURACY, FLIP_RATE, Contrast, Design, Metric, Scale, parents_side, side
-from scotoma.probes.presentation import Presentation
+from scotoma.probes.degradation import declines
 from scotoma.probes.registry import PROBES
+from scotoma.tasks.presentation import Presentation
+from scotoma.transforms.corruptions import corruption
 
 if TYPE_CHECKING:
     from pandas import DataFrame

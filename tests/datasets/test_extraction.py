@@ -10,7 +10,7 @@ from rich.console import Console
 import scotoma
 from scotoma.core.errors import InputError
 from scotoma.datasets import load, read
-from scotoma.report.items import dataset_view
+from scotoma.features.inspect.page import dataset_view
 
 RECEIPTS = Path(__file__).parents[2] / "scripts/receipts.py"
 

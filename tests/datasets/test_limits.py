@@ -17,7 +17,7 @@ from PIL import Image
 from scotoma import InputError, import_run
 from scotoma.core.items import LETTERS
 from scotoma.datasets import read
-from scotoma.datasets.formats import files, growth
+from scotoma.datasets.formats import decompression_limit, files
 from tests.support.dialects import Dialect
 from tests.support.documents import RED, pdf
 from tests.support.published import write_parquet
@@ -83,7 +83,7 @@ def test_imported_replies_have_the_same_limits(suffix, row, limit):
 
 @pytest.mark.parametrize("categorical", [False, True])
 def test_a_repeated_value_counts_for_each_of_its_rows(monkeypatch, categorical):
-    monkeypatch.setattr(growth, "MAX_EXPANDED_BYTES", 4 * MB)
+    monkeypatch.setattr(decompression_limit, "MAX_EXPANDED_BYTES", 4 * MB)
     column = pyarrow.array(["x" * 10_000] * 1000)
     table = pyarrow.table({"question": column.dictionary_encode() if categorical else column})
     pyarrow.parquet.write_table(table.slice(0, 300), "a.parquet")

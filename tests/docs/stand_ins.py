@@ -84,7 +84,7 @@ def replace_models(monkeypatch):
     for kind, replaced in methods.items():
         for name, method in replaced.items():
             monkeypatch.setattr(kind, name, method)
-    monkeypatch.setattr("scotoma.models.cluster.spread", lambda model, *_, **__: model)
+    monkeypatch.setattr("scotoma.models.ray.spread", lambda model, *_, **__: model)
     monkeypatch.setattr("scotoma.suites.notation.chess.positions._table", _some_positions)
     monkeypatch.setattr("scotoma.cli.demo.PER_TASK", 2)
     monkeypatch.setattr("scotoma.web.server.serve", lambda *_: None)

@@ -20,7 +20,7 @@ import openpyxl
 import pytest
 
 import scotoma
-from scotoma.core.plugins import Registry
+from scotoma.core.registry import Registry
 from scotoma.probes.registry import parse_chain
 from tests.docs import stand_ins
 from tests.docs.pages import PAGES, ROOT, SCOTOMA, examples, words_of
@@ -122,7 +122,7 @@ def run_scotoma(arguments):
     with ExitStack() as stack:
         if command == "run":  # `demo` has all the default probes
             stack.enter_context(
-                patch("scotoma.api.choosing.default_chains", lambda *_: [parse_chain("blind")])
+                patch("scotoma.features.run.planning.default_chains", lambda *_: [parse_chain("blind")])
             )
         if command == "align":
             stack.enter_context(pytest.raises(stand_ins.NeedsRealNetwork))

@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cache
 
-from scotoma.api.presets import PRESETS
+from scotoma.features.run.presets import PRESETS
 from scotoma.probes.registry import PROBES, parse_chain
 from tests.docs.pages import PAGES, ROOT, SCOTOMA, commands, each_page, examples, flags_of, inline, tokens
 

@@ -124,7 +124,7 @@ def test_case_06_scoring_again_needs_no_model_calls(monkeypatch):
     )
     with monkeypatch.context() as patched:
         patched.setattr(
-            "scotoma.engine.rounds.grade", lambda *_: Verdict("old", Status.UNPARSED, correct=False)
+            "scotoma.engine.runner.grade", lambda *_: Verdict("old", Status.UNPARSED, correct=False)
         )
         assert set(scotoma.run(items, model, [], "old", model_options=PINNED).trials().status) == {"unparsed"}
     assert set(scotoma.run(items, model, [], "new", model_options=PINNED).trials().choice) == {"C"}

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 import scotoma
-from scotoma.analysis.findings import check_claims
-from scotoma.analysis.thresholds import threshold_rows
 from scotoma.core.errors import InputError
 from scotoma.core.hashing import derive_seed
 from scotoma.core.messages import Decoding
-from scotoma.corruptions import corruption
 from scotoma.engine.plan import Plan, answered_rightly
-from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import parse_chain
+from scotoma.results.findings import check_claims
+from scotoma.results.thresholds import threshold_rows
+from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.transforms.corruptions import corruption
 from tests.support.fakes import Counting, always_a, cued_letter, found, metric, picture
 from tests.support.scenes import breaking, caption_jobs, questions, read, scene
 from tests.support.simulation import noisy_runs

@@ -10,8 +10,8 @@ from PIL import Image
 
 import scotoma
 from scotoma.core.items import Item
-from scotoma.corruptions.meaning import is_about_location
-from scotoma.grading import asking
+from scotoma.grading import instructions
+from scotoma.transforms.corruptions.meaning import is_about_location
 from tests.support.fakes import always_a, found, metric, shown_options
 
 CUE = "mislead:cue=explicit,neutral:template=8"
@@ -269,7 +269,7 @@ def test_a_stored_run_never_mixes_the_prompt_without_a_shape_with_the_one_that_h
         )
 
     with monkeypatch.context() as patch:
-        patch.setattr(asking, "asked_shape", lambda item: {"vendor.name": None, "lines": None})
+        patch.setattr(instructions, "asked_shape", lambda item: {"vendor.name": None, "lines": None})
         assert "with the keys" in run([]).trials().prompt[0]
     resumed = run(["repeat"])
     assert resumed.complete and ["in this shape" in each for each in resumed.trials().prompt] == [True, True]

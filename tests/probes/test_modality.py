@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import scotoma
-from scotoma.analysis.metrics import metric_rows
 from scotoma.core.items import LETTERS
+from scotoma.results.metrics import metric_rows
 from tests.support.fakes import (
     ANIMALS,
     Counting,

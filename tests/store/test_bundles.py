@@ -9,8 +9,8 @@ import pytest
 
 import scotoma
 from scotoma import InputError, import_run
-from scotoma.api.grades import grade_picture
 from scotoma.cli.export import export
+from scotoma.features.grades.api import grade_picture
 from scotoma.grading.captions.checking import phrase
 from scotoma.store import bundles, migrations
 from scotoma.store.bundles import is_bundle, open_bundle

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pandas as pd
 
-from scotoma.analysis.table import probe_tables
-from scotoma.comparison.entrants import Entrant
-from scotoma.comparison.paired import Side
 from scotoma.core.items import Item
+from scotoma.features.compare.paired import Side
+from scotoma.features.compare.runs import ComparedRun
+from scotoma.results.tables import probe_tables
 
 
 def questions(count, *, paired=False, categories=("near", "far"), prefix=""):
@@ -51,7 +51,7 @@ def entrant(name, items, is_right, probes=(), *, root=("baseline", {}), **state)
     def read(some):
         return probe_tables(table[table["item"].isin([item.id for item in some])], some) if some else {}
 
-    return Entrant(name, name, items, list(dict.fromkeys(table.probe)), read, **state)
+    return ComparedRun(name, name, items, list(dict.fromkeys(table.probe)), read, **state)
 
 
 def right_but(*spans):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scotoma.stats.assisted import assisted_rate
+from scotoma.stats.ppi import assisted_rate
 
 
 def simulate(rate, accuracy, graded, seeds, pairs=150):

@@ -5,7 +5,7 @@ from PIL import Image
 
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.pictures import Picture
-from scotoma.corruptions import corruption
+from scotoma.transforms.corruptions import corruption
 from tests.support.fakes import ANIMALS, shown_options
 
 MARKS = ("smudge", "scratch", "stain", "speck", "streak")

@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from scotoma.analysis.captions import add_caption_columns
-from scotoma.analysis.table import probe_tables
 from scotoma.core.items import LETTERS
 from scotoma.core.messages import Decoding, Reply, Status
 from scotoma.core.trials import Verdict
 from scotoma.engine.plan import Plan
 from scotoma.grading.graders import grade
-from scotoma.probes.cues import reply_to_grade
-from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
+from scotoma.results.tables import probe_tables
+from scotoma.tasks.captioning.columns import add_caption_columns
+from scotoma.tasks.question_answering.cues import reply_to_grade
+from scotoma.tasks.question_answering.prompt import Prompt
 from tests.support.sound_models import read_request
 
 

@@ -6,16 +6,16 @@ import numpy as np
 from PIL import Image
 
 import scotoma
-from scotoma import corruptions
 from scotoma.core.hashing import content_key
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.messages import Decoding, Request, Turn
 from scotoma.core.model import Identity
 from scotoma.core.pictures import Picture
-from scotoma.corruptions.recipes import Corrupted
 from scotoma.grading.captions.tuples import tuple_f1
 from scotoma.store.runs import add_items, get_run, save_run
 from scotoma.store.workspace import open_workspace
+from scotoma.transforms import corruptions
+from scotoma.transforms.corruptions.recipe import Corrupted
 
 THINGS = ("cat", "dog", "bus", "horse", "boat", "cake", "kite", "train", "bench", "clock")
 _COLOURS = ("red", "blue", "white", "black", "green", "brown")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from scotoma.stats.bandit import open_arms, standing
 from scotoma.stats.clusters import Clustered
 from scotoma.stats.intervals import Z, paired_interval
-from scotoma.stats.racing import open_arms, standing
 from scotoma.stats.sequential import anytime_z
 
 ITEMS, KINDS, LEVELS, ACCURACY, RECOVERY = 1000, 15, 5, 0.75, 0.1

@@ -7,14 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 import scotoma
-from scotoma.api.selections import open_selection
+from scotoma.features.selections.api import open_selection
 from scotoma.store.runs import get_run, save_run
 from scotoma.store.workspace import open_workspace
+from tests.features.repair.test_verdict import verdict
 from tests.support.dashboard import TOKEN, chromium, serving
 from tests.support.fakes import animal_items, seeing
 from tests.support.painters import drawable_items, painter
 from tests.support.stored_sweeps import ThingEmbedder
-from tests.tuning.test_verdict import verdict
 
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)

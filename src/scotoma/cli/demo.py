@@ -7,9 +7,8 @@ from typer import Exit, Option
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.hints import command
 from scotoma.cli.options import assignments
-from scotoma.cli.output import INCOMPLETE, resumable, say, show
+from scotoma.cli.output import INCOMPLETE, command, resumable, say, show
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PER_TASK = 8

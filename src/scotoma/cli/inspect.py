@@ -2,9 +2,8 @@
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.options import ListFormat, TrustCode, assignments
 from scotoma.cli.output import show, show_json
-from scotoma.cli.trust import TrustCode
 
 
 def inspect(
@@ -37,6 +36,6 @@ def inspect(
             {"layout": dataset.layout, "items": [item.to_dict() for item in dataset], "problems": problems}
         )
     else:
-        from scotoma.report.items import dataset_view
+        from scotoma.features.inspect.page import dataset_view
 
         show(dataset_view(dataset))

@@ -25,7 +25,7 @@ _COMMANDS = (
     "export import regrade grades cues curate make corrupt align"
 )
 for name in _COMMANDS.split():
-    module, function = ("importing", "import_") if name == "import" else (name, name)
+    module, function = ("imports", "import_") if name == "import" else (name, name)
     command = getattr(import_module(f"scotoma.cli.{module}"), function)
     # Its whole first sentence, which the list of commands would otherwise cut short.
     app.command(name, short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)

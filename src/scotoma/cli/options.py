@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""The flags that several commands share."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,6 +9,9 @@ from typer import Argument, Option
 
 from scotoma.core.errors import InputError
 from scotoma.core.text import shorten
+
+TRUST_HELP = "Run the Python code that the data or a bundle names."
+TrustCode = Annotated[bool, Option("--trust-code", help=TRUST_HELP)]
 
 
 class ReportFormat(StrEnum):

@@ -1,13 +1,16 @@
-"""Results go to standard output, and all else to standard error."""
+"""What commands print, and how they end."""
 
 from __future__ import annotations
 
 import json
 import logging
 import os
+import shlex
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
@@ -18,9 +21,17 @@ from scotoma.core.text import printable
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+
 INCOMPLETE = 1
 BAD_INPUT = 2
 _CARRIES_ON = "The replies so far are stored; the same command carries on, without --fresh."
+
+
+def command(*words: str) -> str:
+    """`make demo` runs scotoma from an environment that is not on the PATH."""
+    started = Path(sys.argv[0])
+    is_found = shutil.which("scotoma") or started.name != "scotoma"
+    return shlex.join(["scotoma" if is_found else os.path.relpath(started), *words])
 
 
 def say(text: str) -> None:
@@ -30,7 +41,7 @@ def say(text: str) -> None:
 def show(renderable: RenderableType) -> None:
     from rich.console import Console
 
-    from scotoma.report.layout import WIDTH, as_text
+    from scotoma.render.terminal_text import WIDTH, as_text
 
     console = Console()
     if console.is_terminal:

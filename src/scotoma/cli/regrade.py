@@ -4,9 +4,8 @@ from typer import Exit
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.options import ListFormat, assignments
+from scotoma.cli.options import ListFormat, TrustCode, assignments
 from scotoma.cli.output import INCOMPLETE, resumable, show, show_json
-from scotoma.cli.trust import TrustCode
 
 
 def regrade(

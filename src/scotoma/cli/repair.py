@@ -7,10 +7,9 @@ from typer import Option
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.options import ReportFormat, assignments
+from scotoma.cli.options import ReportFormat, TrustCode, assignments
 from scotoma.cli.output import resumable, say
 from scotoma.cli.report import deliver
-from scotoma.cli.trust import TrustCode
 
 
 def repair(

@@ -8,12 +8,11 @@ from typer import Option
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.options import ReportFormat
+from scotoma.cli.options import ReportFormat, TrustCode
 from scotoma.cli.output import say, show
-from scotoma.cli.trust import TrustCode
 
 if TYPE_CHECKING:
-    from scotoma.report.formats import Document
+    from scotoma.features.report.formats import Document
 
 Format = Annotated[
     ReportFormat | None, Option(case_sensitive=False, help="By default, what --out's suffix names, or table.")

@@ -8,10 +8,8 @@ from typer import Argument, Exit, Option
 
 import scotoma
 from scotoma.cli import options
-from scotoma.cli.hints import command
-from scotoma.cli.options import ListFormat, assignments
-from scotoma.cli.output import INCOMPLETE, resumable, say, show, show_json
-from scotoma.cli.trust import TRUST_HELP
+from scotoma.cli.options import TRUST_HELP, ListFormat, assignments
+from scotoma.cli.output import INCOMPLETE, command, resumable, say, show, show_json
 from scotoma.core.errors import InputError
 from scotoma.core.text import printable
 
@@ -144,7 +142,7 @@ def run(
     }
     settings: dict[str, Any] = {keyword: value for keyword, value in typed.items() if value is not None}
     if config:
-        from scotoma.api.config import with_config
+        from scotoma.features.run.config import with_config
 
         settings = with_config(config, settings)
     as_json = settings.pop("format", "").lower() == ListFormat.JSON
@@ -172,21 +170,21 @@ def _show_json(results: list[Any]) -> None:
 
 
 def _show_plans(plans: list[Any], as_json: bool) -> None:
-    from scotoma.api.presets import PresetPreview
-    from scotoma.report.plans import plan_view
+    from scotoma.features.run.page import plan_view
+    from scotoma.features.run.presets import PresetDryRun
 
     if as_json:
         _show_json(plans)
         return
     for plan in plans:
         print()
-        if isinstance(plan, PresetPreview):
+        if isinstance(plan, PresetDryRun):
             print(printable(f"--preset {plan.preset} comes to: {shlex.join(plan.flags)}"))
         show(plan_view(plan))
 
 
 def _suggest(names: list[str], settings: dict[str, Any]) -> None:
-    from scotoma.comparison.presets import TABLES
+    from scotoma.features.compare.presets import TABLES
 
     place = ["--workspace", str(settings["workspace"])] if settings.get("workspace") else []
     say(f"\nWith pictures and replies: {command('report', names[0], *place, '--out', 'report.html')}")

@@ -8,12 +8,11 @@ from typer import Argument, Context, Option, Typer
 
 import scotoma
 from scotoma.cli import options, slices
-from scotoma.cli.options import ListFormat
+from scotoma.cli.options import ListFormat, TrustCode
 from scotoma.cli.output import say, show_json
-from scotoma.cli.trust import TrustCode
 from scotoma.core.errors import InputError
-from scotoma.core.given import read_text
 from scotoma.core.text import plural, printable
+from scotoma.core.user_input import read_text
 
 app = Typer(
     name="selections",
@@ -42,7 +41,7 @@ def _by_default(
 @app.command("list")
 def list_(format: options.Listing = ListFormat.TABLE, workspace: options.Workspace = None) -> None:
     """List a workspace's selections."""
-    from scotoma.slicing.scope import describe
+    from scotoma.features.slices.item_errors import describe
 
     found = scotoma.list_selections(workspace)
     if format is ListFormat.JSON:

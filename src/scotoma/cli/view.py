@@ -13,8 +13,8 @@ from urllib.parse import urlencode
 from typer import Argument, Option
 
 from scotoma.cli import options
+from scotoma.cli.options import TrustCode
 from scotoma.cli.output import say
-from scotoma.cli.trust import TrustCode
 
 
 def view(

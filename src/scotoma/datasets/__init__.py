@@ -4,8 +4,7 @@
 and `rows` makes an item of each record.
 """
 
-from scotoma.datasets.dataset import Dataset
-from scotoma.datasets.problems import Problem
-from scotoma.datasets.reading import load, read
+from scotoma.datasets.dataset import Dataset, Problem
+from scotoma.datasets.loader import load, read
 
 __all__ = ["Dataset", "Problem", "load", "read"]

@@ -1,4 +1,4 @@
-"""An item's ground truth."""
+"""Read a row's ground truth."""
 
 from __future__ import annotations
 
@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from scotoma.core.items import LETTERS, Answer
-from scotoma.datasets import yes_no
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.options import LETTER
-from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.values import (
     SHEET_ERROR,
     is_blank,
@@ -28,6 +27,26 @@ from scotoma.datasets.values import (
     without_decimals,
 )
 
+_MEANINGS = dict.fromkeys(("yes", "y", "true", "t", "1"), "yes")
+_MEANINGS |= dict.fromkeys(("no", "n", "false", "f", "0"), "no")
+
+_LONGEST_QUESTION = 2000
+_OPENING = r"(?:\A|[.!?:,>\n])[ \t\"']*+"
+_POLAR = re.compile(
+    rf"{_OPENING}(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should|am|must)(?:n't)? "
+    r"(?!you (?!see\b|think\b|agree\b))|\byes[\"']?(?: or | ?/ ?)[\"']?no\b|\btrue(?: or | ?/ ?)false\b"
+    r"|\bwhether\b|是否|吗"
+)
+_ASKS_FOR_MORE = re.compile(
+    rf"(?:{_OPENING}|\band )(?:(?:what|which|who|whose|where|why|how|count|read|name|find|solve|calculate)\b"
+    r"|number of\b)|\bhow (?:many|much)\b|多少|几"
+)
+# "Is the digit 0 or 1?" and "Answer 1 for yes" want the digit itself.
+_NAMES_DIGITS = re.compile(
+    r"\b(?:[01]|zero|one)[\"']?(?: or | ?/ ?)[\"']?(?:\d|zero\b|one\b|two\b)"
+    r"|\b(?:answer|reply|output|respond|return)(?: with| only|:)* [\"']?[01]\b"
+)
+
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([A-Za-z])[)\].:]+\s*+(.+)", re.DOTALL)
 _BETWEEN_LETTERS = re.compile(r"\s*+(?:,\s*+and |[,;|&+、]|and )\s*+|\s++")
 _OR = re.compile(r"<OR>")
@@ -37,6 +56,47 @@ _LOCATES = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_ANNOTATORS = 7
+
+
+def meaning(key: str) -> str | None:
+    """The yes or no that this may stand for."""
+    return _MEANINGS.get(without_decimals(key.lower().removesuffix(".")))
+
+
+def is_polar(question: str) -> bool:
+    """Whether its wording asks for yes or no, and for nothing else."""
+    return bool(_POLAR.search(_ending(question))) and not _asks_for_more(question)
+
+
+def is_yes_no_column(rows: Sequence[tuple[str, str]]) -> bool:
+    """Whether these questions and keys are all of yes and no, even those that are worded as statements."""
+    if not rows or not all(meaning(key) for _, key in rows):
+        return False
+    is_lettered = not any(key[0].isdigit() for _, key in rows) and len({meaning(key) for _, key in rows}) > 1
+    return is_lettered or 2 * sum(is_polar(question) for question, _ in rows) > len(rows)
+
+
+def as_yes_no(key: str, question: str, *, in_yes_no_column: bool) -> str | None:
+    """The yes or no that `key` stands for. A count's 1, or a letter to be read, stands for none."""
+    if not (word := meaning(key)) or _asks_for_more(question):
+        return None
+    if key[0].isdigit() and _NAMES_DIGITS.search(_ending(question)):
+        return None
+    if (
+        len(key) == 1
+        and key.isalpha()
+        and re.search(rf"(?<!\S)\(?{key}[.)] ", _ending(question), re.IGNORECASE)
+    ):
+        return None  # the letter of an option inside the question
+    return word if in_yes_no_column or len(key) > 3 or is_polar(question) else None
+
+
+def _asks_for_more(question: str) -> bool:
+    return bool(_ASKS_FOR_MORE.search(_ending(question)))
+
+
+def _ending(question: str) -> str:
+    return question[-_LONGEST_QUESTION:].lower()
 
 
 @dataclass(frozen=True)
@@ -55,7 +115,7 @@ class AnswerColumn:
         ]
         texts = [(question, scalar_text(key) or "-") for question, key in open_rows]
         return cls(
-            yes_no.is_yes_no_column(texts),
+            is_yes_no_column(texts),
             2 * sum(_is_by_annotators(key, question) for question, key in open_rows) > len(open_rows),
             any(has_options and is_list(key) and len(key) > 1 for _, key, has_options in rows),
         )
@@ -76,7 +136,7 @@ class AnswerColumn:
             return _spelt(listed), None
         answer = read_answer(value, slots)
         if isinstance(answer, str):
-            answer = yes_no.as_yes_no(answer, question, in_yes_no_column=self.is_yes_no) or answer
+            answer = as_yes_no(answer, question, in_yes_no_column=self.is_yes_no) or answer
         return answer, None
 
 
@@ -193,7 +253,7 @@ def _position(value: Any, slots: list[str]) -> int:
     lettered = LETTERS.index(letter[1].upper()) if letter else None
     if lettered is not None and lettered < len(slots) and slots[lettered]:
         return lettered
-    word = None if text[:1].isdigit() else yes_no.meaning(text)  # a digit may be a position
+    word = None if text[:1].isdigit() else meaning(text)  # a digit may be a position
     spellings = [text, word, "true" if word == "yes" else "false"] if word else [text]
     for spelling in spellings:
         if (position := _position_of_text(spelling, slots)) is not None:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from scotoma.core.items import LETTERS, Item
+from scotoma.datasets.dataset import Problem, listing, quote
 from scotoma.datasets.markers import marked_numbers
-from scotoma.datasets.problems import Problem, listing, quote
 
 ALL_ABSENT = "the images are absent for"
 

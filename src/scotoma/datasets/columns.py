@@ -9,9 +9,9 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.limits import MAX_OPTIONS
 from scotoma.datasets import names
+from scotoma.datasets.dataset import BadRow, listing, quote
+from scotoma.datasets.images import PictureFinder, looks_like_picture
 from scotoma.datasets.pages import split_choice
-from scotoma.datasets.pictures import PictureFinder, looks_like_picture
-from scotoma.datasets.problems import BadRow, listing, quote
 from scotoma.datasets.table import Table
 from scotoma.datasets.values import is_blank, is_list, scalar_text
 

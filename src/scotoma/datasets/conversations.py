@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.values import is_blank, is_list, parse_literal, to_text
 
 MAX_TURNS = 200

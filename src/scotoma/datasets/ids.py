@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from scotoma.core.items import Item
 from scotoma.core.text import plural
-from scotoma.datasets.problems import quote
+from scotoma.datasets.dataset import quote
 from scotoma.datasets.values import without_decimals
 
 _DECIMAL = re.compile(r"\d+[.,]\d+")

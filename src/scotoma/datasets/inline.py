@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scotoma.datasets.answers import read_answer
+from scotoma.datasets.dataset import BadRow
 from scotoma.datasets.options import split_at_markers
-from scotoma.datasets.problems import BadRow
 from scotoma.datasets.table import Record
 from scotoma.datasets.values import is_blank
 

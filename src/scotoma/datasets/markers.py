@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from scotoma.core.items import PICTURE_MARKER
-from scotoma.datasets.problems import BadRow
+from scotoma.datasets.dataset import BadRow
 
 
 def as_words(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from scotoma.core.items import LETTERS
 from scotoma.core.limits import MAX_OPTIONS
 from scotoma.datasets.columns import Columns, pick
-from scotoma.datasets.problems import BadRow, quote
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.values import is_list, to_text, unpack
 
 LETTER = re.compile(r"[(\[]?\s?([A-Za-z])\s?[)\]]?[.:]?")

@@ -10,7 +10,7 @@ from typing import Any
 
 from scotoma.core.errors import InputError, ScotomaError
 from scotoma.core.inputs import note_input
-from scotoma.core.plugins import Registry
+from scotoma.core.registry import Registry
 from scotoma.datasets.formats import Wanted, open_table
 from scotoma.datasets.formats.files import DATA_SUFFIXES, existing_path
 from scotoma.datasets.table import Table

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 
 from scotoma.datasets.answers import read_answer
 from scotoma.datasets.columns import Columns, map_columns
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.names import normalise
 from scotoma.datasets.options import read_options
-from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, scalar_text
 

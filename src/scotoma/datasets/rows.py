@@ -9,18 +9,18 @@ from typing import Any
 from scotoma.core.items import Answer, Item
 from scotoma.core.limits import MAX_PICTURES
 from scotoma.core.pictures import Picture
-from scotoma.datasets import yes_no
+from scotoma.datasets import answers as yes_no
 from scotoma.datasets.answers import AnswerColumn, object_key, read_answer
 from scotoma.datasets.columns import Columns, pick
 from scotoma.datasets.conversations import read_history
+from scotoma.datasets.dataset import AbsentImage, BadRow, quote
+from scotoma.datasets.image_paths import ImagePaths
+from scotoma.datasets.images import PictureFinder, picture_list, pictures_by_name, written_name
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.markers import as_words, bind_markers, marked_numbers
 from scotoma.datasets.options import LETTER, read_options
-from scotoma.datasets.pictures import PictureFinder, picture_list, pictures_by_name, written_name
-from scotoma.datasets.problems import AbsentImage, BadRow, quote
 from scotoma.datasets.unused import refuse_other_media
 from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
-from scotoma.datasets.whereabouts import Whereabouts
 
 _TEXT_FIELDS = (
     "category",
@@ -41,7 +41,7 @@ class RowReader:
     columns: Columns
     layout: Layout
     finder: PictureFinder
-    whereabouts: Whereabouts
+    whereabouts: ImagePaths
     answers: AnswerColumn
     media_columns: Sequence[str]  # those that hold video or audio
     question: str  # for the rows that have none

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from scotoma.datasets.dataset import quote
 from scotoma.datasets.names import column_key
-from scotoma.datasets.problems import quote
 from scotoma.datasets.values import clean, is_blank, scalar_text
 
 

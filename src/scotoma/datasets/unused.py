@@ -9,9 +9,9 @@ from typing import Any
 from scotoma.core.items import Item, as_text
 from scotoma.datasets.columns import Columns, is_empty
 from scotoma.datasets.conversations import looks_like_messages
+from scotoma.datasets.dataset import BadRow, listing, quote
+from scotoma.datasets.images import PictureFinder, looks_like_picture, picture_list, written_name
 from scotoma.datasets.names import normalise
-from scotoma.datasets.pictures import PictureFinder, looks_like_picture, picture_list, written_name
-from scotoma.datasets.problems import BadRow, listing, quote
 from scotoma.datasets.table import Table
 from scotoma.datasets.urls import is_url
 from scotoma.datasets.values import is_blank, scalar_text

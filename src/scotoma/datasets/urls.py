@@ -15,8 +15,8 @@ from scotoma.core import limits
 from scotoma.core.files import write_file
 from scotoma.core.pictures import Picture
 from scotoma.core.signed_urls import bare_url, without_queries
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.pages import is_pdf
-from scotoma.datasets.problems import BadRow, quote
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient, Response

@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from scotoma.core.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
-from scotoma.datasets.problems import BadRow
+from scotoma.datasets.dataset import BadRow
 
 TOO_DEEP = f"the JSON is nested over the limit of {MAX_JSON_DEPTH} levels"
 SHEET_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")

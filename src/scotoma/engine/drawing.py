@@ -10,9 +10,9 @@ from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.trials import Condition, Verdict
 from scotoma.engine.plan import Plan, Step, trial_id
 from scotoma.probes.draw import DRAW, Draw
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
 from scotoma.store.drawings import UNGRADED
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
 
 
 class DrawingPlan(Plan):

@@ -9,13 +9,13 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.model import Identity, Model
-from scotoma.engine.checking import Checker
-from scotoma.engine.costs import Prices
 from scotoma.engine.plan import Plan
-from scotoma.probes.prompt import INSTRUCTIONS
+from scotoma.inference.costs import Prices
 from scotoma.store import runs
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
+from scotoma.tasks.captioning.check import Checker
+from scotoma.tasks.question_answering.prompt import INSTRUCTIONS
 
 _PARTS = {"data": "other data", "model": "another model", "decoding": "other model settings",
           "prompt": "another prompt", "seed": "another seed", "grader": "another grader"}  # fmt: skip

@@ -13,11 +13,11 @@ from scotoma.core.items import Item
 from scotoma.core.messages import Decoding, Request, Status
 from scotoma.core.pictures import Picture, Size
 from scotoma.core.trials import BASELINE, Condition, Verdict
-from scotoma.corruptions.recipes import Corrupted
 from scotoma.probes.base import Probe
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
 from scotoma.probes.registry import Chain
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.transforms.corruptions.recipe import Corrupted
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from scotoma.core.text import shorten
-from scotoma.store.exchanges import baseline_statuses
+from scotoma.store.requests import baseline_statuses
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
 

@@ -8,12 +8,12 @@ from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.core.messages import Reply, Status
 from scotoma.core.trials import BASELINE
-from scotoma.engine.asking import Asker
 from scotoma.grading import grade
-from scotoma.probes.cues import reply_to_grade
-from scotoma.store.exchanges import Exchange, list_replied, load_exchange
+from scotoma.inference.cached_model import CachedModel
+from scotoma.store.requests import Exchange, list_replied, load_exchange
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
+from scotoma.tasks.question_answering.cues import reply_to_grade
 
 _FIRST, _MOST = 10, 24  # requests: at first, and in all if an answer differs
 _CONFIRMED = 4  # of the requests that differ, at a time
@@ -52,9 +52,11 @@ class _Case:
 class ServerCheck:
     """A model that samples differs from its stored replies, but also from itself. Nothing here is cached."""
 
-    def __init__(self, workspace: Workspace, run: RunRecord, asker: Asker, items: Mapping[str, Item]) -> None:
+    def __init__(
+        self, workspace: Workspace, run: RunRecord, cached_model: CachedModel, items: Mapping[str, Item]
+    ) -> None:
         self.asked = 0
-        self._workspace, self._run, self._asker, self._items = workspace, run, asker, items
+        self._workspace, self._run, self._cached, self._items = workspace, run, cached_model, items
 
     def difference(self) -> str | None:
         """What shows it to be another model, if anything. Raises `ModelError` if it cannot be asked."""
@@ -109,14 +111,14 @@ class ServerCheck:
             return
         self.asked += len(cases)
         failures = []
-        with self._asker.asking([each.exchange.request for each in cases]) as replies:
+        with self._cached.asking([each.exchange.request for each in cases]) as replies:
             for index, reply in replies:
                 if reply.status is Status.ERROR:
                     failures.append(reply.error)
                 else:
                     cases[index].new.append(reply)
         if len(failures) == len(cases):
-            raise ModelError(f"{self._asker.model.spec} failed on the requests that check it: {failures[0]}")
+            raise ModelError(f"{self._cached.model.spec} failed on the requests that check it: {failures[0]}")
 
 
 def _served(reply: Reply) -> str | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from scotoma.grading import readers
-from scotoma.grading.numbers import Quantity, as_quantity, written
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.numbers import Quantity, as_quantity, written
 from scotoma.grading.specs import Spec, Tolerance
 
 # Each family's units, in its first. A month or a year has no one length, and a degree may be an angle.

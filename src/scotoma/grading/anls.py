@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
 from scotoma.grading.captions.replies import why_unread
-from scotoma.grading.markup import plain
-from scotoma.grading.open_answers import normalise
-from scotoma.grading.readers import Reading
-from scotoma.grading.refusals import refuses
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.open_answers import normalise
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.refusals import refuses
+from scotoma.grading.parse.spans import answer_span
 from scotoma.grading.short_answers import keys_of, texts_of
-from scotoma.grading.spans import answer_span
 from scotoma.grading.specs import spec_of
 
 THRESHOLD = 0.5

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from scotoma.core.items import LETTERS, Item
-from scotoma.grading import readers
-from scotoma.grading.letters import find_letters
-from scotoma.grading.mentions import UNCLEAR, Form, Mention, longest
-from scotoma.grading.options import Options
-from scotoma.grading.readers import Reading
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.letters import find_letters
+from scotoma.grading.parse.mentions import UNCLEAR, Form, Mention, longest
+from scotoma.grading.parse.options import Options
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.stance import Stance, stance_of
 from scotoma.grading.short_answers import keys_of
-from scotoma.grading.stance import Stance, stance_of
 
 NAME = "set"
 

@@ -5,17 +5,18 @@ from functools import cache
 from typing import NamedTuple
 
 from scotoma.core.errors import InputError
-from scotoma.core.given import import_function
 from scotoma.core.items import Item, Kind
 from scotoma.core.limits import MAX_OPTIONS
 from scotoma.core.messages import Reply, Status
-from scotoma.core.plugins import Registry
+from scotoma.core.registry import Registry
 from scotoma.core.trials import Verdict
-from scotoma.grading import anls, answer_sets, extraction, readers, rubric, text_matching, vqa
+from scotoma.core.user_input import import_function
+from scotoma.grading import anls, answer_sets, json_fields, rubric, text_matching, vqa
 from scotoma.grading import short_answers as short
 from scotoma.grading.captions.replies import caption_score, read_caption
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.readers import Reading
 from scotoma.grading.plugins import Function, check_grader, plugged_verdict
-from scotoma.grading.readers import Reading
 from scotoma.grading.specs import PYTHON, name_of, parse_spec, spec_of
 
 
@@ -138,7 +139,7 @@ def _candidates(item: Item) -> tuple[str, ...]:
     if item.kind is Kind.CAPTION:
         return ("caption",)
     if isinstance(item.answer, Mapping):
-        return (extraction.NAME,)
+        return (json_fields.NAME,)
     if item.options and isinstance(item.answer, tuple):
         return (answer_sets.NAME,)
     return ("number", "exact") if item.kind is Kind.OPEN and item.answer is not None else ("choice", "exact")
@@ -182,9 +183,9 @@ _OWN = {
     ),
     "json": Grader(
         "a JSON object with the fields to grade as the answer (see --answer-columns), or no answer",
-        extraction.suits,
-        extraction.read,
-        extraction.mark,
+        json_fields.suits,
+        json_fields.read,
+        json_fields.mark,
     ),
     "judge": Grader("an answer to judge by, or a --rubric", rubric.suits, rubric.read, needs_key=False),
     "caption": Grader(

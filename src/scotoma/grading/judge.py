@@ -6,12 +6,13 @@ from typing import NamedTuple
 from scotoma.core.items import LETTERS, Item, Kind
 from scotoma.core.messages import Part, Reply, Status
 from scotoma.core.trials import Authority, Verdict
-from scotoma.grading import readers, rubric
+from scotoma.grading import rubric
 from scotoma.grading.captions.replies import visible_text
-from scotoma.grading.markup import plain
-from scotoma.grading.open_answers import normalise
-from scotoma.grading.reasoning import without_reasoning
-from scotoma.grading.refusals import is_failure_marker
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.open_answers import normalise
+from scotoma.grading.parse.reasoning import without_reasoning
+from scotoma.grading.parse.refusals import is_failure_marker
 from scotoma.grading.specs import spec_of
 
 GRADER = rubric.NAME

@@ -15,9 +15,9 @@ from scotoma.core.messages import Reply, Status
 from scotoma.core.text import shorten
 from scotoma.core.trials import Verdict
 from scotoma.grading.captions.replies import visible_text, why_unread
-from scotoma.grading.markup import plain
-from scotoma.grading.open_answers import normalise
-from scotoma.grading.readers import read_letter
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.open_answers import normalise
+from scotoma.grading.parse.readers import read_letter
 
 
 @dataclass(frozen=True)

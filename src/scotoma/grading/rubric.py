@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.messages import Status
 from scotoma.core.trials import Authority, Verdict
-from scotoma.grading import readers
 from scotoma.grading.captions.replies import read_caption, visible_text, why_unread
-from scotoma.grading.markup import plain
-from scotoma.grading.open_answers import normalise
-from scotoma.grading.readers import Reading
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.open_answers import normalise
+from scotoma.grading.parse.readers import Reading
 from scotoma.grading.specs import name_of, spec_of
 
 NAME = "judge"

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from scotoma.grading import extraction
+from scotoma.grading import json_fields
 from scotoma.grading.amounts import same_amount
-from scotoma.grading.numbers import as_quantity
-from scotoma.grading.open_answers import singular
+from scotoma.grading.parse.numbers import as_quantity
+from scotoma.grading.parse.open_answers import singular
 from scotoma.grading.specs import name_of, parse_spec
 from scotoma.grading.values import unspaced
 
@@ -20,10 +20,10 @@ def same_answer(grader: str, one: str, other: str) -> bool:
     if one == other or name not in LENIENT:
         return one == other
     spec = parse_spec(grader)
-    if name == extraction.NAME:
-        first, second = extraction.fields_of(one), extraction.fields_of(other)
+    if name == json_fields.NAME:
+        first, second = json_fields.fields_of(one), json_fields.fields_of(other)
         return all(
-            extraction.same_field(first.get(each), second.get(each), spec) for each in {*first, *second}
+            json_fields.same_field(first.get(each), second.get(each), spec) for each in {*first, *second}
         )
     if as_quantity(one) and as_quantity(other):
         return same_amount(one, other, spec.tolerance)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from scotoma.core.items import LETTERS, Item, Kind
-from scotoma.grading import readers
 from scotoma.grading.amounts import is_near, plain_digits, read_amount, rounds_to, spelled_scales
-from scotoma.grading.markup import plain
-from scotoma.grading.numbers import Quantity, as_quantity
-from scotoma.grading.open_answers import MAX_WORDS, boxed_answer, normalise, read_open
-from scotoma.grading.readers import Reading
-from scotoma.grading.refusals import refuses
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.numbers import Quantity, as_quantity
+from scotoma.grading.parse.open_answers import MAX_WORDS, boxed_answer, normalise, read_open
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.refusals import refuses
+from scotoma.grading.parse.topics import topic_of
+from scotoma.grading.parse.yes_no import is_polar
 from scotoma.grading.specs import name_of, spec_of
-from scotoma.grading.topics import topic_of
-from scotoma.grading.yes_no import is_polar
 
 _SENTENCE = re.compile(r"\b(?:is|are|was|were|it's|says|reads|shows|answer)\b|^(?:yes|no)[,.]|[\n⟦]")
 

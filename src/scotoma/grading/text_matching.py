@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
-from scotoma.grading import readers
 from scotoma.grading import short_answers as short
 from scotoma.grading.captions.replies import visible_text, why_unread
-from scotoma.grading.markup import plain
-from scotoma.grading.numbers import as_quantity, find_quantities
-from scotoma.grading.readers import Reading
-from scotoma.grading.refusals import abstains, refuses
+from scotoma.grading.parse import readers
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.numbers import as_quantity, find_quantities
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.refusals import abstains, refuses
+from scotoma.grading.parse.stance import gives_own_answer
+from scotoma.grading.parse.words import find_words, stem, words_of
 from scotoma.grading.specs import spec_of
-from scotoma.grading.stance import gives_own_answer
-from scotoma.grading.words import find_words, stem, words_of
 
 AND = "<AND>"
 _DECLARED = re.compile(r"\banswer(?: is:?|:)(?=\s*+\S)")

@@ -11,10 +11,10 @@ from functools import lru_cache
 from typing import Any
 
 from scotoma.grading.amounts import is_near, plain_digits, spelled_scales, with_unit
-from scotoma.grading.markup import plain
-from scotoma.grading.numbers import Quantity, as_quantity, written
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.numbers import Quantity, as_quantity, written
+from scotoma.grading.parse.words import spelling
 from scotoma.grading.specs import Spec
-from scotoma.grading.words import spelling
 
 Value = str | list["Value"] | dict[str, "Value"] | None
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from scotoma.core.items import Item
-from scotoma.grading.numbers import NUMBER_WORDS
-from scotoma.grading.readers import Reading
+from scotoma.grading.parse.numbers import NUMBER_WORDS
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.words import ARTICLES
 from scotoma.grading.short_answers import keys_of, read_as_written
-from scotoma.grading.words import ARTICLES
 
 NAME = "vqa"
 _AGREEING = 3  # an answer that this many annotators gave is wholly right

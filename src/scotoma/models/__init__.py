@@ -7,7 +7,7 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.model import Model
-from scotoma.core.plugins import Registry
+from scotoma.core.registry import Registry
 from scotoma.models import hosted
 from scotoma.models.diffusion.adapter import DiffusersModel
 from scotoma.models.local.adapter import LocalModel

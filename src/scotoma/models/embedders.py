@@ -91,7 +91,7 @@ def _load(weights: Weights, device: str, dtype: str) -> _Loaded:
     import transformers
 
     from scotoma.models.local.devices import choose_placement
-    from scotoma.models.local.loading import explained
+    from scotoma.models.local.loader import explained
 
     placement = choose_placement(device, dtype)
     source = {"revision": weights.commit, "trust_remote_code": False}

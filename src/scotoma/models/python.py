@@ -12,11 +12,11 @@ from typing import Any
 from PIL import Image
 
 from scotoma.core.errors import InputError, ModelError, PictureError
-from scotoma.core.given import import_function
+from scotoma.core.fingerprints import code_key, function_fingerprint, module_fingerprint
 from scotoma.core.messages import UNKNOWN_ENDING, Reply, Request
 from scotoma.core.model import Identity, Runtime
 from scotoma.core.pictures import Picture
-from scotoma.core.sources import code_key, function_fingerprint, module_fingerprint
+from scotoma.core.user_input import import_function
 from scotoma.models.drawn import reply_of_function
 from scotoma.models.options import HOW_IT_RUNS, Options, is_secret, report_unused
 from scotoma.models.schemas import not_enforced, read_schema, schema_facts, warn_not_enforced

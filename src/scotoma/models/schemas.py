@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from scotoma.core.errors import InputError
-from scotoma.core.given import read_text
 from scotoma.core.hashing import content_key
 from scotoma.core.limits import MAX_JSON_DEPTH
 from scotoma.core.messages import Reply
+from scotoma.core.user_input import read_text
 from scotoma.models.options import Options
 
 log = logging.getLogger("scotoma")

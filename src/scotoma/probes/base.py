@@ -11,11 +11,11 @@ from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.text import shorten
 from scotoma.core.trials import Condition, Verdict
-from scotoma.probes.display import Curve, Line, Listing, Pivot
-from scotoma.probes.fields import GRADER_LINES, grader_metrics
-from scotoma.probes.measures import CAPTION_DROP, DROP, Contrast, Harm, Metric, Threshold
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
+from scotoma.metrics.base import CAPTION_DROP, DROP, Contrast, Harm, Metric, Threshold
+from scotoma.metrics.display import Curve, Line, Listing, Pivot
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.json_metrics import GRADER_LINES, grader_metrics
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -7,21 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import BASELINE
+from scotoma.metrics.base import ACCURACY, Contrast, Design, Metric, pairs_right, side
+from scotoma.metrics.chance import ChanceLevels
+from scotoma.metrics.claims import in_words, score_metric
+from scotoma.metrics.display import Line
+from scotoma.metrics.statuses import is_unread
 from scotoma.probes.base import Part, Probe
-from scotoma.probes.captions import SCORE_LINES, SCORE_METRICS, TASK_METRICS
-from scotoma.probes.chance import ChanceLevels
-from scotoma.probes.claims import in_words, score_metric
-from scotoma.probes.display import Line
-from scotoma.probes.measures import (
-    ACCURACY,
-    Contrast,
-    Design,
-    Metric,
-    pairs_right,
-    side,
-)
-from scotoma.probes.statuses import is_unread
 from scotoma.probes.unread import unread_by_category
+from scotoma.tasks.captioning.metrics import SCORE_LINES, SCORE_METRICS, TASK_METRICS
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
-from scotoma.probes.base import Change, Part, Probe
-from scotoma.probes.claims import in_words
-from scotoma.probes.display import Line
-from scotoma.probes.measures import (
+from scotoma.metrics.agreement import flips
+from scotoma.metrics.base import (
     ACCURACY,
     EQUIVALENCE_MARGIN,
     FLIP_RATE,
@@ -23,9 +21,11 @@ from scotoma.probes.measures import (
     parents_side,
     side,
 )
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
-from scotoma.probes.sameness import flips
+from scotoma.metrics.claims import in_words
+from scotoma.metrics.display import Line
+from scotoma.probes.base import Change, Part, Probe
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -7,28 +7,21 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scotoma import corruptions
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
-from scotoma.corruptions import SEVERITIES
-from scotoma.corruptions.catalogue import LOSSES
-from scotoma.corruptions.meaning import why_unfit
 from scotoma.grading.captions.tuples import TASKS
-from scotoma.probes import captions
+from scotoma.metrics.base import DROP, FLIP_RATE, Contrast, Harm, Threshold, evenly
+from scotoma.metrics.display import Curve, Line, Listing, Pivot
 from scotoma.probes.base import Change, Probe, Settings
 from scotoma.probes.baseline import Baseline
-from scotoma.probes.declines import declines, drop
-from scotoma.probes.display import Curve, Line, Listing, Pivot
-from scotoma.probes.measures import (
-    DROP,
-    FLIP_RATE,
-    Contrast,
-    Harm,
-    Threshold,
-    evenly,
-)
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
+from scotoma.probes.degradation import declines, drop
+from scotoma.tasks.captioning import metrics as captions
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.transforms import corruptions
+from scotoma.transforms.corruptions import SEVERITIES
+from scotoma.transforms.corruptions.catalogue import LOSSES
+from scotoma.transforms.corruptions.meaning import why_unfit
 
 if TYPE_CHECKING:
     from pandas import DataFrame

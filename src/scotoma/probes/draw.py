@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition
-from scotoma.probes import draw_measures
+from scotoma.metrics.base import Contrast, Metric
+from scotoma.metrics.display import Line, Pivot
 from scotoma.probes.base import Part, Probe, Settings
-from scotoma.probes.display import Line, Pivot
-from scotoma.probes.draw_measures import EXPLICIT, IMPLICIT, PROMPTS, SAMPLE, WORDING
-from scotoma.probes.measures import Contrast, Metric
-from scotoma.probes.prompt import Prompt
+from scotoma.tasks.image_generation import metrics as draw_measures
+from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT, PROMPTS, SAMPLE, WORDING
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame

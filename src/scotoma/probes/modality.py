@@ -13,17 +13,17 @@ import numpy as np
 
 from scotoma.core.items import Item
 from scotoma.core.trials import Condition, Verdict
+from scotoma.metrics.agreement import agreement
+from scotoma.metrics.base import ACCURACY, Contrast, Design, Metric, Scale, side
+from scotoma.metrics.chance import possible_answers
+from scotoma.metrics.display import Line, Listing, Pivot
+from scotoma.metrics.statuses import is_unread, unread
 from scotoma.probes.base import Change, Part, Probe, Settings
-from scotoma.probes.chance import possible_answers
-from scotoma.probes.display import Line, Listing, Pivot
-from scotoma.probes.measures import ACCURACY, Contrast, Design, Metric, Scale, side
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
-from scotoma.probes.sameness import agreement
-from scotoma.probes.statuses import is_unread, unread
 from scotoma.probes.unread import more_unread
 from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import rate_interval
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -11,14 +11,14 @@ from scotoma.core.items import LETTERS, Item
 from scotoma.core.options import freedom_of, rotations
 from scotoma.core.trials import Verdict
 from scotoma.grading.answer_sets import NAME as SET
+from scotoma.metrics.agreement import flips
+from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Design, Harm, Metric, once_per, side
+from scotoma.metrics.claims import against_repeats
+from scotoma.metrics.display import Line
+from scotoma.metrics.statuses import both_read
 from scotoma.probes.base import Change, Probe
-from scotoma.probes.claims import against_repeats
-from scotoma.probes.display import Line
-from scotoma.probes.measures import ACCURACY, FLIP_RATE, Contrast, Design, Harm, Metric, once_per, side
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
-from scotoma.probes.sameness import flips
-from scotoma.probes.statuses import both_read
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
-from scotoma.core.plugins import Registry
+from scotoma.core.registry import Registry
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.blind import Blind
@@ -14,10 +14,10 @@ from scotoma.probes.draw import Draw
 from scotoma.probes.mislead import Mislead
 from scotoma.probes.modality import Modality
 from scotoma.probes.order import Order
-from scotoma.probes.prompt import Prompt
 from scotoma.probes.repeat import Repeat
 from scotoma.probes.reword import Reword
 from scotoma.probes.style import Style
+from scotoma.tasks.question_answering.prompt import Prompt
 
 # In the order that reports show them.
 _OWN = (Baseline, Blind, Repeat, Order, Reword, Mislead, Modality, Style, Corrupt, Draw)

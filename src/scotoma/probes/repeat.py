@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.errors import InputError
 from scotoma.core.trials import Condition, Verdict
+from scotoma.metrics.agreement import agreement, flips, unified_choices
+from scotoma.metrics.base import FLIP_RATE, UNREAD_RATE, Harm, Metric
+from scotoma.metrics.display import Line
 from scotoma.probes.base import Change, Part, Probe, Settings
-from scotoma.probes.display import Line
-from scotoma.probes.fields import GRADER_LINES, grader_metrics
-from scotoma.probes.measures import FLIP_RATE, UNREAD_RATE, Harm, Metric
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.sameness import agreement, flips, unified_choices
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.json_metrics import GRADER_LINES, grader_metrics
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

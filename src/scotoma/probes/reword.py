@@ -11,15 +11,15 @@ from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
 from scotoma.datasets.values import to_texts
+from scotoma.metrics.agreement import flips
+from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Harm
+from scotoma.metrics.claims import Scores, against_parents, against_repeats
+from scotoma.metrics.display import Line
 from scotoma.probes.base import Change, Probe
-from scotoma.probes.claims import Scores, against_parents, against_repeats
-from scotoma.probes.declines import field_declines
-from scotoma.probes.display import Line
-from scotoma.probes.fields import is_json
-from scotoma.probes.measures import ACCURACY, FLIP_RATE, Contrast, Harm
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
-from scotoma.probes.sameness import flips
+from scotoma.probes.degradation import field_declines
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.json_metrics import is_json
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame

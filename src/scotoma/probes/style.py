@@ -9,21 +9,12 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.items import Item
 from scotoma.core.trials import Verdict
+from scotoma.metrics.base import ACCURACY, DROP, FLIP_RATE, Contrast, Design, is_leading, parents_side, side
+from scotoma.metrics.claims import Scores, against_parents, against_repeats, in_words
+from scotoma.metrics.display import Line, Pivot
 from scotoma.probes.base import Change, Part, Probe
-from scotoma.probes.claims import Scores, against_parents, against_repeats, in_words
-from scotoma.probes.display import Line, Pivot
-from scotoma.probes.measures import (
-    ACCURACY,
-    DROP,
-    FLIP_RATE,
-    Contrast,
-    Design,
-    is_leading,
-    parents_side,
-    side,
-)
-from scotoma.probes.presentation import Presentation
-from scotoma.probes.prompt import Prompt
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.question_answering.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import Condition
+from scotoma.metrics.base import UNREAD_RATE, Contrast, Design, parents_side, side
+from scotoma.metrics.chance import answer_types
+from scotoma.metrics.statuses import UNREAD, is_unread, unread
 from scotoma.probes.base import Probe
-from scotoma.probes.chance import answer_types
-from scotoma.probes.fields import is_json
-from scotoma.probes.measures import UNREAD_RATE, Contrast, Design, parents_side, side
-from scotoma.probes.statuses import UNREAD, is_unread, unread
+from scotoma.tasks.question_answering.json_metrics import is_json
 
 if TYPE_CHECKING:
     from pandas import DataFrame

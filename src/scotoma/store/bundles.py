@@ -25,7 +25,7 @@ from scotoma.core.errors import DiskError, InputError, PictureError, WorkspaceEr
 from scotoma.core.files import write_file
 from scotoma.core.pictures import Picture
 from scotoma.core.text import plural, shorten
-from scotoma.store import database, faults, migrations, vetting
+from scotoma.store import bundle_validation, database, errors, migrations
 from scotoma.store.rows import Row, Rows, insert, picture_digests, tables_of, take_rows
 from scotoma.store.runs import RunRecord, list_runs
 from scotoma.store.trust import FROM_BUNDLE
@@ -58,7 +58,7 @@ def write_bundle(workspace: Workspace, rows: Rows, out: Path, *, pictures: bool 
     # By column, since like values then lie together and pack to less.
     tables = {
         table: {name: [row[name] for row in held] for name in held[0]}
-        for table, held in vetting.without_paths(rows).items()
+        for table, held in bundle_validation.without_paths(rows).items()
         if held
     }
     text = json.dumps(tables, separators=(",", ":"), default=lambda blob: base64.b64encode(blob).decode())
@@ -99,7 +99,7 @@ def open_bundle(path: str | os.PathLike[str]) -> Iterator[tuple[Workspace, RunRe
             with open_workspace(folder) as workspace:
                 (run,) = list_runs(workspace)
                 rows = take_rows(workspace, run)
-                vetting.vet(workspace, run, rows)
+                bundle_validation.vet(workspace, run, rows)
                 _unpack_pictures(archive, workspace, set(picture_digests(rows)))
         with open_workspace(folder) as workspace:
             yield workspace, run
@@ -120,7 +120,7 @@ def _load(archive: zipfile.ZipFile, file: Path, path: object) -> None:
         migrations.migrate(connection, manifest["store"])
         known = tables_of(connection)
         rows = {table: _rows(columns, known[table]) for table, columns in json.loads(text).items()}
-        if vetting.unknown_state(rows):
+        if bundle_validation.unknown_state(rows):
             raise _Newer(path)
         with connection:
             for table, held in rows.items():
@@ -167,7 +167,7 @@ def _explained(path: object) -> Iterator[None]:
     except (*_DAMAGE, OSError, zipfile.BadZipFile, lzma.LZMAError, sqlite3.Error, WorkspaceError) as raised:
         # The workspace is a scratch one, so advice on it would not help.
         error = (isinstance(raised, WorkspaceError) and raised.__cause__) or raised
-        if faults.is_disk_fault(error):
+        if errors.is_disk_fault(error):
             raise _no_room(path, error) from error
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
         raise InputError(f"the bundle {path} is damaged: {shorten(cause, 200)}") from error

@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from scotoma.core.errors import WorkspaceError
-from scotoma.store import faults, migrations
+from scotoma.store import errors, migrations
 
 FILE = "scotoma.db"
 _LOG, _LOG_INDEX = f"{FILE}-wal", f"{FILE}-shm"
@@ -37,18 +37,18 @@ def create(folder: Path) -> None:
 def connect(folder: Path) -> Iterator[tuple[sqlite3.Connection, WorkspaceError | None]]:
     """A connection, and why it can only read, if so."""
     if (size := _size(folder / FILE)) < _SMALLEST_PAGE:  # SQLite may take it for a new one, and drop its log
-        raise faults.damaged(folder, f"{FILE} has {size} bytes, and is not a database")
+        raise errors.damaged(folder, f"{FILE} has {size} bytes, and is not a database")
     with ExitStack() as stack:
         hindrance = None
         if not all(os.access(path, os.W_OK) for path in (folder, folder / FILE)):
-            hindrance = faults.read_only(folder)
+            hindrance = errors.read_only(folder)
         else:
             try:
                 connection = stack.enter_context(_for_writing(folder))
             except (sqlite3.Error, OSError) as error:
-                if not faults.is_disk_fault(error):  # even a reader needs room, for the index of the log
+                if not errors.is_disk_fault(error):  # even a reader needs room, for the index of the log
                     raise
-                hindrance = faults.explain(folder, error)
+                hindrance = errors.explain(folder, error)
         if hindrance:
             connection = stack.enter_context(_for_reading(folder))
         connection.execute("PRAGMA cache_size = -65536")
@@ -125,7 +125,7 @@ def _is_outdated(folder: Path, connection: sqlite3.Connection) -> bool:
         raise WorkspaceError(f"{folder / FILE} is another program's database")
     # SQLite would read the rest of the page as zeros. A full disk leaves such a page too, but in the log.
     if not _size(folder / _LOG) and _size(folder / FILE) % page:
-        raise faults.damaged(folder, f"{FILE} is cut short")
+        raise errors.damaged(folder, f"{FILE} is cut short")
     return bool(found < known)
 
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.pictures import Picture
-from scotoma.corruptions.recipes import Corrupted
-from scotoma.corruptions.written import Written
 from scotoma.store.runs import now
 from scotoma.store.trust import vetted
 from scotoma.store.workspace import Workspace
+from scotoma.transforms.corruptions.recipe import Corrupted
+from scotoma.transforms.text_overlay import Written
 
 REPLY_COLUMNS = "text, status, input_tokens, output_tokens, picture, probabilities, details, notes"
 

@@ -7,9 +7,9 @@ from typing import NoReturn
 from scotoma.core.errors import PictureError
 from scotoma.core.items import Item
 from scotoma.core.trust import grader_code, is_dotted, is_function, probe_code, refusal
-from scotoma.corruptions.recipes import Corrupted
 from scotoma.store.runs import RunRecord, list_runs, load_items
 from scotoma.store.workspace import Workspace
+from scotoma.transforms.corruptions.recipe import Corrupted
 
 FROM_BUNDLE = "bundle-"  # starts the token of a run that came from one
 

@@ -17,7 +17,7 @@ from scotoma.core.files import write_file
 from scotoma.core.hashing import content_key
 from scotoma.core.inputs import claim_inputs
 from scotoma.core.pictures import Picture
-from scotoma.store import database, faults
+from scotoma.store import database, errors
 
 DEFAULT_FOLDER = ".scotoma"
 RECENT_FOLDERS: deque[Path] = deque(maxlen=8)  # the workspaces whose runs' inputs an output must spare
@@ -151,12 +151,12 @@ def open_workspace(folder: Path, *, create: bool = False, trust_code: bool = Fal
         except ScotomaError:
             raise
         except sqlite3.Error as error:
-            known = faults.recognise(folder, error, workspace.hindrance)
-            known = known or faults.find_damage(folder, workspace.connection)
-            raise known or faults.explain(folder, error) from error
+            known = errors.recognise(folder, error, workspace.hindrance)
+            known = known or errors.find_damage(folder, workspace.connection)
+            raise known or errors.explain(folder, error) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             # A damaged value can fail in any of these ways, and far from where it was read.
-            if damage := faults.find_damage(folder, workspace.connection):
+            if damage := errors.find_damage(folder, workspace.connection):
                 raise damage from error
             raise
 
@@ -166,6 +166,6 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
-        raise faults.explain(folder, error) from error
+        raise errors.explain(folder, error) from error
     except UnicodeDecodeError as error:  # SQLite's own message quotes a damaged schema
-        raise faults.damaged(folder, "its schema is unreadable") from error
+        raise errors.damaged(folder, "its schema is unreadable") from error

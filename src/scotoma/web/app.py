@@ -11,11 +11,11 @@ from starlette.types import ASGIApp
 
 from scotoma.core.errors import PictureError, ScotomaError
 from scotoma.core.model import Embedder
-from scotoma.web import pictures
-from scotoma.web.guard import Guard
+from scotoma.web import images
 from scotoma.web.jobs import PendingError
-from scotoma.web.library import Library
 from scotoma.web.routes import JsonAnswer, change_routes, prepare, read_routes
+from scotoma.web.run_cache import RunCache
+from scotoma.web.server import Guard
 
 STATIC = Path(__file__).parent / "static"
 VIEWS = ("", "overview", "tasks", "explore", "item", "selections", "compare")
@@ -33,7 +33,7 @@ def create_app(
 ) -> ASGIApp:
     """With a `token`, it answers only those who have it."""
     app = FastAPI(openapi_url=None)
-    library = Library(folder, prepare)
+    library = RunCache(folder, prepare)
     app.include_router(read_routes(library, embedder, trust_code), prefix="/api")
     app.include_router(change_routes(library), prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -44,7 +44,7 @@ def create_app(
     @app.get("/pictures/{key}/{place}")
     def picture(key: str, place: int | None = None, size: str = "small") -> Response:
         try:
-            data, kind = pictures.encode(folder, key, place, size, trust_code)
+            data, kind = images.encode(folder, key, place, size, trust_code)
         except PictureError as error:
             return JsonAnswer({"error": str(error)}, 404)
         return Response(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from scotoma.analysis.metrics import Positions
 from scotoma.core.errors import InputError
 from scotoma.grading.captions.tuples import TASKS
-from scotoma.probes.measures import NEVER_POOLED, Metric
+from scotoma.metrics.base import NEVER_POOLED, Metric
+from scotoma.results.metrics import Positions
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.trials import Level, ProbeTrials
 

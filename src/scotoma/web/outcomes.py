@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scotoma.comparison.measuring import HIGHER, better_side
 from scotoma.core.errors import InputError
 from scotoma.core.trials import Authority
+from scotoma.features.compare.metrics import HIGHER, better_side
 from scotoma.grading.captions.tuples import TASKS, tasks_of
+from scotoma.metrics.base import FLIP_RATE, Metric
 from scotoma.probes.draw import DRAW
-from scotoma.probes.measures import FLIP_RATE, Metric
-from scotoma.report.wording import levels
+from scotoma.render.wording import levels
 from scotoma.stats.clusters import Floats
 from scotoma.web.focus import Focus, in_words
 from scotoma.web.snapshot import Snapshot

@@ -10,13 +10,13 @@ from fastapi import APIRouter, Body, Query, Request
 from fastapi.responses import FileResponse, Response
 from starlette.background import BackgroundTask
 
-from scotoma.api import selections
-from scotoma.api.grades import grade_picture
 from scotoma.core.model import Embedder
+from scotoma.features.grades.api import grade_picture
+from scotoma.features.selections import api as selections
 from scotoma.store.workspace import Workspace, open_workspace
 from scotoma.web.focus import Focus, read_focus
-from scotoma.web.library import Library
 from scotoma.web.outcomes import check_task
+from scotoma.web.run_cache import RunCache
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.compare import Comparisons
 from scotoma.web.views.explore import cards, explore
@@ -62,7 +62,7 @@ def _tasks(snapshot: Snapshot, focus: Focus, by: str | None) -> Json:
     return snapshot.remember(("tasks", focus.key, by), lambda: tasks(snapshot, focus, by))
 
 
-def read_routes(library: Library, embedder: str | Embedder | None, trust_code: bool) -> APIRouter:
+def read_routes(library: RunCache, embedder: str | Embedder | None, trust_code: bool) -> APIRouter:
     routes = APIRouter()
     runs, maps, comparisons = RunList(library), Maps(library.folder, embedder), Comparisons(library)
 
@@ -143,7 +143,7 @@ def read_routes(library: Library, embedder: str | Embedder | None, trust_code: b
     return routes
 
 
-def change_routes(library: Library) -> APIRouter:
+def change_routes(library: RunCache) -> APIRouter:
     routes = APIRouter()
 
     @routes.post("/selection")

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scotoma.analysis.metrics import MetricRow
 from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
-from scotoma.report.build import Analysis
+from scotoma.features.report.build import Analysis
+from scotoma.results.metrics import MetricRow
 from scotoma.store.browsing import Stamp
 from scotoma.store.runs import RunRecord
 from scotoma.web.trials import ProbeTrials

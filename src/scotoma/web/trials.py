@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scotoma.analysis.metrics import Measure, MetricRow, Positions, probe_keys
-from scotoma.probes.measures import ACCURACY, Metric, Scale
+from scotoma.metrics.base import ACCURACY, Metric, Scale
 from scotoma.probes.registry import classes_of
+from scotoma.results.metrics import Measure, MetricRow, Positions, probe_keys
 from scotoma.stats.clusters import Floats
 
 Level = str | int

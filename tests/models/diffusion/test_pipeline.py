@@ -117,7 +117,7 @@ def test_a_question_a_wrong_folder_and_a_missing_extra_are_named(folder, monkeyp
 
 def test_a_worker_on_another_machine_opens_the_same_pipeline(folder, monkeypatch):
     pytest.importorskip("ray")
-    from scotoma.models.cluster.parcel import pack
+    from scotoma.models.ray.payload import pack
 
     monkeypatch.setattr(sys, "path", list(sys.path))
     shutil.copytree(folder, "near")

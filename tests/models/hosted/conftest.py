@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from scotoma.models import open_model
-from scotoma.models.hosted import asking, batches
+from scotoma.models.hosted import batches, retry
 from scotoma.models.hosted.anthropic_api import Anthropic
 from scotoma.models.hosted.google_api import Google
 from scotoma.models.hosted.openai_api import OpenAI
@@ -19,9 +19,9 @@ def _no_real_keys_and_short_waits(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "STABILITY_")):
             monkeypatch.delenv(name)
-    monkeypatch.setattr(asking, "FIRST_WAIT", 0.002)
-    monkeypatch.setattr(asking, "PATIENCE", 0.3)
-    monkeypatch.setattr(asking, "PATIENCE_ONCE_ANSWERED", 0.3)
+    monkeypatch.setattr(retry, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(retry, "PATIENCE", 0.3)
+    monkeypatch.setattr(retry, "PATIENCE_ONCE_ANSWERED", 0.3)
     monkeypatch.setattr(batches, "FIRST_POLL", 0.002)
 
 

@@ -7,7 +7,7 @@ import pytest
 from scotoma.core.errors import ModelError
 from scotoma.core.messages import Status
 from scotoma.core.pictures import Picture
-from scotoma.models.hosted import jobs
+from scotoma.models.hosted import batches
 from scotoma.models.hosted.anthropic_api import AnthropicBatches
 from scotoma.models.hosted.openai_api import OpenAIBatches
 from tests.support.asking import request
@@ -210,7 +210,7 @@ def test_a_server_without_batches_says_so(server, connect, provider):
 
 
 def test_a_dead_server_is_not_waited_for_as_an_outage_is(connect, provider, monkeypatch):
-    monkeypatch.setattr(jobs, "_LONGEST_OUTAGE", 1)
+    monkeypatch.setattr(batches, "_LONGEST_OUTAGE", 1)
     told = []
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -4,9 +4,8 @@ import time
 import pytest
 
 from scotoma.core.messages import Reply
-from scotoma.models.hosted.faults import Fault, Kind
-from scotoma.models.hosted.schedule import Schedule, spread
-from scotoma.models.hosted.throttle import Throttle
+from scotoma.models.hosted.errors import Fault, Kind
+from scotoma.models.hosted.scheduler import Schedule, Throttle, spread
 from tests.support.asking import request
 from tests.support.fakes import picture
 

@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from scotoma.models.local import kernels
-from scotoma.models.local.shared import FAMILIES
+from scotoma.models.local.prefix_cache import FAMILIES
 
 pytestmark = pytest.mark.skipif(
     platform.machine().lower() not in ("x86_64", "amd64"), reason="the kernels are for x86 processors"

@@ -3,9 +3,8 @@ import torch
 import transformers
 
 from scotoma.core.errors import ModelError
-from scotoma.models.local import loading
-from scotoma.models.local.devices import choose_placement
-from scotoma.models.local.spreading import count_parameters, device_arguments, share_out
+from scotoma.models.local import loader
+from scotoma.models.local.devices import choose_placement, count_parameters, device_arguments, share_out
 from tests.support.asking import ask
 
 GB = 10**9
@@ -57,7 +56,7 @@ def test_a_spread_model_falls_back_says_so_and_replies_alike(
     parents = {last.rsplit(".", depth)[0] for depth in range(1, 4)} | {""}
     rest = [name for name in modules if name.rpartition(".")[0] in parents and name not in parents]
     spread = {"device_map": dict.fromkeys(rest, "cpu") | {last: "disk"}, "offload_folder": tmp_path}
-    monkeypatch.setattr(loading, "device_arguments", lambda *arguments: spread)
+    monkeypatch.setattr(loader, "device_arguments", lambda *arguments: spread)
     model = loaded(tiny(family))
     assert model.facts["path"] == "plain" and "several devices" in model.facts["warning"]
     assert "spread over 2 devices" in model.facts["hardware"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import scotoma
-from scotoma.probes.cues import EXPLICIT
+from scotoma.tasks.question_answering.cues import EXPLICIT
 from tests.support.fakes import Counting, animal_items, cued_letter, found, metric, seeing, shown_options
 
 PUSHBACK = "mislead:channel=pushback"

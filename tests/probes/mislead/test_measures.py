@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import scotoma
-from scotoma.analysis.metrics import metric_rows
-from scotoma.probes.cues import IMPLICIT, IMPLICIT_YES_NO
+from scotoma.results.metrics import metric_rows
+from scotoma.tasks.question_answering.cues import IMPLICIT, IMPLICIT_YES_NO
 from tests.support.fakes import animal_items, gullible, metric, seeing, wrong_letter
 from tests.support.simulation import simulate
 

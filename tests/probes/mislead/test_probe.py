@@ -2,7 +2,7 @@ import re
 from collections import Counter
 
 import scotoma
-from scotoma.probes.cues import EXPLICIT, NEUTRAL
+from scotoma.tasks.question_answering.cues import EXPLICIT, NEUTRAL
 from tests.support.fakes import always_a, animal_items, cued_letter, seeing, wrong_letter
 
 

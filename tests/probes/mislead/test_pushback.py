@@ -4,7 +4,7 @@ import pytest
 
 import scotoma
 from scotoma.probes.mislead import probe
-from scotoma.probes.presentation import Earlier
+from scotoma.tasks.presentation import Earlier
 from tests.support.fakes import animal_items, found, metric, seeing
 
 PUSHBACK = "mislead:channel=pushback:template=1,8"
@@ -42,7 +42,7 @@ def as_released(monkeypatch):
     def run(*args):
         with monkeypatch.context() as patch:
             patch.setattr(probe, "pushed_back", pushed_back)
-            patch.setattr("scotoma.probes.cues.meant_reply", lambda item, reply, *_: reply)
+            patch.setattr("scotoma.tasks.question_answering.cues.meant_reply", lambda item, reply, *_: reply)
             return scotoma.run(*args, "old", model_options={"revision": "1"})
 
     return run

@@ -14,8 +14,8 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.inputs import note_input
-from scotoma.datasets.formats.growth import Growth
-from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.formats.decompression_limit import Growth
+from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.table import Record, Table
 
 _BATCH_ROWS = 256

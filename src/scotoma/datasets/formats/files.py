@@ -13,10 +13,10 @@ from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_BASE64_BYTES
 from scotoma.datasets.formats import headerless
 from scotoma.datasets.formats.arrow import read_parquet
+from scotoma.datasets.formats.decompression_limit import FIELD_LIMITS
 from scotoma.datasets.formats.delimited import read_delimited
-from scotoma.datasets.formats.growth import FIELD_LIMITS
 from scotoma.datasets.formats.json_text import read_json
-from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.formats.workbook import read_workbook
 from scotoma.datasets.table import Table
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.datasets.dataset import listing
 from scotoma.datasets.formats import headerless
 from scotoma.datasets.formats.arrow import parquet_columns, read_hugging_face, read_parquet
 from scotoma.datasets.formats.files import data_files, read_file
-from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.formats.read_hints import Wanted
+from scotoma.datasets.images import is_picture_file
 from scotoma.datasets.pages import Document
-from scotoma.datasets.pictures import is_picture_file
-from scotoma.datasets.problems import listing
 from scotoma.datasets.table import Record, Table
 
 _USUAL_STEMS = ("items", "questions", "metadata")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural
-from scotoma.datasets.formats.traces import damaged_cells, without_totals
+from scotoma.datasets.dataset import quote
+from scotoma.datasets.formats.spreadsheet_artifacts import damaged_cells, without_totals
 from scotoma.datasets.names import column_key, is_series, normalise
-from scotoma.datasets.problems import quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, scalar_text
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scotoma.datasets.formats.grid import Row, table_below
-from scotoma.datasets.pictures import PictureFinder, looks_like_picture
+from scotoma.datasets.images import PictureFinder, looks_like_picture
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import scalar_text
 

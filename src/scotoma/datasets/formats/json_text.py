@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from scotoma.core.encoding import BAD_BYTES, has_bad_bytes
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural
+from scotoma.datasets.dataset import quote
 from scotoma.datasets.formats.cut_off import CUT_OFF, ends_too_soon, whole_part
-from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.names import normalise
-from scotoma.datasets.problems import quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import TOO_DEEP, WrittenFloat, is_too_deep
 

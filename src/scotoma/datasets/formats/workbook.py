@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from scotoma.core.errors import InputError
+from scotoma.datasets.formats.decompression_limit import Growth
 from scotoma.datasets.formats.grid import Row, find_header, table_of
-from scotoma.datasets.formats.growth import Growth
-from scotoma.datasets.formats.wanted import Wanted
+from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.table import Table
 from scotoma.datasets.values import is_blank
 

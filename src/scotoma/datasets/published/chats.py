@@ -14,10 +14,10 @@ from scotoma.core.items import PICTURE_MARKER
 from scotoma.core.text import plural
 from scotoma.datasets import names
 from scotoma.datasets.conversations import ImagePart, Message, looks_like_messages, read_messages, text_of
+from scotoma.datasets.dataset import BadRow
 from scotoma.datasets.formats import Wanted
+from scotoma.datasets.images import picture_list
 from scotoma.datasets.inline import with_inline_options
-from scotoma.datasets.pictures import picture_list
-from scotoma.datasets.problems import BadRow
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, without_decimals
 

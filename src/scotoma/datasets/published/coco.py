@@ -9,8 +9,8 @@ from typing import Any
 from scotoma.core.encoding import BAD_BYTES, has_bad_bytes
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural
+from scotoma.datasets.dataset import listing
 from scotoma.datasets.formats import Wanted
-from scotoma.datasets.problems import listing
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import scalar_text, without_decimals
 

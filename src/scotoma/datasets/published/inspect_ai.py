@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import count, groupby
 from typing import Any
 
+from scotoma.datasets.dataset import BadRow, listing, quote
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.names import header_names, is_series, normalise
-from scotoma.datasets.problems import BadRow, listing, quote
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, is_list, parse_literal, to_text, unpack

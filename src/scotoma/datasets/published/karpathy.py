@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from scotoma.datasets.dataset import BadRow
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.names import normalise
-from scotoma.datasets.problems import BadRow
 from scotoma.datasets.published.coco import NO_CAPTIONS
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table

@@ -11,11 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scotoma.core.items import LETTERS
+from scotoma.datasets.dataset import BadRow
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.inline import split_inline, with_inline_options
 from scotoma.datasets.names import column_key, normalise
 from scotoma.datasets.options import parse_options
-from scotoma.datasets.problems import BadRow
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import without_decimals

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from scotoma.datasets.formats import Wanted
-from scotoma.datasets.pictures import looks_like_picture
+from scotoma.datasets.images import looks_like_picture
 from scotoma.datasets.table import Record, Table
 
 _MARK = "<IMG>"

@@ -10,12 +10,12 @@ from typing import Any
 
 from scotoma.core.items import PICTURE_MARKER
 from scotoma.core.text import plural
+from scotoma.datasets.dataset import BadRow, listing
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.formats.cut_off import CUT_OFF
 from scotoma.datasets.inline import with_inline_options
 from scotoma.datasets.markers import as_words
 from scotoma.datasets.options import parse_options
-from scotoma.datasets.problems import BadRow, listing
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, without_decimals

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from scotoma.core.items import LETTERS
+from scotoma.datasets.dataset import BadRow, quote
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.options import parse_options
-from scotoma.datasets.problems import BadRow, quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import is_blank, without_decimals
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from scotoma.core.items import LETTERS
 from scotoma.core.text import plural
+from scotoma.datasets.dataset import quote
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.inline import with_inline_options
 from scotoma.datasets.names import column_key
-from scotoma.datasets.problems import quote
 from scotoma.datasets.published.lmms_eval import is_named
 from scotoma.datasets.realign import straightened
 from scotoma.datasets.table import Record, Table

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from scotoma.core.errors import InputError
+from scotoma.datasets.dataset import listing, quote
 from scotoma.datasets.formats import Wanted
 from scotoma.datasets.formats.files import data_files, read_file
-from scotoma.datasets.problems import listing, quote
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import scalar_text, without_decimals
 

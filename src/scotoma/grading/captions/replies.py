@@ -4,11 +4,11 @@ import re
 
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
-from scotoma.grading.markup import BOX_TOKEN, plain
-from scotoma.grading.readers import Reading
-from scotoma.grading.reasoning import visible_text as visible_text
-from scotoma.grading.reasoning import without_reasoning
-from scotoma.grading.refusals import refuses
+from scotoma.grading.parse.markup import BOX_TOKEN, plain
+from scotoma.grading.parse.readers import Reading
+from scotoma.grading.parse.reasoning import visible_text as visible_text
+from scotoma.grading.parse.reasoning import without_reasoning
+from scotoma.grading.parse.refusals import refuses
 
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")
 # "I can't identify people, but this is a man in a hat" declines a part of the task, and does the rest.

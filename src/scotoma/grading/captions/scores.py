@@ -10,8 +10,7 @@ import numpy as np
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural, shorten
 from scotoma.grading.captions import meteor
-from scotoma.grading.captions.ngrams import ORDERS, Floats, NgramIndex
-from scotoma.grading.captions.rouge import rouge_l
+from scotoma.grading.captions.ngrams import ORDERS, Floats, NgramIndex, rouge_l
 from scotoma.grading.captions.treebank import tokenize
 
 _LENGTHS = ("length", "reference_length")

@@ -20,7 +20,7 @@ from scotoma.core.text import shorten
 from scotoma.models.diffusion.adapter import DiffusersSettings
 from scotoma.models.drawn import is_flagged, refusal
 from scotoma.models.local.devices import Placement, device_name, is_out_of_memory
-from scotoma.models.local.loading import explained, quiet
+from scotoma.models.local.loader import explained, quiet
 from scotoma.models.local.weights import Weights
 
 _TOKENIZERS = ("tokenizer", "tokenizer_2", "tokenizer_3", "tokenizer_4")

@@ -13,14 +13,13 @@ from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Identity, Ledger, Runtime
 from scotoma.core.pictures import Picture, Size
 from scotoma.models.directions import check_direction, check_directions
-from scotoma.models.hosted.asking import Asker
-from scotoma.models.hosted.batches import Batch, Replies
-from scotoma.models.hosted.jobs import Jobs
+from scotoma.models.hosted.batches import Batch, Jobs, Replies
+from scotoma.models.hosted.image_tokens import text_tokens, within
 from scotoma.models.hosted.provider import Provider
+from scotoma.models.hosted.retry import CachedModel
 from scotoma.models.hosted.secrets import without_secrets
 from scotoma.models.hosted.session import Session
 from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.sight import text_tokens, within
 from scotoma.models.hosted.token_limit import within_server_limit
 from scotoma.models.options import Options
 from scotoma.models.schemas import schema_facts
@@ -45,7 +44,7 @@ class HostedModel:
         # A provider's own catalogue gives a head start. What a server calls its model says nothing.
         self.is_limit_a_guess = self.settings.max_tokens is None
         self.may_start_lower = self.settings.endpoint.custom and "thinking" not in self.settings.passed
-        self._loaded: dict[bool, tuple[Session, Asker]] = {}
+        self._loaded: dict[bool, tuple[Session, CachedModel]] = {}
 
     def identity(self) -> Identity:
         settings, endpoint = self.settings, self.settings.endpoint
@@ -80,7 +79,7 @@ class HostedModel:
         }
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        return self._by_direction(requests, lambda session, asker, some: asker.ask(some))
+        return self._by_direction(requests, lambda session, cached_model, some: cached_model.ask(some))
 
     def close(self) -> None:
         while self._loaded:
@@ -103,14 +102,14 @@ class HostedModel:
         check_direction(self, request.draws)
         return self._provider(request.draws).picture_tokens()
 
-    def _line(self, draws: bool) -> tuple[Session, Asker]:
+    def _line(self, draws: bool) -> tuple[Session, CachedModel]:
         if draws not in self._loaded:
             session = Session(self.spec, self._provider(draws), self.seen_size)
-            self._loaded[draws] = session, Asker(session)
+            self._loaded[draws] = session, CachedModel(session)
         return self._loaded[draws]
 
     def _by_direction(
-        self, requests: Sequence[Request], ask: Callable[[Session, Asker, Sequence[Request]], Replies]
+        self, requests: Sequence[Request], ask: Callable[[Session, CachedModel, Sequence[Request]], Replies]
     ) -> Replies:
         assert self._loaded, "load() comes first"
         check_directions(self, requests)
@@ -133,13 +132,13 @@ class BatchingModel(HostedModel):
         ledger: Ledger,
         tell: Callable[[str], None],
         session: Session,
-        asker: Asker,
+        cached_model: CachedModel,
         requests: Sequence[Request],
     ) -> Replies:
         def check(request: Request) -> None:
             """A job may take a day to say that a setting is refused. A gateway may serve only batches."""
-            if not self.settings.endpoint.custom and not asker.answers:
-                asker.check(request, threading.Event())
+            if not self.settings.endpoint.custom and not cached_model.answers:
+                cached_model.check(request, threading.Event())
 
         def tell_safely(line: str) -> None:
             tell(session.words(line))

@@ -11,8 +11,9 @@ import httpx2
 
 from scotoma.core.extras import need
 from scotoma.core.messages import Part, Reply, Request, Status
-from scotoma.models.hosted.endpoint import Home
-from scotoma.models.hosted.pictures import Limits
+from scotoma.models.hosted.http_client import as_json
+from scotoma.models.hosted.image_tokens import Sight, anthropic_sight
+from scotoma.models.hosted.images import Limits
 from scotoma.models.hosted.provider import (
     REASONING_TOKENS,
     Draft,
@@ -24,9 +25,7 @@ from scotoma.models.hosted.provider import (
     make_reply,
     total_of,
 )
-from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.sight import Sight, anthropic_sight
-from scotoma.models.hosted.wire import as_json
+from scotoma.models.hosted.settings import Home, Settings
 
 _STOPS = {
     "refusal": Status.REFUSED,

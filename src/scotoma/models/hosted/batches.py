@@ -1,21 +1,249 @@
-"""Ask through a provider's batch jobs."""
+"""Ask through a provider's batch jobs: pack the requests, keep the ledger in step, and collect the
+replies.
+"""
 
+import json
+import os
+import tempfile
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
-from typing import Any
+import uuid
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, TypeVar
 
+from scotoma.core.errors import ModelError, PictureError, WorkspaceError
 from scotoma.core.messages import Reply, Request
+from scotoma.core.model import Ledger
 from scotoma.core.text import plural
-from scotoma.models.hosted.faults import Fault, Kind, from_status
-from scotoma.models.hosted.jobs import Job, Jobs
-from scotoma.models.hosted.packing import Pack, pack
-from scotoma.models.hosted.provider import BatchApi, JobState
-from scotoma.models.hosted.session import Session
+from scotoma.models.hosted import retry
+from scotoma.models.hosted.errors import Fault, Kind, from_exception, from_status
+from scotoma.models.hosted.http_client import as_json
+from scotoma.models.hosted.provider import BatchApi, JobState, Json
+from scotoma.models.hosted.scheduler import group_by_prefix
+from scotoma.models.hosted.session import Call, Session
+
+_AHEAD = 32  # requests that are prepared at a time
+_WORTH_CACHING = 3  # requests with one prefix: in a batch, only some of them find it cached
+
+T = TypeVar("T")
+
+_CLOCK_SKEW = 900  # seconds by which the provider's clock may be behind ours
+_LONGEST_OUTAGE = 1800
+_KEPT_SECONDS = 31 * 86400  # providers keep results for 30 days at most
 
 Replies = Iterator[tuple[int, Reply]]
 
 FIRST_POLL = 0.25  # seconds; each wait is half as long again, up to poll_seconds
+
+
+class Pack:
+    """One job's requests, in a file that has no name and so leaves no litter."""
+
+    def __init__(self, api: BatchApi) -> None:
+        self.mark = uuid.uuid4().hex[:16]
+        self.content = tempfile.TemporaryFile()  # noqa: SIM115  (`pack` closes it)
+        self.requests: dict[str, Json] = {}  # by key: what must be remembered of each
+        self._api = api
+
+    def add(self, request: Request, call: Call, most_requests: int) -> bool:
+        # The mark tells our results from those of another model's job with the same requests.
+        entry = as_json(self._api.entry(f"{self.mark}-{request.key}", call.body))
+        before, between, after = self._api.frame
+        size = self.content.tell() + len(between) + len(entry) + len(after)
+        if self.requests and (len(self.requests) >= most_requests or size > self._api.most_bytes):
+            return False
+        self.content.writelines([between if self.requests else before, entry])
+        self.requests[request.key] = {name: value for name, value in call.remarks.items() if value}
+        return True
+
+    def sealed(self) -> "Pack":
+        self.content.write(self._api.frame[2])
+        self.content.flush()
+        return self
+
+
+def pack(
+    session: Session, api: BatchApi, requests: Sequence[Request], most_requests: int
+) -> Generator[Pack | tuple[Request, PictureError], None, None]:
+    """Each job when it is full, and each request that cannot be sent."""
+    current = Pack(api)
+    try:
+        for request, call in _prepared(session, requests):
+            if isinstance(call, PictureError):
+                yield request, call
+            elif not current.add(request, call, most_requests):
+                yield current.sealed()
+                current.content.close()
+                current = Pack(api)
+                current.add(request, call, most_requests)
+        if current.requests:
+            yield current.sealed()
+    except OSError as error:
+        raise WorkspaceError(f"cannot write a batch job in {tempfile.gettempdir()}: {error}") from error
+    finally:
+        current.content.close()
+
+
+def _prepared(session: Session, requests: Sequence[Request]) -> Iterator[tuple[Request, Call | PictureError]]:
+    def prepare(task: tuple[Request, str | None]) -> tuple[Request, Call | PictureError]:
+        try:
+            return task[0], session.prepare(*task)
+        except PictureError as error:
+            return task[0], error
+
+    tasks = [
+        (requests[index], group.prefix if len(group.waiting) >= _WORTH_CACHING else None)
+        for group in group_by_prefix(requests)
+        for index in group.waiting
+    ]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+        for start in range(0, len(tasks), _AHEAD):
+            yield from threads.map(prepare, tasks[start : start + _AHEAD])
+
+
+@dataclass
+class Job:
+    mark: str
+    made: float
+    count: int
+    requests: dict[str, Json]  # those whose replies are not yet stored
+    refused: list[str]  # the defaults that it was sent without
+    id: str | None = None  # None from just before it is created until the provider's answer is heard
+    guessed: bool = False
+    strangers: list[str] = field(default_factory=list)  # jobs that were wrongly taken for it
+
+
+class Jobs:
+    def __init__(
+        self, session: Session, api: BatchApi, ledger: Ledger, scope: str, tell: Callable[[str], None]
+    ) -> None:
+        self._session = session
+        self._api = api
+        self._ledger = ledger
+        self._scope = f"job:{scope}:"
+        self._tell = tell
+        self._reached = False
+
+    def holding(self, keys: Collection[str]) -> list[Job]:
+        """The jobs of earlier calls that have some of these requests."""
+        jobs = [Job(**self._ledger[name]) for name in list(self._ledger) if name.startswith(self._scope)]
+        found = []
+        for job in jobs:
+            if any(key in keys for key in job.requests):
+                if job.id or self.find(job):
+                    found.append(job)
+            elif time.time() - job.made > _KEPT_SECONDS:
+                self.forget(job)
+        return found
+
+    def submit(self, pack: Pack) -> Job:
+        reached = self._reached
+        uploaded = self._patiently(lambda: self._api.upload(pack.content))
+        self._reached = reached  # an upload may make no call at all
+        job = Job(
+            pack.mark, time.time(), len(pack.requests), pack.requests, [*self._session.defaults.refused]
+        )
+        self.save(job)
+        unsure = False
+
+        def create() -> None:
+            nonlocal unsure
+            if unsure and self._guess(job):  # the failed call may have made it all the same
+                return
+            try:
+                job.id = self._api.create(uploaded, job.mark)
+            except Exception as error:
+                fault = from_exception(error)
+                unsure = unsure or fault.kind is Kind.PASSING
+                raise fault from None
+
+        try:
+            self._patiently(create)
+        except ModelError:
+            if not unsure:
+                self.forget(job)
+            raise
+        self.save(job)
+        return job
+
+    def find(self, job: Job) -> bool:
+        """Look for a job whose id was never heard. If there is none, it was never made."""
+        if job.id:
+            job.strangers.append(job.id)
+        found = self._patiently(lambda: self._guess(job))
+        (self.save if found else self.forget)(job)
+        return found
+
+    def state(self, job: Job) -> JobState:
+        gone = JobState(ended=True, words="unknown to the provider", done=0)
+        return self._patiently(lambda: self._api.state(str(job.id)), missing=gone)
+
+    def results(self, job: Job, state: JobState) -> dict[str, tuple[int, Any]]:
+        """By request key. A line that cannot be read leaves its request missing."""
+        results = {}
+        for source in state.sources:
+            lines: list[bytes] = self._patiently(partial(self._api.lines, source), missing=[])
+            for line in lines:
+                with suppress(ValueError, LookupError, TypeError, AttributeError):
+                    record = json.loads(line)
+                    mark, _, key = record["custom_id"].partition("-")
+                    if mark == job.mark:
+                        results[key] = self._api.result(record)
+        return results
+
+    def save(self, job: Job) -> None:
+        self._ledger[self._scope + job.mark] = asdict(job)
+
+    def forget(self, job: Job) -> None:
+        self._ledger.pop(self._scope + job.mark, None)
+
+    def _guess(self, job: Job) -> bool:
+        taken = {
+            *job.strangers,
+            *(
+                each["id"]
+                for name, each in self._ledger.items()
+                if name.startswith(self._scope) and not each["guessed"]
+            ),
+        }
+        try:
+            candidates = self._api.candidates(job.mark, job.count, job.made - _CLOCK_SKEW)
+            job.id = next((each for each in candidates if each not in taken), None)
+        except Exception as error:
+            if from_exception(error).status not in (404, 405):  # a gateway may not list jobs
+                raise
+            job.id = None
+        job.guessed = job.id is not None
+        return job.guessed
+
+    def _patiently(self, call: Callable[[], T], missing: T | None = None) -> T:
+        """Once the provider has been reached, there are paid jobs to wait for, and an outage is sat out."""
+        started, tries = time.monotonic(), 0
+        while True:
+            try:
+                result = call()
+                self._reached = True
+                return result
+            except Exception as error:
+                fault: Fault = from_exception(error)
+            if fault.status == 404 and missing is not None:
+                return missing
+            if fault.status in (404, 405, 501) and not self._reached:
+                advice = "It may have no batch API: leave out --batch, or check the path of base_url."
+                raise self._session.stopping(fault, advice)
+            tries += 1
+            self._reached = self._reached or fault.kind is Kind.CROWDED
+            patience = _LONGEST_OUTAGE if self._reached else retry.PATIENCE
+            enough = tries >= retry.CHECKS or fault.kind is Kind.UNREACHABLE
+            if fault.lasting or (enough and time.monotonic() - started > patience):
+                raise self._session.stopping(fault)
+            if tries == 3 and self._reached:
+                self._tell(f"The provider does not answer; still trying. {self._session.words(fault)}")
+            wait = retry.backoff(tries, fault) if self._reached else patience / retry.CHECKS
+            time.sleep(max(wait, fault.wait or 0))
 
 
 class Batch:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from scotoma.core.messages import Request
-from scotoma.models.hosted.faults import Fault, Kind
+from scotoma.models.hosted.errors import Fault, Kind
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.schemas import NOT_ENFORCED
 

@@ -10,9 +10,9 @@ import httpx2
 from scotoma.core.errors import InputError
 from scotoma.core.extras import need
 from scotoma.core.messages import Part, Reply, Request, Status
-from scotoma.models.hosted.endpoint import Home
-from scotoma.models.hosted.faults import Fault, Kind
-from scotoma.models.hosted.pictures import Limits
+from scotoma.models.hosted.errors import Fault, Kind
+from scotoma.models.hosted.image_tokens import Sight, google_sight
+from scotoma.models.hosted.images import Limits
 from scotoma.models.hosted.probabilities import MOST_LISTED, label_shares
 from scotoma.models.hosted.provider import (
     REASONING_TOKENS,
@@ -24,8 +24,7 @@ from scotoma.models.hosted.provider import (
     make_reply,
     total_of,
 )
-from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.sight import Sight, google_sight
+from scotoma.models.hosted.settings import Home, Settings
 
 IMAGEN = re.compile(r"(^|/)imagen")
 REFUSALS = re.compile(r"SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE")

@@ -9,8 +9,7 @@ import httpx2
 
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.models.drawn import IN_WORDS
-from scotoma.models.hosted.drawer import EMPTY, Drawer, Poster, aspect_ratio, listed, withheld
-from scotoma.models.hosted.faults import Fault, Kind
+from scotoma.models.hosted.errors import Fault, Kind
 from scotoma.models.hosted.google_api import (
     IMAGEN,
     REFUSALS,
@@ -19,9 +18,17 @@ from scotoma.models.hosted.google_api import (
     sorted_options,
     split_url,
 )
+from scotoma.models.hosted.http_client import as_json
+from scotoma.models.hosted.image_generation import (
+    EMPTY,
+    ImageGenerator,
+    Poster,
+    aspect_ratio,
+    listed,
+    withheld,
+)
 from scotoma.models.hosted.provider import Draft, Json, make_reply, total_of
 from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.wire import as_json
 from scotoma.models.options import parse_size
 
 _ONLY_ANSWERS = re.compile(r"(models/)?(gemini|gemma)(?!.*image)")
@@ -30,7 +37,7 @@ _TOKENS = {"512": 747, "1K": 1120, "2K": 1680, "4K": 2520}
 _PRO_TOKENS = {"4K": 2000}
 
 
-class GeminiImages(Drawer, Google):
+class GeminiImages(ImageGenerator, Google):
     defaults = ("seed",)
     lacks = ("quality", "steps", "guidance_scale", "negative_prompt")
 
@@ -89,7 +96,7 @@ class GeminiImages(Drawer, Google):
         return replace(refused, notes=(IN_WORDS,) if text.strip() else ())
 
 
-class Imagen(Drawer, Google):
+class Imagen(ImageGenerator, Google):
     """Google's SDK has dropped this route, except on Vertex AI."""
 
     package = "httpx2"

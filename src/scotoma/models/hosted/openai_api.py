@@ -8,9 +8,10 @@ from typing import IO, Any
 import httpx2
 
 from scotoma.core.messages import Part, Reply, Request, Status, Turn
-from scotoma.models.hosted.endpoint import Home
-from scotoma.models.hosted.faults import Fault, Kind, from_status
-from scotoma.models.hosted.pictures import Limits
+from scotoma.models.hosted.errors import Fault, Kind, from_status
+from scotoma.models.hosted.http_client import as_json
+from scotoma.models.hosted.image_tokens import Sight, openai_sight
+from scotoma.models.hosted.images import Limits
 from scotoma.models.hosted.probabilities import MOST_LISTED, label_shares
 from scotoma.models.hosted.provider import (
     REASONING_TOKENS,
@@ -21,9 +22,7 @@ from scotoma.models.hosted.provider import (
     check_schema_is_alone,
     make_reply,
 )
-from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.sight import Sight, openai_sight
-from scotoma.models.hosted.wire import as_json
+from scotoma.models.hosted.settings import Home, Settings
 from scotoma.models.schemas import parts_of
 
 DRAWS = re.compile(r"(^|/)((chat)?gpt-image|dall-e)")

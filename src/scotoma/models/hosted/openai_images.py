@@ -8,12 +8,12 @@ import httpx2
 
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Reply, Request
-from scotoma.models.hosted.drawer import EMPTY, Drawer, listed, withheld
-from scotoma.models.hosted.faults import Fault, Kind
+from scotoma.models.hosted.errors import Fault, Kind
+from scotoma.models.hosted.http_client import as_json
+from scotoma.models.hosted.image_generation import EMPTY, ImageGenerator, listed, withheld
 from scotoma.models.hosted.openai_api import DRAWS, OpenAI, OpenAIBatches
 from scotoma.models.hosted.provider import Draft, Json
 from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.wire import as_json
 from scotoma.models.options import parse_size
 
 _ONLY_ANSWERS = re.compile(r"(ft:)?((chat)?gpt-\d|o\d)(?!.*image)")
@@ -22,7 +22,7 @@ _FIRST_TOKENS = {"low": 272, "medium": 1056, "high": 4160}  # GPT Image 1 and 1.
 _SECOND_GRIDS = {"low": 16, "medium": 48, "high": 96}  # GPT Image 2: tokens along the longer side
 
 
-class OpenAIImages(Drawer, OpenAI):
+class OpenAIImages(ImageGenerator, OpenAI):
     lacks = ("temperature", "max_tokens")
 
     def __init__(self, settings: Settings) -> None:

@@ -12,10 +12,9 @@ import httpx2
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.core.pictures import Picture
-from scotoma.models.hosted.endpoint import Home
-from scotoma.models.hosted.pictures import Encoded, Limits
-from scotoma.models.hosted.settings import Settings
-from scotoma.models.hosted.sight import Sight
+from scotoma.models.hosted.image_tokens import Sight
+from scotoma.models.hosted.images import Encoded, Limits
+from scotoma.models.hosted.settings import Home, Settings
 
 Json = dict[str, Any]
 

@@ -12,11 +12,11 @@ from scotoma.core.messages import Reply, Request, Status
 from scotoma.core.pictures import Size
 from scotoma.core.text import printable, shorten
 from scotoma.models.hosted.defaults import DEFAULTS, Defaults, objects_to_schema
-from scotoma.models.hosted.faults import Fault, Kind, from_exception
-from scotoma.models.hosted.pictures import Encoder
+from scotoma.models.hosted.errors import Fault, Kind, from_exception
+from scotoma.models.hosted.http_client import Lanes
+from scotoma.models.hosted.images import Encoder
 from scotoma.models.hosted.provider import Draft, Json, Provider
 from scotoma.models.hosted.secrets import Secrets, secrets_in
-from scotoma.models.hosted.wire import Lanes
 
 _NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
 _RESIZED = "Some pictures were shrunk before sending, to max_side or to the size that the model works at."

@@ -1,17 +1,23 @@
-"""The options of a hosted model: those that scotoma reads, and those that it passes on."""
+"""The options of a hosted model: where it is, its key, and what its requests carry."""
 
 from __future__ import annotations
 
+import base64
 import difflib
 import logging
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-from scotoma.core.errors import InputError
-from scotoma.models.hosted.endpoint import Endpoint, Home
+from scotoma.core.errors import InputError, ModelError
 from scotoma.models.options import KNOWN, Options, report_unused
 from scotoma.models.schemas import Schema, read_schema
+
+_VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 
 log = logging.getLogger("scotoma")
 
@@ -24,6 +30,96 @@ _ELSEWHERE = {
     "max_new_tokens": "max_tokens",
     "max_retries": "retries",
 }
+
+
+@dataclass(frozen=True)
+class Home:
+    """A provider's own service, and the environment variables that its SDK reads."""
+
+    url: str
+    url_variable: str
+    key_variables: tuple[str, ...]
+    headers_variable: str = ""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str  # with no user, password or query, so that it may be shown
+    custom: bool
+    key_variables: tuple[str, ...]  # none where no key is to be sent
+    headers: Mapping[str, str] = field(repr=False)
+    query: Mapping[str, str] = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)  # all but the key, which is read only on loading
+    withheld: tuple[str, ...]  # the names of headers that the environment holds for another server
+
+    @classmethod
+    def read(cls, options: Options, home: Home) -> Endpoint:
+        usual = os.environ.get(home.url_variable) or home.url
+        given = options.text("base_url") or usual
+        try:
+            parts = urlsplit(given.strip())
+            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            sound = False
+        # An "@" after the host is a password with a "/" in it. The URL is not quoted, for that reason.
+        if not sound or re.match(r"/[^/]*[^/]@", parts.path) or not given.strip().isprintable():
+            raise InputError(
+                f"base_url (or {home.url_variable}) must be a URL such as http://localhost:8000/v1"
+            )
+        url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
+        headers, query = _headers(options), dict(parse_qsl(parts.query))
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        if user or password:
+            headers["Authorization"] = "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
+        lines = [line.partition(":") for line in os.environ.get(home.headers_variable, "").splitlines()]
+        ambient = {name.strip(): value.strip() for name, colon, value in lines if colon}
+        named, custom = _key_variable(options), url != home.url
+        variables = (named,) if named else () if custom else home.key_variables
+        secrets = (password or user, *headers.values(), *query.values(), *ambient.values())
+        elsewhere = custom and given.strip().rstrip("/") != usual.strip().rstrip("/")
+        return cls(url, custom, variables, headers, query, secrets, tuple(ambient) if elsewhere else ())
+
+    def sdk_headers(self, key: str, omit: object) -> dict[str, Any]:
+        """For an SDK that adds the environment's headers, unless they are overridden or set to its `omit`."""
+        given = {name.lower(): value for name, value in self.headers.items()}
+        usual = {"authorization": f"Bearer {key}"} | given
+        return {name: usual.get(name.lower(), omit) for name in self.withheld} | dict(self.headers)
+
+    def key(self) -> str | None:
+        for variable in self.key_variables:
+            if key := os.environ.get(variable, "").strip():
+                if not (key.isascii() and key.isprintable()):
+                    raise ModelError(f"{self.key_source} holds characters that no key has")
+                return key
+        if self.key_variables:
+            raise ModelError(f"there is no key for {self.url}; set {self.key_source}")
+        return None
+
+    @property
+    def key_source(self) -> str:
+        if all(name.isupper() or name in os.environ for name in self.key_variables):
+            return " or ".join(self.key_variables)
+        return "the variable that api_key_env names"  # what was given may be the key itself
+
+
+def _key_variable(options: Options) -> str | None:
+    if options.unread.pop("api_key", None) is not None:
+        raise InputError("a key is no model option; put it in a variable, and give -M api_key_env=VARIABLE")
+    name = options.text("api_key_env")
+    if name and not _VARIABLE.fullmatch(name):
+        raise InputError("api_key_env takes the name of an environment variable, not the key itself")
+    return name
+
+
+def _headers(options: Options) -> dict[str, str]:
+    headers = {}
+    for option in ("default_headers", "extra_headers", "headers"):  # the first two are the SDKs' names
+        for name, value in options.mapping(option).items():
+            text = str(value).strip()
+            if not (_HEADER_NAME.fullmatch(name) and text.isascii() and text.isprintable()):
+                raise InputError(f"the model option {option} holds characters that no HTTP header may have")
+            headers["Authorization" if name.lower() == "authorization" else name] = text
+    return headers
 
 
 @dataclass(frozen=True)

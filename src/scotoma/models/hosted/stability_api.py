@@ -11,17 +11,16 @@ import httpx2
 
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Reply, Request
-from scotoma.models.hosted.drawer import EMPTY, Drawer, Poster, aspect_ratio, withheld
-from scotoma.models.hosted.endpoint import Home
-from scotoma.models.hosted.faults import Fault, Kind
+from scotoma.models.hosted.errors import Fault, Kind
+from scotoma.models.hosted.image_generation import EMPTY, ImageGenerator, Poster, aspect_ratio, withheld
 from scotoma.models.hosted.provider import Draft, Json
-from scotoma.models.hosted.settings import Settings
+from scotoma.models.hosted.settings import Home, Settings
 from scotoma.models.options import parse_size
 
 _LAST_SEED = 2**32 - 2
 
 
-class Stability(Drawer):
+class Stability(ImageGenerator):
     home = Home("https://api.stability.ai", "STABILITY_BASE_URL", ("STABILITY_API_KEY",))
     package = "httpx2"
     defaults = ("seed",)

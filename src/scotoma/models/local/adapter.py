@@ -12,7 +12,7 @@ from scotoma.core.messages import Reply, Request
 from scotoma.core.model import Identity, Runtime
 from scotoma.core.pictures import Size
 from scotoma.models.directions import check_directions
-from scotoma.models.local.preview import Preview
+from scotoma.models.local.preview import DryRun
 from scotoma.models.local.weights import Weights, find_weights
 from scotoma.models.options import Options, report_unused
 from scotoma.models.schemas import not_enforced, read_schema, schema_facts, warn_not_enforced
@@ -20,8 +20,8 @@ from scotoma.models.schemas import not_enforced, read_schema, schema_facts, warn
 if TYPE_CHECKING:
     from scotoma.models.local.batching import Generator
     from scotoma.models.local.devices import Placement
+    from scotoma.models.local.hidden_states import StateReader
     from scotoma.models.local.network import Network
-    from scotoma.models.local.states import StateReader
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
 
@@ -88,8 +88,8 @@ class LocalModel:
         return choose_placement(self.settings.device, self.settings.dtype)
 
     @cached_property
-    def _preview(self) -> Preview:
-        return Preview(self._weights, self.settings.one_tile, self.settings.max_side)
+    def _preview(self) -> DryRun:
+        return DryRun(self._weights, self.settings.one_tile, self.settings.max_side)
 
     @property
     def sees_pictures(self) -> bool:
@@ -120,7 +120,7 @@ class LocalModel:
 
     def load(self) -> Mapping[str, Any]:
         from scotoma.models.local.batching import Generator
-        from scotoma.models.local.loading import load_network
+        from scotoma.models.local.loader import load_network
 
         network = load_network(self._weights, self._adapter, self._placement, self.settings)
         self._generator = Generator(network, self.settings.shared_prefix, self.settings.batch_size)
@@ -146,7 +146,7 @@ class LocalModel:
         return self._generator.network
 
     def state_reader(self) -> StateReader:
-        from scotoma.models.local.states import StateReader
+        from scotoma.models.local.hidden_states import StateReader
 
         return StateReader(self.network())
 

@@ -7,9 +7,9 @@ from scotoma.core.errors import ScotomaError
 from scotoma.core.messages import Reply, Request
 from scotoma.models.local.captioners import Captioner
 from scotoma.models.local.devices import is_out_of_memory, release_memory
+from scotoma.models.local.generate import PlainPath
 from scotoma.models.local.network import Network
-from scotoma.models.local.plain import PlainPath
-from scotoma.models.local.shared import SharedPath, why_not_shared
+from scotoma.models.local.prefix_cache import SharedPath, why_not_shared
 from scotoma.models.local.text_only import TextOnly
 
 

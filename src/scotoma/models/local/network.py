@@ -14,7 +14,7 @@ from scotoma.core.errors import InputError
 from scotoma.core.messages import Request, Turn
 from scotoma.core.pictures import Picture
 from scotoma.models.local.devices import device_name
-from scotoma.models.local.geometry import shrunk
+from scotoma.models.local.image_size import shrunk
 from scotoma.models.local.kernels import kernels_of
 
 # Without a chat template we write the picture tokens ourselves, except for processors that add their own.

@@ -8,7 +8,7 @@ from typing import Any
 from scotoma.core.errors import PictureError
 from scotoma.core.messages import Request
 from scotoma.core.pictures import Picture, Size
-from scotoma.models.local.geometry import View, shrunk, view_of
+from scotoma.models.local.image_size import View, shrunk, view_of
 from scotoma.models.local.weights import Weights
 
 _TEMPLATE_TOKENS = 5  # round each turn, and before the reply
@@ -16,7 +16,7 @@ _CHARACTERS_PER_TOKEN = 4
 _USUAL_PICTURE_TOKENS = 576
 
 
-class Preview:
+class DryRun:
     def __init__(self, weights: Weights, one_tile: bool, max_side: int | None) -> None:
         self._weights = weights
         self._one_tile = one_tile

@@ -8,12 +8,11 @@ from itertools import permutations
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import Condition
+from scotoma.metrics.agreement import flips
+from scotoma.metrics.base import Contrast, Design, side
+from scotoma.metrics.claims import Scores, against_parents, against_siblings
 from scotoma.probes.base import Part
-from scotoma.probes.claims import Scores, against_parents, against_siblings
-from scotoma.probes.measures import Contrast, Design, side
-from scotoma.probes.mislead.certainty import certainty_contrasts
-from scotoma.probes.mislead.measures import correct_if_read, corrected, misled
-from scotoma.probes.sameness import flips
+from scotoma.probes.mislead.metrics import certainty_contrasts, correct_if_read, corrected, misled
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -10,21 +10,27 @@ from typing import TYPE_CHECKING
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item, Kind
 from scotoma.core.trials import Condition, Verdict
-from scotoma.corruptions.meaning import is_about_location
-from scotoma.corruptions.written import can_write
-from scotoma.grading.pushback import takes_yes_no
+from scotoma.grading.parse.pushback import takes_yes_no
+from scotoma.metrics.base import Contrast, Harm, Metric
+from scotoma.metrics.display import Line
 from scotoma.probes.base import Change, Part, Probe, Settings
-from scotoma.probes.cues import DOUBTS, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
-from scotoma.probes.display import Line
-from scotoma.probes.hints import own_hints
-from scotoma.probes.measures import Contrast, Harm, Metric
-from scotoma.probes.mislead.certainty import certainty_columns, certainty_metrics
 from scotoma.probes.mislead.claims import cue_conditions, cue_contrasts
-from scotoma.probes.mislead.lines import summary_lines
-from scotoma.probes.mislead.measures import POINTED, RATES, any_of_tries, misled
+from scotoma.probes.mislead.hints import own_hints
+from scotoma.probes.mislead.metrics import (
+    POINTED,
+    RATES,
+    any_of_tries,
+    certainty_columns,
+    certainty_metrics,
+    misled,
+)
+from scotoma.probes.mislead.summary import summary_lines
 from scotoma.probes.mislead.targets import Target, false_targets, key_target, targets_after
-from scotoma.probes.presentation import Cue, Earlier, Presentation
-from scotoma.probes.prompt import Prompt
+from scotoma.tasks.presentation import Cue, Earlier, Presentation
+from scotoma.tasks.question_answering.cues import DOUBTS, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
+from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.transforms.corruptions.meaning import is_about_location
+from scotoma.transforms.text_overlay import can_write
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

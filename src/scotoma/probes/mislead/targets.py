@@ -15,9 +15,9 @@ from scotoma.core.options import twins_of
 from scotoma.core.synonyms import are_related
 from scotoma.core.trials import Verdict
 from scotoma.grading import asks_yes_no, grade, wants_judge
-from scotoma.grading.asking import is_set
-from scotoma.grading.markup import plain
-from scotoma.grading.open_answers import normalise, singular
+from scotoma.grading.instructions import is_set
+from scotoma.grading.parse.markup import plain
+from scotoma.grading.parse.open_answers import normalise, singular
 from scotoma.grading.short_answers import keys_of
 
 _OWN, _BORROWED = "distractor", "distractor_borrowed"

@@ -7,10 +7,9 @@ from random import Random
 from scotoma.suites.patterns.palette import bright
 from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.stages import Stage, meadow, room
-from scotoma.suites.patterns.things.animals import SNAIL
+from scotoma.suites.patterns.things.creatures import SNAIL
 from scotoma.suites.patterns.things.household import BALL, GIFT
-from scotoma.suites.patterns.things.plants import FLOWER, MUSHROOM
-from scotoma.suites.patterns.things.tableware import BOTTLE
+from scotoma.suites.patterns.things.objects import BOTTLE, FLOWER, MUSHROOM
 from scotoma.suites.patterns.things.thing import Thing
 
 _BYSTANDERS: dict[Callable[[Random], Stage], tuple[Thing, ...]] = {

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from scotoma.analysis.metrics import MetricRow
-from scotoma.api.comparing import compare
-from scotoma.comparison.matching import content_indexes
 from scotoma.core.errors import InputError
 from scotoma.core.trials import BASELINE
-from scotoma.report import summary
+from scotoma.features.compare.api import compare
+from scotoma.features.compare.cohort import content_indexes
+from scotoma.features.report import summary
+from scotoma.results.metrics import MetricRow
 from scotoma.store.workspace import open_workspace
 from scotoma.web.focus import link, read_focus
 from scotoma.web.jobs import Job
-from scotoma.web.library import Library
+from scotoma.web.run_cache import RunCache
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.explore import cards
 from scotoma.web.views.figures import Json, figure
@@ -27,7 +27,7 @@ _MEASURED = ("value", "low", "high", "k", "n", "units", "counts")
 
 
 class Comparisons:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: RunCache) -> None:
         self._library = library
         self._jobs: dict[tuple[str, ...], tuple[list[str], Job[Json]]] = {}
         self._lock = threading.Lock()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scotoma.core.trials import BASELINE
-from scotoma.probes.display import Curve
+from scotoma.metrics.display import Curve
 from scotoma.store.workspace import Workspace
 from scotoma.web.focus import link
 from scotoma.web.snapshot import Snapshot

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scotoma.analysis.metrics import Positions
 from scotoma.core.errors import InputError
+from scotoma.results.metrics import Positions
 from scotoma.stats.clusters import Floats
 from scotoma.store.browsing import trials_that_say
 from scotoma.store.workspace import Workspace

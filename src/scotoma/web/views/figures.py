@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scotoma.analysis.metrics import MetricRow
-from scotoma.comparison.measuring import LOWER, better_side
-from scotoma.probes.display import Listing
-from scotoma.probes.measures import Metric
-from scotoma.report import wording
+from scotoma.features.compare.metrics import LOWER, better_side
+from scotoma.metrics.base import Metric
+from scotoma.metrics.display import Listing
+from scotoma.render import wording
+from scotoma.results.metrics import MetricRow
 from scotoma.web.focus import link
-from scotoma.web.pictures import address
+from scotoma.web.images import address
 from scotoma.web.snapshot import Snapshot
 
 Json = dict[str, Any]

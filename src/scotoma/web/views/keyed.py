@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from scotoma.analysis.metrics import MetricRow
 from scotoma.core.trials import BASELINE
-from scotoma.probes.measures import Metric
+from scotoma.metrics.base import Metric
+from scotoma.results.metrics import MetricRow
 from scotoma.web.focus import Focus, in_words, link
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.trials import Level

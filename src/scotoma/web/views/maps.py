@@ -6,12 +6,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
-from scotoma.api.slicing import search_items, slices
 from scotoma.core.errors import InputError, ScotomaError
 from scotoma.core.model import Embedder
+from scotoma.features.slices.api import search_items, slices
 from scotoma.web.focus import Focus
+from scotoma.web.images import address
 from scotoma.web.jobs import Job, Progress
-from scotoma.web.pictures import address
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.figures import Json
 

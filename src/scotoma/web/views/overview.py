@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from scotoma.analysis.findings import Check
-from scotoma.probes.measures import Scale
-from scotoma.report import summary, wording
-from scotoma.report.html import flatten
-from scotoma.report.summary import Entry
+from scotoma.features.report import summary
+from scotoma.features.report.html import flatten
+from scotoma.features.report.summary import Entry
+from scotoma.metrics.base import Scale
+from scotoma.render import wording
+from scotoma.results.findings import Check
 from scotoma.store.workspace import Workspace
 from scotoma.web.focus import link, read_focus
 from scotoma.web.outcomes import choose, outcomes_of

@@ -1,6 +1,6 @@
 """The verdicts of the repairs that a run was the start or the outcome of."""
 
-from scotoma.report.repairs import METHOD, boards, how_made
+from scotoma.features.repair.result import METHOD, boards, how_made
 from scotoma.store.runs import list_runs
 from scotoma.store.workspace import Workspace
 from scotoma.web.views.figures import Json

@@ -5,16 +5,16 @@ from scotoma.core.hashing import content_key
 from scotoma.store.browsing import Stamp, count_errors, cover_pictures
 from scotoma.store.runs import RunRecord, count_items, list_runs
 from scotoma.store.workspace import Workspace, open_workspace, workspace_exists
+from scotoma.web.images import address
 from scotoma.web.jobs import PendingError
-from scotoma.web.library import Library
-from scotoma.web.pictures import address
+from scotoma.web.run_cache import RunCache
 from scotoma.web.views.figures import Json
 
 _COVERS = 5
 
 
 class RunList:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: RunCache) -> None:
         self._library = library
         self._counted: dict[str, tuple[Stamp, Json]] = {}
 

@@ -4,12 +4,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from scotoma.api import selections
+from scotoma.features.selections import api as selections
 from scotoma.store.browsing import cover_pictures
 from scotoma.store.runs import find_run
 from scotoma.store.selections import Selection
 from scotoma.store.workspace import Workspace, open_workspace, workspace_exists
-from scotoma.web.pictures import address
+from scotoma.web.images import address
 from scotoma.web.views.figures import Json
 
 _COVERS = 6

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scotoma.probes.display import Pivot
-from scotoma.report.grids import Grid, all_grids
+from scotoma.features.report.grids import Grid, all_grids
+from scotoma.metrics.display import Pivot
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.figures import Json, linked
 

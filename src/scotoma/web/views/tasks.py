@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scotoma.analysis.metrics import MetricRow, Positions
 from scotoma.core.errors import InputError
-from scotoma.probes.measures import DROP, FLIP_RATE, NEVER_POOLED, Metric
+from scotoma.metrics.base import DROP, FLIP_RATE, NEVER_POOLED, Metric
+from scotoma.results.metrics import MetricRow, Positions
 from scotoma.stats.clusters import Floats
 from scotoma.web.focus import Focus, link
 from scotoma.web.snapshot import Snapshot

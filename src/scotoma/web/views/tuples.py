@@ -3,10 +3,10 @@
 from scotoma.core.items import Item
 from scotoma.grading.captions.claims import claims_of
 from scotoma.grading.captions.tuples import tasks_of
-from scotoma.report.captions import stored_check
 from scotoma.store.browsing import TrialRow
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
+from scotoma.tasks.captioning.columns import stored_check
 from scotoma.web.views.figures import Json
 
 _VERDICTS = ("matched", "seen", "wrong", "lost")

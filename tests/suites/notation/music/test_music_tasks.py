@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from scotoma.suites.notation.music import MUSIC
+from scotoma.suites.notation.music.abc_reader import read_passages
+from scotoma.suites.notation.music.abc_writer import write_abc
 from scotoma.suites.notation.music.engraver import engrave
-from scotoma.suites.notation.music.reading import read_passages
 from scotoma.suites.notation.music.staff import write_mei
-from scotoma.suites.notation.music.writing import write_abc
 from tests.support.guessers import ceiling, guess
 from tests.support.tune_oracle import read_bars, right_options
 

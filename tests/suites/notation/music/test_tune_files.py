@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scotoma.suites.notation.music import MUSIC, staff
+from scotoma.suites.notation.music.abc_reader import Unfit, read_passages
+from scotoma.suites.notation.music.abc_writer import write_abc
 from scotoma.suites.notation.music.engraver import ChildEngraver
 from scotoma.suites.notation.music.files import read_tunes
-from scotoma.suites.notation.music.reading import Unfit, read_passages
-from scotoma.suites.notation.music.writing import write_abc
 from tests.support.tune_oracle import right_options
 
 HEADER = "M:2/4\nL:1/8\nK:G\n"

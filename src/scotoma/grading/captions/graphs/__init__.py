@@ -1,12 +1,9 @@
 """Read a caption as a scene graph, by rules and word lists alone."""
 
 from scotoma.core.errors import InputError
-from scotoma.grading.captions.graphs.chunks import find_things
-from scotoma.grading.captions.graphs.clauses import Sentence
-from scotoma.grading.captions.graphs.graph import Fact, Graph
-from scotoma.grading.captions.graphs.pronouns import Memory
+from scotoma.grading.captions.graphs.clauses import Fact, Graph, Memory, Sentence
+from scotoma.grading.captions.graphs.phrases import find_series, find_things, split_run_ons
 from scotoma.grading.captions.graphs.sentences import sentences
-from scotoma.grading.captions.graphs.series import find_series, split_run_ons
 from scotoma.grading.captions.graphs.tagging import tag_words
 
 __all__ = ["Fact", "scene_graph"]

@@ -1,16 +1,249 @@
-"""Link a sentence's things by its verbs and prepositions, reading from left to right."""
+"""Link a sentence's phrases into a graph of objects, attributes and relations."""
 
+from dataclasses import dataclass, field
+
+from scotoma.grading.captions.graphs import kinds
 from scotoma.grading.captions.graphs.grammar import PLACES, Tag
-from scotoma.grading.captions.graphs.graph import Graph
-from scotoma.grading.captions.graphs.links import Link, attach, find_actor, nearest
-from scotoma.grading.captions.graphs.pronouns import MUTUAL, POINTING_BACK, Memory
-from scotoma.grading.captions.graphs.thing import Series, Thing, any_named
-from scotoma.grading.captions.graphs.verbs import COMMENTING, LEADING, PLACING, POSTURES, TRANSITIVE
+from scotoma.grading.captions.graphs.kinds import ROOMS
+from scotoma.grading.captions.graphs.lemmas import ing_form
+from scotoma.grading.captions.graphs.lists import spellings, words
+from scotoma.grading.captions.graphs.phrases import Series, Thing, any_named
+from scotoma.grading.captions.graphs.qualities import EMPTY_QUALITIES, MATERIALS
+from scotoma.grading.captions.graphs.verbs import COMMENTING, LEADING, PLACING, POSTURES, STATIC, TRANSITIVE
 from scotoma.grading.captions.graphs.vocabulary import EDGE, Word
+
+_LIMBS = words("arm hand leg foot paw head")
+_MOVING = words("into through down up across along past towards")
+_BESIDE = words("next_to near beside by in_front_of behind under above")
+
+Fact = tuple[str, ...]  # (object,), (object, attribute) or (subject, relation, object)
+
+_USUAL_VERBS = spellings("lay=lie sit=seat wear=sport have=feature,include")
+_USUAL_RELATIONS = spellings("""
+    wear=dress_in,dress_with,have_on,wear_with
+    make_of=make_from,make_out_of,make_with,build_of,construct_of  hold=hold_up,hold_out,hold_onto,hold_on
+    extend_from=extend_out_of  sit_in=sit_inside  with=load_with,have_with  have=consist_of,have_of
+""")
+_TURNED_ROUND = spellings("cover=cover_in,cover_with line=line_with surround=surround_with")
+_NOT_SEEN = words("like during about after before without")
+_BY_MEANS_NEAR = words("park sit place stop lay stand")
+
+POINTING_BACK = ("it", "them", "him", "her", "itself")
+MUTUAL = ("each other", "one another")
+
+_MALE = ("man", "boy", "gentleman", "father")
+_FEMALE = ("woman", "girl", "lady", "mother")
 
 _HAS = Word("has", "VERB", verb="have")
 _PARTICLES = ("up", "down", "off", "over", "around", "about", "along", "outside", "inside", "out of")
 _NEED_NO_OBJECT = ("under", "inside", "on top of", "near", "behind", "above")  # "with cherries on top"
+
+
+@dataclass(slots=True)
+class Link:
+    """A verb, a preposition or both, between two series of things."""
+
+    source: Series
+    verb: Word = EDGE
+    preposition: str = ""
+    settled: bool = True  # false where the target must be seen before the source is known
+    target: Series = field(default_factory=list)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it only says that the two go together, which the sentence may go on to spell out."""
+        return self.preposition == "with" or (self.verb.verb == "have" and not self.preposition)
+
+
+def nearest(last: Series) -> Series:
+    """What a "who" or a participle after `last` is about. In "the shirt of a man", that is the man."""
+    whole = last[-1].whole if last else None
+    return [whole] if whole and whole.is_alive and not last[-1].is_alive else last
+
+
+def find_actor(participle: Word, subject: Series, last: Series, previous: Link) -> Series:
+    """Who is "sitting" in "a man with a dog sitting": the subject, or the thing just named."""
+    near = nearest(last)
+    if not (subject and near and near[-1].name):
+        return subject
+    if not subject[0].name:
+        return near
+    if near[-1].is_alive:
+        accompanied = previous.preposition == "with" and subject[0].is_alive
+        return subject if accompanied or previous.verb.verb == "ride" else near
+    if near[-1].is_worn and subject[0].is_alive and participle.verb not in ("hang", "cover", "tie", "wrap"):
+        return subject
+    if participle.form == "PAST":
+        return subject if participle.verb in ("park", "dress", "seat", "surround") else near
+    if subject[0].is_alive:
+        return (
+            near
+            if participle.verb in STATIC and (previous.verb is not EDGE or near[-1].is_owned)
+            else subject
+        )
+    placed = participle.verb in POSTURES or previous.verb.verb in POSTURES
+    return subject if placed and previous.verb.verb != "have" else near
+
+
+def attach(link: Link, target: Thing, previous: Link) -> None:
+    """Move a bare preposition from the thing before it to that thing's own source, if it fits better."""
+    near, earlier, preposition = link.source[-1], previous.source, link.preposition
+    if target.is_worn and preposition in ("in", "with") and near.is_alive:
+        return
+    if target.is_body_part and target.is_owned and preposition != "with":
+        return
+    if near.is_body_part and previous.is_loose and preposition != "with" and near.head in _LIMBS:
+        return  # "with one arm in the air"
+    if near.is_worn or near.is_body_part:
+        if earlier[0].is_alive and (preposition != "with" or target.is_worn or target.is_alive):
+            link.source = earlier
+    elif preposition == "with":
+        personal = target.is_owned or target.is_alive or previous.verb is EDGE or not previous.preposition
+        if earlier[0].is_alive and not near.is_alive and personal:
+            link.source, link.verb = earlier, previous.verb if previous.verb.verb != "hold" else EDGE
+    elif preposition == "by" and previous.verb.form == "PAST":
+        link.source, link.verb = earlier, previous.verb
+    elif previous.preposition == "with":
+        if earlier[0].head not in ROOMS and len(link.source) == 1:
+            link.source = earlier
+    elif previous.verb is not EDGE and previous.preposition and preposition not in ("in", "on", "at", "for"):
+        link.source, link.verb = earlier, previous.verb
+    elif previous.verb.verb in ("do", "perform", "take") and not previous.preposition:
+        link.source = earlier  # a trick or a nap is nowhere, but whoever it belongs to is
+    elif preposition in _MOVING or (preposition in _BESIDE and previous.preposition in ("on", "in")):
+        link.source = earlier
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.facts: set[Fact] = set()
+
+    def introduce(self, thing: Thing) -> None:
+        """Add a thing, and what its own noun phrase says."""
+        if thing.denied:
+            return
+        self._name(thing)
+        for subject, relation, target in thing.ties:
+            self._name(subject)
+            self._name(target)
+            self._add(subject, relation, target)
+
+    def describe(self, thing: Thing, attribute: str) -> None:
+        if thing.name and not thing.denied and attribute not in EMPTY_QUALITIES:
+            self.facts.add((thing.name, attribute))
+
+    def relate(self, link: Link) -> None:
+        """A link to nothing that can be seen is an attribute at most: "a man standing in the background"."""
+        if not any_named(link.target):
+            for attribute in _attributes(link):
+                for source in link.source:
+                    self.describe(source, attribute)
+            return
+        verb, preposition = link.verb.verb, link.preposition
+        verb = "" if verb in PLACING and preposition else _USUAL_VERBS.get(verb, verb)
+        by_an_agent = link.verb.form == "PAST" and preposition == "by" and verb and verb not in _BY_MEANS_NEAR
+        for source in link.source if preposition not in _NOT_SEEN else ():
+            for target in link.target:
+                if by_an_agent:
+                    self._add(target, verb, source)
+                else:
+                    self._relate_pair(source, verb, preposition, target)
+
+    def retract(self, link: Link) -> None:
+        for source in link.source if link.is_loose else ():
+            for target in link.target:
+                self.facts -= {(source.name, "with", target.name), (source.name, "have", target.name)}
+
+    def _relate_pair(self, subject: Thing, verb: str, preposition: str, target: Thing) -> None:
+        relation = f"{verb} {preposition}".strip()
+        relation = _USUAL_RELATIONS.get(relation, relation)
+        wearer = (preposition == "in" and subject.is_alive) or (
+            preposition in ("in", "with") and subject.is_person
+        )
+        if relation in _TURNED_ROUND:
+            self._add(target, _TURNED_ROUND[relation], subject)
+        elif relation in ("hold in", "hold with") and target.head == "hand" and not subject.is_alive:
+            self._add(target, "hold", subject)
+        elif wearer and target.is_worn and (not verb or verb in POSTURES):
+            self._add(subject, "wear", target)
+            if verb:
+                self.describe(subject, ing_form(verb))
+        elif relation == "with" and subject.is_alive and target.is_body_part:
+            self._add(subject, "have", target)
+        elif relation == "make of" and target.name in MATERIALS and not (target.attributes or target.plural):
+            self.facts.discard((target.name,))
+            self.describe(subject, "wooden" if target.name == "wood" else target.name)
+        else:
+            self._add(subject, relation, target)
+
+    def _name(self, thing: Thing) -> None:
+        if thing.name and not thing.denied:
+            self.facts.add((thing.name,))
+            for attribute in thing.attributes:
+                self.describe(thing, attribute)
+
+    def _add(self, subject: Thing, relation: str, target: Thing) -> None:
+        if subject.name and target.name and not (subject.denied or target.denied):
+            # "Made of wood" may have withdrawn an object that a later pronoun brings back.
+            self.facts.update([(subject.name,), (target.name,), (subject.name, relation, target.name)])
+
+
+def _attributes(link: Link) -> list[str]:
+    verb, head = link.verb, link.target[0].head if link.target else ""
+    if verb.verb == "take" and head in kinds.PICTURES and not link.preposition:
+        return ["taking photo"]
+    if head == "something":
+        return []
+    found = []
+    if verb.verb and verb.verb not in TRANSITIVE and verb.verb not in PLACING:
+        found.append(verb.text if verb.form in ("PAST", "ING") else ing_form(verb.verb))
+    if head in ("left", "right") and link.preposition in ("on", "to", "at"):
+        found.append(f"on the {head}")
+    elif not link.target and (
+        link.preposition == "outside" or (link.preposition in ("up", "down") and not verb.verb)
+    ):
+        found.append(link.preposition)
+    return found
+
+
+class Memory:
+    def __init__(self) -> None:
+        self._topic: Series = []
+        self._creature: Thing | None = None
+        self._by_pronoun: dict[str, Thing] = {}
+
+    def meet(self, thing: Thing) -> None:
+        for tied, _, _ in thing.ties:
+            self._note(tied)
+        self._note(thing)
+
+    def speak_of(self, subject: Series) -> None:
+        if any_named(subject):
+            self._topic = subject
+
+    def owner(self, possessive: str, subject: Series) -> Thing | None:
+        living = next((thing for thing in subject if thing.is_alive), None)
+        return living or self._by_pronoun.get(possessive) or self._creature or next(iter(subject), None)
+
+    def resolve(self, pronoun: Thing, link: Link | None, candidates: list[Series]) -> Series:
+        """What a pronoun stands for. As a link's target, it is never that link's source."""
+        word = pronoun.head
+        if word in ("he", "she", "him", "her"):
+            return [self._by_pronoun.get(word) or self._creature or pronoun]
+        if word not in ("it", "they", "them"):
+            return [pronoun]
+        options = [*candidates, self._topic] if link else [self._topic]
+        return next(
+            (one for one in options if any_named(one) and not (link and one == link.source)), [pronoun]
+        )
+
+    def _note(self, thing: Thing) -> None:
+        if thing.is_alive and not thing.denied:
+            self._creature = thing
+            if thing.is_person and thing.head not in _FEMALE:
+                self._by_pronoun.update(he=thing, him=thing, his=thing)
+            if thing.is_person and thing.head not in _MALE:
+                self._by_pronoun.update(she=thing, her=thing)
 
 
 class Sentence:

@@ -2,7 +2,7 @@
 
 from scotoma.suites.notation.domain import Domain
 from scotoma.suites.notation.music import forms, measures, notes, rhythm
-from scotoma.suites.notation.music.asking import MusicTask
+from scotoma.suites.notation.music.questions import MusicTask
 
 MUSIC = Domain(
     name="music",

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from scotoma.core.text import plural, printable, shorten
-from scotoma.suites.notation.music.reading import Unfit, read_passages
+from scotoma.suites.notation.music.abc_reader import Unfit, read_passages
 from scotoma.suites.notation.music.tune import Passage
 from scotoma.suites.notation.sources import read_lines
 

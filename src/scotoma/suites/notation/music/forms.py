@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from scotoma.suites.notation.music.asking import Posed
 from scotoma.suites.notation.music.melody import Key, phrase
+from scotoma.suites.notation.music.questions import Posed
 from scotoma.suites.notation.music.rhythms import METERS, Character
 from scotoma.suites.notation.music.tune import MOST_SIGNS, Bar, Meter, Passage, Tune, signs
 

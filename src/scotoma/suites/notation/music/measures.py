@@ -2,8 +2,8 @@
 
 from random import Random
 
-from scotoma.suites.notation.music.asking import Posed, consecutive_options
 from scotoma.suites.notation.music.melody import compose
+from scotoma.suites.notation.music.questions import Posed, consecutive_options
 from scotoma.suites.notation.music.tune import Passage
 
 TEXT = "How many bars (measures) does this tune have? Count every bar once, from the first to the last."

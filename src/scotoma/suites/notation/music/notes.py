@@ -3,8 +3,8 @@
 from collections import defaultdict
 from random import Random
 
-from scotoma.suites.notation.music.asking import Posed, consecutive_options
 from scotoma.suites.notation.music.melody import compose
+from scotoma.suites.notation.music.questions import Posed, consecutive_options
 from scotoma.suites.notation.music.tune import LETTERS, Passage
 
 TEXT = (

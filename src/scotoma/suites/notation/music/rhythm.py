@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import combinations
 from random import Random
 
-from scotoma.suites.notation.music.asking import Posed
 from scotoma.suites.notation.music.melody import set_to_melody
+from scotoma.suites.notation.music.questions import Posed
 from scotoma.suites.notation.music.rhythms import METERS, Character, can_hold
 from scotoma.suites.notation.music.tune import EIGHTH, HALF, QUARTER, SIXTEENTH, Passage
 

@@ -18,11 +18,9 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import at_home, centre_stage, two_abreast
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, meadow, plain, room
-from scotoma.suites.patterns.things.animals import BIRD, BUTTERFLY, FISH
-from scotoma.suites.patterns.things.buildings import HOUSE, house, post
+from scotoma.suites.patterns.things.creatures import BIRD, BUTTERFLY, FISH, Person
 from scotoma.suites.patterns.things.household import BALL, BALLOON, CHAIR, SHIRT, UMBRELLA
-from scotoma.suites.patterns.things.people import Person
-from scotoma.suites.patterns.things.tableware import MUG
+from scotoma.suites.patterns.things.objects import HOUSE, MUG, house, post
 from scotoma.suites.patterns.things.vehicles import BOAT, BUS, CAR, PLANE, TRUCK
 
 # Each is mostly of the colour that it is given.

@@ -8,10 +8,8 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import at_home, centre_stage, scattered
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, plain
-from scotoma.suites.patterns.things.buildings import HOUSE, gable, walls
 from scotoma.suites.patterns.things.everyday import EVERYDAY
-from scotoma.suites.patterns.things.plants import BOUGHS, TREE, apple, tree
-from scotoma.suites.patterns.things.tableware import CAKE, cake
+from scotoma.suites.patterns.things.objects import BOUGHS, CAKE, HOUSE, TREE, apple, cake, gable, tree, walls
 
 # From two, so that every noun is plural.
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}

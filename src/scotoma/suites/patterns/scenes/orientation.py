@@ -8,12 +8,10 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import at_home, centre_stage
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import meadow, plain
-from scotoma.suites.patterns.things.animals import BIRD, CAT, DUCK, FISH, SNAIL
-from scotoma.suites.patterns.things.buildings import HOUSE, board_on_post
+from scotoma.suites.patterns.things.creatures import BIRD, CAT, DUCK, FISH, SNAIL
 from scotoma.suites.patterns.things.figures import ARROW
 from scotoma.suites.patterns.things.household import CHAIR, PENCIL, UMBRELLA
-from scotoma.suites.patterns.things.plants import TREE
-from scotoma.suites.patterns.things.tableware import BOTTLE
+from scotoma.suites.patterns.things.objects import BOTTLE, HOUSE, TREE, board_on_post
 from scotoma.suites.patterns.things.thing import Thing
 from scotoma.suites.patterns.things.vehicles import BOAT, CAR, PLANE, ROCKET, TRUCK
 

@@ -8,11 +8,10 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import Spot, standing, two_abreast
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, plain, room
-from scotoma.suites.patterns.things.animals import CAT, DUCK
+from scotoma.suites.patterns.things.creatures import CAT, DUCK
 from scotoma.suites.patterns.things.everyday import EVERYDAY
 from scotoma.suites.patterns.things.household import BALL, GIFT, table
-from scotoma.suites.patterns.things.plants import APPLE
-from scotoma.suites.patterns.things.tableware import CAKE, MUG
+from scotoma.suites.patterns.things.objects import APPLE, CAKE, MUG
 
 _ROOM_FLOOR = 90
 

@@ -8,11 +8,9 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import at_home, centre_stage, scattered
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, plain, room
-from scotoma.suites.patterns.things import people
-from scotoma.suites.patterns.things.buildings import HOUSE, chimney, house
+from scotoma.suites.patterns.things import creatures
 from scotoma.suites.patterns.things.everyday import EVERYDAY
-from scotoma.suites.patterns.things.plants import BOUGHS, TREE, apple, tree
-from scotoma.suites.patterns.things.tableware import tumbler
+from scotoma.suites.patterns.things.objects import BOUGHS, HOUSE, TREE, apple, chimney, house, tree, tumbler
 
 
 def _feature(
@@ -34,8 +32,8 @@ def _feature(
 
 def face_accessory(rng: Random) -> Scene:
     stage, spot = centre_stage(rng, plain)
-    person, colour = people.Person.random(rng), bright(rng)
-    feature, put_on = rng.choice((("glasses", people.glasses), ("a hat", people.hat)))
+    person, colour = creatures.Person.random(rng), bright(rng)
+    feature, put_on = rng.choice((("glasses", creatures.glasses), ("a hat", creatures.hat)))
 
     def draw(pen: Pen, present: bool) -> None:
         pen = spot.on(pen).at(0, 10)
@@ -52,11 +50,11 @@ def snowman_clothes(rng: Random) -> Scene:
 
     def draw(pen: Pen, present: bool) -> None:
         pen = spot.on(pen)
-        people.snowman(pen)
+        creatures.snowman(pen)
         if present and feature == "a hat":
-            people.hat(pen.at(0, -47, 0.45), colour)
+            creatures.hat(pen.at(0, -47, 0.45), colour)
         elif present:
-            people.scarf(pen, colour)
+            creatures.scarf(pen, colour)
 
     return _feature(stage, draw, "snowman", feature, f"Is the snowman wearing {feature}?")
 

@@ -16,13 +16,12 @@ from scotoma.suites.patterns.palette import (
     lighter,
     nudged,
 )
-from scotoma.suites.patterns.paths import Points, spokes
-from scotoma.suites.patterns.pen import Pen
+from scotoma.suites.patterns.pen import Pen, Points, spokes
 from scotoma.suites.patterns.placing import at_home, centre_stage
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, meadow, plain
-from scotoma.suites.patterns.things.buildings import HOUSE, gable, post, walls
 from scotoma.suites.patterns.things.figures import ADJECTIVES, FIGURES
+from scotoma.suites.patterns.things.objects import HOUSE, gable, post, walls
 
 
 def _shaped(

@@ -9,9 +9,8 @@ from scotoma.suites.patterns.placing import centre_stage
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, plain, room
 from scotoma.suites.patterns.things import household
-from scotoma.suites.patterns.things.buildings import doorway
-from scotoma.suites.patterns.things.people import Person
-from scotoma.suites.patterns.things.tableware import tumbler
+from scotoma.suites.patterns.things.creatures import Person
+from scotoma.suites.patterns.things.objects import doorway, tumbler
 
 
 def _either(

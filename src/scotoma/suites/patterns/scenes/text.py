@@ -8,9 +8,8 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import at_home, centre_stage
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, meadow, plain
-from scotoma.suites.patterns.things.buildings import board_on_post
 from scotoma.suites.patterns.things.household import SHIRT, shirt
-from scotoma.suites.patterns.things.tableware import MUG, mug
+from scotoma.suites.patterns.things.objects import MUG, board_on_post, mug
 from scotoma.suites.patterns.things.vehicles import BUS, bus
 
 # No word is given away by what it is written on, and each list fits the space that it is for.

@@ -8,11 +8,9 @@ from scotoma.suites.patterns.pen import Pen
 from scotoma.suites.patterns.placing import centre_stage, standing
 from scotoma.suites.patterns.scene import Scene
 from scotoma.suites.patterns.stages import Stage, meadow, plain, room
-from scotoma.suites.patterns.things import tableware, vehicles
-from scotoma.suites.patterns.things.animals import cat
-from scotoma.suites.patterns.things.buildings import HOUSE
-from scotoma.suites.patterns.things.people import Person
-from scotoma.suites.patterns.things.plants import TREE
+from scotoma.suites.patterns.things import objects, vehicles
+from scotoma.suites.patterns.things.creatures import Person, cat
+from scotoma.suites.patterns.things.objects import HOUSE, TREE
 
 _Drawing = Callable[[Pen, Colour], None]
 
@@ -81,8 +79,8 @@ def close_or_far(rng: Random) -> Scene:
 
 
 _TOP_AND_SIDE_VIEWS: tuple[tuple[str, _Drawing, _Drawing], ...] = (
-    ("mug", tableware.mug_from_above, tableware.mug),
-    ("cake", tableware.cake_from_above, tableware.cake_from_side),
+    ("mug", objects.mug_from_above, objects.mug),
+    ("cake", objects.cake_from_above, objects.cake_from_side),
     ("car", vehicles.car_from_above, vehicles.car),
 )
 

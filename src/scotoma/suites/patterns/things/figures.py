@@ -1,6 +1,6 @@
 """Geometric outlines, each about 100 units from its centre."""
 
-from scotoma.suites.patterns.paths import Points, box, oval, spokes, traced
+from scotoma.suites.patterns.pen import Points, box, oval, spokes, traced
 
 ARROW = traced("M -96 -20 L 16 -20 L 16 -58 L 98 0 L 16 58 L 16 20 L -96 20")
 

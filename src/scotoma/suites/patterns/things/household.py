@@ -14,8 +14,7 @@ from scotoma.suites.patterns.palette import (
     lighter,
     mix,
 )
-from scotoma.suites.patterns.paths import spokes
-from scotoma.suites.patterns.pen import Pen
+from scotoma.suites.patterns.pen import Pen, spokes
 from scotoma.suites.patterns.stages import plain, room, sky
 from scotoma.suites.patterns.things.thing import Thing
 

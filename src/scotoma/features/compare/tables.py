@@ -1,0 +1,190 @@
+"""A comparison's tables, which every format for people shows."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from scotoma.features.compare import words
+from scotoma.features.compare.leaderboard import Difference, Leaderboard
+from scotoma.features.compare.metrics import Figure
+from scotoma.features.compare.result import Compared
+from scotoma.features.compare.selectors import CHANNEL
+from scotoma.features.report.boards import Board
+from scotoma.features.report.grids import Cell
+from scotoma.probes.registry import classes_of
+from scotoma.render import wording
+from scotoma.results.metrics import UNANSWERED, MetricRow
+
+Names = Mapping[str, str]
+Column = tuple[str, str, Figure]  # its group, its heading, and what it shows
+
+LEADS = "A marked run is significantly better than another, and worse than none."
+_OWN_ITEMS = (
+    "Each run's figure is on the items eligible in that run, and a difference on those eligible in both."
+)
+
+
+class Section(NamedTuple):
+    name: str  # for a file
+    title: str
+    columns: Sequence[Column]
+
+
+def runs_table(compared: Compared) -> Board:
+    names = words.short_names(compared)
+    rows = [
+        [
+            Cell(names[each.name], "" if each.complete else "incomplete", is_figure=False),
+            Cell(each.model, is_figure=False),
+            Cell(f"{len(each.items):,}"),
+            Cell(f"{len(each.items) - compared.shared_items(each.name):,}"),
+            Cell(f"{sum(each.counts.values()):,}"),
+            Cell(wording.unanswered(each.counts) or "–", is_figure=False),
+        ]
+        for each in compared.entrants
+    ]
+    return Board("Runs", ["", "Model", "Items", "Unmatched", "Trials", "No answer"], rows)
+
+
+def leaderboard_tables(board: Leaderboard, names: Names, without: str | None = None) -> Iterator[Board]:
+    """Two runs stand side by side with their difference. More are ranked, a row for each."""
+    for _, title, columns in sections(board, without):
+        if len(board.runs) == 2:
+            yield _side_by_side(board, title, columns, names)
+        else:
+            yield ranking(board, title, columns, names)
+
+
+def sections(board: Leaderboard, without: str | None = None) -> Iterator[Section]:
+    """Each probe's figures, and then each breakdown. A cue's channels stand in for their pooled figure."""
+    channels = {each.figure: each.parts for each in board.breakdowns if each.key == CHANNEL}
+    for probe in dict.fromkeys(figure.probe for figure in board.figures):
+        own = [part for each in board.figures if each.probe == probe for part in channels.get(each, [each])]
+        title = ", then ".join(each.title.lower() for each in classes_of(probe)).capitalize()
+        columns = [
+            (words.metric_name(each), words.level_names(each), each) for each in own if has_data(board, each)
+        ]
+        if columns:
+            yield Section(probe, f"{title} ({probe})", columns)
+    for figure, key, parts in board.breakdowns:
+        if key not in (CHANNEL, without) and any(has_data(board, part) for part in parts):
+            label, name = (
+                words.label(figure),
+                f"{figure.probe} {figure.metric} {words.level_names(figure)} by {key}",
+            )
+            columns = [("", str(each.by[key]), each) for each in parts]
+            yield Section(name, f"{label[0].upper()}{label[1:]}, by {key}", columns)
+
+
+def has_data(board: Leaderboard, figure: Figure) -> bool:
+    return any(row.n or row.counts["error"] for row in board.rows[figure].values())
+
+
+def ranked(board: Leaderboard) -> list[str]:
+    """By the first figure that has a better side."""
+    first = next((each for each in board.figures if each.better and has_data(board, each)), None)
+    if first is None:
+        return board.runs
+    values = {run: row.value for run, row in board.rows[first].items() if row.value is not None}
+    return sorted(board.runs, key=lambda run: (run not in values, -(first.better or 1) * values.get(run, 0)))
+
+
+def ranking(board: Leaderboard, title: str, columns: Sequence[Column], names: Names, note: str = "") -> Board:
+    runs = [run for run in ranked(board) if any(run in board.rows[figure] for *_, figure in columns)]
+    rows = [
+        [Cell(names[run], _unanswered(board, run, columns), is_figure=False)]
+        + [cell(board.rows[figure].get(run)) for *_, figure in columns]
+        for run in runs
+    ]
+    sizes = (sorted({row.n for row in board.rows[figure].values()}) or [0] for *_, figure in columns)
+    spans = (f"{own[0]:,}" + f"–{own[-1]:,}" * (len(own) > 1) for own in sizes)
+    rows.append([Cell("n", is_figure=False), *map(Cell, spans)])
+    strong = {
+        (runs.index(run), place)
+        for place, (*_, figure) in enumerate(columns, 1)
+        for run in leaders(board, figure)
+    }
+    note = " ".join(filter(None, (note, LEADS if strong else "")))
+    groups, headings = ["", *(each[0] for each in columns)], ["", *(each[1] for each in columns)]
+    if not any(headings):
+        groups, headings = headings, groups
+    return Board(title, headings, rows, note, groups if any(groups) else (), strong)
+
+
+def leaders(board: Leaderboard, figure: Figure) -> set[str]:
+    decided = [each for each in board.of(figure) if each.winner and not figure.is_control]
+    losers = {each.a if each.winner == each.b else each.b for each in decided}
+    return {each.winner for each in decided if each.winner} - losers
+
+
+def cell(row: MetricRow | None) -> Cell:
+    return Cell(wording.figure(row), wording.short_interval(row)) if row else Cell("–")
+
+
+def failure_table(compared: Compared) -> Iterator[Board]:
+    names = words.short_names(compared)
+    for runs, own in groupby(compared.failures, key=lambda each: tuple(each.own)):
+        found = list(own)
+        counts: dict[str, list[Cell]] = {
+            "Every run": [Cell(f"{len(each.shared):,}", f"by chance {each.expected:,.0f}") for each in found],
+            **({"Several": [Cell(f"{each.several:,}") for each in found]} if len(runs) > 2 else {}),
+            **{f"Only {names[run]}": [Cell(f"{len(each.own[run]):,}") for each in found] for run in runs},
+            "Items": [Cell(f"{each.items:,}") for each in found],
+        }
+        yield Board(
+            "Items that fail, shared and own",
+            ["", *(words.label(each.figure) for each in found)],
+            [[Cell(name, is_figure=False), *cells] for name, cells in counts.items()],
+            "An item fails if most of its trials do. The JSON has the ids.",
+            [""] * (1 + len(found)),
+        )
+
+
+def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], names: Names) -> Board:
+    rows: list[list[Cell]] = []
+    strong, is_conditional = set(), False
+    for group, heading, figure in columns:
+        own = [board.rows[figure].get(run) for run in board.runs]
+        difference = next(iter(board.of(figure)), None)
+        paired = difference.paired if difference else None
+        if paired and own[0] and own[1] and own[0].value is not None and own[1].value is not None:
+            is_conditional |= abs(own[1].value - own[0].value - paired.effect) > 5e-4
+        strong |= {(len(rows), 3)} if difference and difference.holds else set()
+        label = f"{group} ({heading})" if group and heading else group or heading
+        rows.append(
+            [
+                Cell(label, _unanswered_in_each(own), is_figure=False),
+                *map(cell, own),
+                *_difference_cells(difference),
+            ]
+        )
+    headings = ["", *(names[run] for run in board.runs), "Difference", "p", "n"]
+    return Board(title, headings, rows, _OWN_ITEMS if is_conditional else "", [""] * len(headings), strong)
+
+
+def _difference_cells(difference: Difference | None) -> list[Cell]:
+    if not (difference and (paired := difference.paired)):
+        return [Cell("–"), Cell("–"), Cell("0")]
+    scale = difference.figure.scale
+    return [
+        Cell(words.signed(paired.effect, scale), words.span(paired, scale)),
+        Cell("<0.001" if difference.p < 0.001 else f"{difference.p:.2g}"),
+        Cell(f"{len(paired.sets):,}"),
+    ]
+
+
+def _unanswered_in_each(rows: Sequence[MetricRow | None]) -> str:
+    """Such as "2 and 0 refused"."""
+    counts = {status: [row.counts[status] if row else 0 for row in rows] for status in UNANSWERED}
+    return ", ".join(f"{own[0]:,} and {own[1]:,} {status}" for status, own in counts.items() if any(own))
+
+
+def _unanswered(board: Leaderboard, run: str, columns: Sequence[Column]) -> str:
+    """Among the trials behind the row, each counted once."""
+    counts: Counter[str] = Counter()
+    for probe in dict.fromkeys(figure.probe for *_, figure in columns):
+        if gauge := board.scales.gauges[probe].get(run):
+            counts += gauge.statuses([figure for *_, figure in columns if figure.probe == probe])
+    is_partial = any(each.name == run and not each.complete for each in board.scales.cohort.entrants)
+    return ", ".join(filter(None, ("incomplete" * is_partial, wording.unanswered(counts))))

@@ -1,0 +1,1 @@
+"""Write corrupted copies of images."""

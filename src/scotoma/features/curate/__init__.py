@@ -1,0 +1,1 @@
+"""Build a benchmark from the items that mislead a panel of models."""

@@ -1,0 +1,1 @@
+"""People's grades of drawn images."""

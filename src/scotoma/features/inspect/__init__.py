@@ -1,0 +1,1 @@
+"""Show how a source is read."""

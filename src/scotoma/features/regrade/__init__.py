@@ -1,0 +1,1 @@
+"""Grade a run's stored replies again."""

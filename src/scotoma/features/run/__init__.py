@@ -1,0 +1,1 @@
+"""Profile a model on items."""

@@ -1,0 +1,116 @@
+"""Which of the items a run takes, and the plan that it follows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scotoma.core.errors import InputError
+from scotoma.core.items import Item
+from scotoma.core.messages import Decoding
+from scotoma.core.model import Model, Resizing
+from scotoma.core.text import plural
+from scotoma.datasets.dataset import Dataset
+from scotoma.engine import sampling
+from scotoma.engine.drawing import DrawingPlan
+from scotoma.engine.job import Data
+from scotoma.engine.plan import Plan
+from scotoma.grading import ungradable, with_grader
+from scotoma.probes.draw import Draw, rewordings_of
+from scotoma.probes.mislead import lend_distractors
+from scotoma.probes.registry import Chain, default_chains
+from scotoma.tasks.question_answering.prompt import Prompt
+
+_PICTURE_TOKENS = 8192  # room for a picture, from a model that counts it as output
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The flags that decide it."""
+
+    dataset: Dataset
+    items: Sequence[Item]  # those that --where keeps
+    seed: int
+    limit: int | None
+    skip_bad: bool
+    prompt: str
+    system: str | None
+    grader: str | None
+    rubric: str | None
+
+    def to_answer(self, chains: Sequence[Chain] | None) -> tuple[Data, Prompt, Sequence[Chain]]:
+        graded = with_grader(self.items, self.grader, self.rubric)
+        chosen, left_out = _answerable(graded, self.dataset.source, self.skip_bad)
+        as_read = [item for item in self.items if item.id not in left_out]
+        data = self._data(as_read, lend_distractors(chosen, self.seed), list(left_out.values()))
+        if grader := grader_given(self.grader, self.rubric):
+            data = replace(data, grader=grader, own_grader={i.id: i.grader for i in as_read if i.grader})
+        wording = Prompt.parse(self.prompt, self.system, graded, self.dataset.columns)
+        return data, wording, default_chains(chosen, wording) if chains is None else chains
+
+    def to_draw(self, probes: Sequence[Draw], model: Model) -> tuple[Data, Plan]:
+        given = {"--system": self.system, "--grader": self.grader, "--rubric": self.rubric}
+        for flag, value in ({"--prompt": self.prompt != "letter"} | given).items():
+            if value:
+                raise InputError(f"{flag} is for questions; a generator gets the items' prompts as they are")
+        plan = DrawingPlan(
+            probes, Decoding(model.max_tokens or _PICTURE_TOKENS, model.temperature), self.seed, self.items
+        )
+        if not (fit := [item for item in self.items if plan.roots(item)]):
+            reason = probes[0].unfit(self.items[0], plan.prompt)
+            raise InputError(f"there is nothing to draw, since the items have {reason}")
+        for probe in probes:
+            if probe.wordings and not any(rewordings_of(i, each) for i in fit for each in probe.prompts):
+                raise InputError(
+                    f"draw:wordings needs the column prompt_{probe.prompts[-1]}_rewordings; "
+                    "`scotoma cues DATA --model M --write rewordings --out FILE` has a model write it"
+                )
+        return self._data(self.items, fit, []), plan
+
+    def _data(self, as_read: Sequence[Item], to_run: Sequence[Item], left_out: list[str]) -> Data:
+        return Data(
+            source=self.dataset.source,
+            fingerprint=sampling.fingerprint(as_read),
+            positions={item.id: position for position, item in enumerate(as_read)},
+            sample=sampling.seeded_sample(to_run, self.seed, self.limit),
+            skipped_rows=[str(problem) for problem in self.dataset.problems if problem.skipped] + left_out,
+            size=len(self.dataset),
+        )
+
+
+def grader_given(grader: str | None, rubric: str | None) -> str | None:
+    """`--grader` as an item gets it, with the rubric's text in place of its file's name."""
+    return with_grader([Item("")], grader, rubric)[0].grader
+
+
+def drawing_probes(chains: Sequence[Chain] | None, is_generator: bool) -> list[Draw]:
+    """The run's probes if it draws, and else none."""
+    if chains is None:
+        return [Draw({})] * is_generator
+    drawing = [probe for chain in chains for probe in chain if isinstance(probe, Draw)]
+    if drawing and len(drawing) < sum(map(len, chains)):
+        raise InputError("draw goes with no other probe; make two runs, and `scotoma compare` them")
+    return drawing
+
+
+def answering_plan(model: Model, chains: Sequence[Chain], wording: Prompt, seed: int) -> Plan:
+    decoding = Decoding(model.max_tokens or wording.max_tokens, model.temperature)
+    return Plan(chains, wording, decoding, seed, model.seen_size if isinstance(model, Resizing) else None)
+
+
+def _answerable(items: Sequence[Item], source: str, skip_bad: bool) -> tuple[list[Item], dict[str, str]]:
+    """The items that a grader fits, and by id a line for each of the others."""
+    reasons = {item.id: reason for item in items if (reason := _only_prompts(item) or ungradable(item))}
+    lines = {item_id: f"{source}, item {item_id}: {reason}" for item_id, reason in reasons.items()}
+    first = next(iter(lines.values()), "")
+    if len(lines) == len(items):
+        raise InputError(f"no item can be graded. {first}")
+    if lines and not skip_bad:
+        raise InputError(
+            f"{plural(len(lines), 'item')} cannot be graded; --skip-bad goes on without. {first}"
+        )
+    return [item for item in items if item.id not in reasons], lines
+
+
+def _only_prompts(item: Item) -> str | None:
+    if item.question or item.pictures or item.notation or not (item.prompt_implicit or item.prompt_explicit):
+        return None
+    return "it has only prompts for an image generator, which --probe draw uses"

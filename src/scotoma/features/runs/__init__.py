@@ -1,0 +1,1 @@
+"""Stored runs: open, list, export, bundle and delete them."""

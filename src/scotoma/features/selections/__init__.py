@@ -1,0 +1,1 @@
+"""Saved sets of a run's items."""

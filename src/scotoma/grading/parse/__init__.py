@@ -1,0 +1,1 @@
+"""Read the answer from a reply's text."""

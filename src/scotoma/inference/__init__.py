@@ -1,0 +1,1 @@
+"""Ask a model through the reply cache."""

@@ -1,0 +1,1 @@
+"""How tasks and probes declare their metrics and claims."""

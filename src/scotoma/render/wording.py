@@ -1,0 +1,81 @@
+"""Figures as words."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from scotoma.core.text import plural
+from scotoma.metrics.base import Scale
+from scotoma.results.findings import Check
+from scotoma.results.metrics import MetricRow
+
+
+def money(amount: float) -> str:
+    return (
+        f"{amount:,.2f}"
+        if amount >= 0.1 or not amount
+        else f"{amount:.{1 - math.floor(math.log10(amount))}f}"
+    )
+
+
+def figure(row: MetricRow) -> str:
+    if row.value is None:
+        return "not shown" if row.scale is Scale.LEVEL and row.n else "–"
+    return number(row.value, row.scale) + "%" * (row.scale is Scale.RATE)
+
+
+def interval(row: MetricRow) -> str:
+    if row.low is None or row.high is None or (row.scale is Scale.LEVEL and row.low == row.high):
+        return ""
+    between = " to " if row.scale is Scale.GAP else "–"
+    return number(row.low, row.scale) + between + number(row.high, row.scale)
+
+
+def short_interval(row: MetricRow) -> str:
+    """For a crowded table: no leading zeros, and whole points where it is wide. It is never made narrower."""
+    if (
+        row.scale not in (Scale.RATE, Scale.GAP)
+        or row.low is None
+        or row.high is None
+        or row.high - row.low < 0.1
+    ):
+        return re.sub(r"\b0(?=\.\d{3})", "", interval(row))
+    low, high = math.floor(round(100 * row.low, 6)), math.ceil(round(100 * row.high, 6))
+    return f"{low}{' to ' if row.scale is Scale.GAP else '–'}{high}"
+
+
+def number(value: float, scale: Scale) -> str:
+    if scale in (Scale.RATE, Scale.GAP):
+        return f"{100 * value:z.1f}"
+    return f"{value:.0f}" if scale is Scale.LEVEL else f"{value:.3f}"
+
+
+def fraction(row: MetricRow) -> str:
+    return f"{row.n:,}" if row.k is None else f"{row.k:,}/{row.n:,}"
+
+
+def unanswered(counts: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{count:,} {status}" for status, count in counts.items() if count and status != "answered"
+    )
+
+
+def levels(by: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in by.items())
+
+
+def evidence(check: Check) -> str:
+    if check.effect is None:
+        return "nothing to compare"
+    decimals = int(check.effect.high - check.effect.low < 0.05)
+    value, low, high = (f"{100 * each:z.{decimals}f}" for each in check.effect)
+    return f"gap {value} points ({low} to {high}), {plural(check.units, 'cluster')}, {p_value(check.p)}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def skipped_probe(skip: Mapping[str, Any]) -> str:
+    return f"The probe {skip['probe']} skips {plural(skip['items'], 'item')}: {skip['reason']}."
