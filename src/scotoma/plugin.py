@@ -24,7 +24,7 @@ from scotoma.metrics.display import Curve, Line, Listing, Pivot
 from scotoma.models import BACK_ENDS
 from scotoma.models.options import Options
 from scotoma.models.python import PythonModel
-from scotoma.probes.base import Change, Probe
+from scotoma.probes.base import Change, Outcome, Probe
 from scotoma.probes.degradation import declines
 from scotoma.probes.registry import PROBES
 from scotoma.tasks.presentation import Presentation
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 __all__ = [
-    "Contrast", "Curve", "Design", "Grade", "Identity", "Line", "Listing", "Metric", "Model", "Options",
+    "Contrast", "Curve", "Design", "Grade", "Identity", "Line", "Listing", "Metric", "Model", "Options", "Outcome",
     "Pivot", "Presentation", "Probe", "Reply", "Request", "Runtime", "Scale", "Status", "Verdict",
     "corruption", "grader", "model", "parents_side", "probe", "reader", "side",
 ]  # fmt: skip
@@ -112,7 +112,8 @@ class _OneChange(Probe):
             raise InputError(f'the probe "{self.name}" failed on item {shown.item.id}: {cause}') from error
         if not isinstance(changed, Presentation | None):
             raise InputError(
-                f'the probe "{self.name}" must return dataclasses.replace(shown, ...) or None, '
+                f'the probe "{self.name}" must return shown.edit(...), dataclasses.replace(shown, ...) '
+                "or None, "
                 f"not {type(changed).__name__}"
             )
         if changed:

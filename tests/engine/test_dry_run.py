@@ -3,7 +3,7 @@ import pytest
 import scotoma
 from scotoma.core.errors import InputError
 from scotoma.features.run.page import plan_view
-from scotoma.render.terminal_text import as_text
+from scotoma.render.layout import as_text
 from tests.support.fakes import Counting, animal_items
 from tests.support.providers import Server
 

@@ -14,7 +14,7 @@ from scotoma.engine.plan import Plan, answered_rightly
 from scotoma.probes.registry import parse_chain
 from scotoma.results.findings import check_claims
 from scotoma.results.thresholds import threshold_rows
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 from scotoma.transforms.corruptions import corruption
 from tests.support.fakes import Counting, always_a, cued_letter, found, metric, picture
 from tests.support.scenes import breaking, caption_jobs, questions, read, scene

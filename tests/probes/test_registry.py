@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import scotoma
 from scotoma.probes.registry import PROBES, default_chains, parse_chain
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 from tests.support.fakes import animal_items, cued_letter, gullible, shown_options
 
 

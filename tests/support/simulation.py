@@ -15,8 +15,8 @@ from scotoma.grading.graders import grade
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
 from scotoma.results.tables import probe_tables
 from scotoma.tasks.captioning.columns import add_caption_columns
+from scotoma.tasks.prompt import Prompt
 from scotoma.tasks.question_answering.cues import reply_to_grade
-from scotoma.tasks.question_answering.prompt import Prompt
 from tests.support.sound_models import read_request
 
 

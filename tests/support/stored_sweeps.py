@@ -112,9 +112,11 @@ def _store_item(database, run, item, kinds, frailty, draw):
         key, probe = (run.id, item.id, trial), "corrupt" if parent else "baseline"
         shown = (json.dumps(condition), LETTERS[: len(item.options)], request.key, reply)
         database.execute(
-            "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,0,NULL)", (*key, parent, probe, *shown)
+            "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,0,NULL,NULL,NULL)", (*key, parent, probe, *shown)
         )
-        database.execute("INSERT INTO verdicts VALUES (?,?,?,0,?,'answered',?,?,?)", (*key, grader, *verdict))
+        database.execute(
+            "INSERT INTO verdicts VALUES (?,?,?,0,?,'answered',?,?,?,NULL)", (*key, grader, *verdict)
+        )
 
     store(root, None, {}, item.pictures[0], 0.15)
     for place, kind in enumerate(kinds, 1):

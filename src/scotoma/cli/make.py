@@ -10,7 +10,8 @@ from scotoma.cli import options
 
 _SUITES = (
     "patterns: drawn minimal pairs in nine categories. "
-    "notation: chess, chemistry, music and graphs, each both as text and as a picture."
+    "notation: chess, chemistry, music and graphs, each both as text and as an image. "
+    "objects: presence, count, spatial and locating questions from your own annotations."
 )
 
 
@@ -18,7 +19,7 @@ def make(
     suite: Annotated[str, Argument(metavar="SUITE", help=_SUITES)],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its pictures.")],
     per_task: Annotated[
-        int | None, Option(metavar="N", help="Items for each task.  [default: patterns 40, notation 200]")
+        int | None, Option(metavar="N", help="Items for each task.  [default: patterns 40, others 200]")
     ] = None,
     tasks: Annotated[str | None, Option(metavar="A,B", help="Only these tasks, or domains.")] = None,
     seed: options.Seed = 0,
@@ -29,10 +30,25 @@ def make(
         list[Path] | None,
         Option(metavar="FILE", help="notation: your own Lichess, SMILES, ChEBI-20 or ABC file. Repeatable."),
     ] = None,
+    annotations: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="objects: a COCO file, or YOLO's data.yaml or folder of labels."),
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="DIR", help="objects: the folder of the annotated images.")
+    ] = None,
 ) -> None:
     """Generate items with known answers."""
     print(
         scotoma.make(
-            suite, out, per_task=per_task, tasks=tasks, seed=seed, variants=variants, source=source or ()
+            suite,
+            out,
+            per_task=per_task,
+            tasks=tasks,
+            seed=seed,
+            variants=variants,
+            source=source or (),
+            annotations=annotations,
+            images=images,
         )
     )

@@ -87,3 +87,6 @@ def assignments(texts: Sequence[str] | None, flag: str) -> dict[str, str]:
         if pairs.setdefault(name.strip(), value) != value:
             raise InputError(f'{flag} sets "{name.strip()}" twice, to different values; give one')
     return pairs
+
+
+Track = Annotated[str | None, Option(metavar="TRACKER", help="Log the results to a tracker: mlflow.")]

@@ -41,7 +41,7 @@ def say(text: str) -> None:
 def show(renderable: RenderableType) -> None:
     from rich.console import Console
 
-    from scotoma.render.terminal_text import WIDTH, as_text
+    from scotoma.render.layout import WIDTH, as_text
 
     console = Console()
     if console.is_terminal:

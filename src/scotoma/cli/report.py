@@ -12,7 +12,7 @@ from scotoma.cli.options import ReportFormat, TrustCode
 from scotoma.cli.output import say, show
 
 if TYPE_CHECKING:
-    from scotoma.features.report.formats import Document
+    from scotoma.render.document import Document
 
 Format = Annotated[
     ReportFormat | None, Option(case_sensitive=False, help="By default, what --out's suffix names, or table.")

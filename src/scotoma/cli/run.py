@@ -1,17 +1,21 @@
 """`scotoma run`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import TRUST_HELP, ListFormat, assignments
 from scotoma.cli.output import INCOMPLETE, command, resumable, say, show, show_json
+from scotoma.core.command import typed_as
 from scotoma.core.errors import InputError
 from scotoma.core.text import printable
+
+_KEYWORDS = {"data": "items", "probe": "probes", "model_option": "model_options", "column": "columns"}
 
 
 def _switch(name: str, help: str) -> Any:
@@ -21,6 +25,7 @@ def _switch(name: str, help: str) -> Any:
 
 # Every default is None, so that what was typed can be told from what was not.
 def run(
+    context: Context,
     data: Annotated[
         str | None, Argument(metavar="DATA", help="A file of items, a folder, or a hub data set.")
     ] = None,
@@ -59,8 +64,14 @@ def run(
     where: options.Where = None,
     seed: Annotated[int | None, Option(metavar="S", help="Seeds every random choice.  [default: 0]")] = None,
     prompt: Annotated[
-        str | None,
-        Option(metavar="STYLE", help="letter, reason, bare, or @FILE for a template.  [default: letter]"),
+        list[str] | None,
+        Option(
+            metavar="STYLE",
+            help=(
+                "letter, reason, bare, or @FILE for a template. Repeat it to compare prompts.  "
+                "[default: letter]"
+            ),
+        ),
     ] = None,
     system: Annotated[str | None, Option(metavar="TEXT|@FILE", help="A system message.")] = None,
     images: options.Images = None,
@@ -77,8 +88,16 @@ def run(
         Option(metavar="N", help="Stop when the run has made N requests in all. A larger N carries on."),
     ] = None,
     adaptive: Annotated[
-        bool | None, _switch("adaptive", "Spend the requests on the corruptions whose rank is in doubt.")
+        bool | None, _switch("adaptive", "Stop asking for each claim once it is found or ruled out.")
     ] = None,
+    max_time: Annotated[
+        str | None, Option(metavar="DURATION", help="Stop after this long, such as 10m, with a fair sample.")
+    ] = None,
+    min_effect: Annotated[
+        float | None, Option(metavar="POINTS", help="The size of an effect that matters.  [default: 10]")
+    ] = None,
+    track: options.Track = None,
+    full: Annotated[bool | None, _switch("full", "Print every metric, and not only the findings.")] = None,
     batch: Annotated[bool | None, _switch("batch", "Use OpenAI's or Anthropic's batch API.")] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Run N copies of the model, on Ray.")] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
@@ -106,47 +125,20 @@ def run(
     if data and not (model or config) and data.lower().endswith((".toml", ".yaml", ".yml")):
         raise InputError(f"DATA is the items; for a file of flags, write --config {shlex.quote(data)}")
     typed = {
-        "items": data,
-        "model": model or None,
-        "model_options": assignments(model_option, "-M"),
-        "probes": probe or None,
-        "preset": preset,
-        "name": name,
-        "limit": limit,
-        "where": where or None,
-        "seed": seed,
-        "prompt": prompt,
-        "system": system,
-        "images": images,
-        "columns": assignments(column, "--column"),
-        "question": question,
-        "split": split,
-        "answer_columns": answer_columns,
-        "allow_urls": allow_urls,
-        "skip_bad": skip_bad,
-        "fresh": fresh,
-        "dry_run": dry_run,
-        "max_requests": max_requests,
-        "adaptive": adaptive,
-        "batch": batch,
-        "workers": workers,
-        "ray": ray,
-        "grader": grader,
-        "rubric": rubric,
-        "judge": judge,
-        "checker": checker,
-        "trust_code": trust_code,
-        "allow_unread": allow_unread,
-        "format": format,
-        "workspace": workspace,
+        _KEYWORDS.get(name, name): None if value in ([], ()) else value
+        for name, value in context.params.items()
     }
+    typed |= {"model_options": assignments(model_option, "-M"), "columns": assignments(column, "--column")}
+    typed = {name: list(value) if isinstance(value, tuple) else value for name, value in typed.items()}
+    del typed["config"]
     settings: dict[str, Any] = {keyword: value for keyword, value in typed.items() if value is not None}
     if config:
-        from scotoma.features.run.config import with_config
+        from scotoma.features.run.api import with_config
 
         settings = with_config(config, settings)
     as_json = settings.pop("format", "").lower() == ListFormat.JSON
-    with resumable():
+    is_full = settings.pop("full", False)
+    with resumable(), typed_as(_to_repeat(sys.argv[1:])):
         results = scotoma.run(**settings, progress=True)
     results = results if isinstance(results, list) else [results]
     if settings.get("dry_run"):
@@ -156,13 +148,27 @@ def run(
     if as_json:
         _show_json(reports)
     else:
+        from scotoma.features.report.formats import BriefReport
+
         for report in reports:
             print()
-            show(report)
+            show(report if is_full else BriefReport(report))
     _suggest([each.name for each in results], settings)
     is_unread = not settings.get("allow_unread") and not all(report.is_readable for report in reports)
     if is_unread or not all(report.complete for report in reports):
         raise Exit(INCOMPLETE)
+
+
+def _to_repeat(words: list[str]) -> list[str]:
+    """Without what would start the run again, or give a secret away."""
+    from scotoma.models.options import is_secret
+
+    kept = [word for word in words if word != "--fresh"]
+    names = [word.removeprefix("--model-option=").removeprefix("-M").partition("=") for word in kept]
+    return [
+        word.removesuffix(value) + "SECRET" if value and is_secret(name) else word
+        for word, (name, _, value) in zip(kept, names, strict=True)
+    ]
 
 
 def _show_json(results: list[Any]) -> None:
@@ -187,7 +193,8 @@ def _suggest(names: list[str], settings: dict[str, Any]) -> None:
     from scotoma.features.compare.presets import TABLES
 
     place = ["--workspace", str(settings["workspace"])] if settings.get("workspace") else []
-    say(f"\nWith pictures and replies: {command('report', names[0], *place, '--out', 'report.html')}")
+    say(f"\nEvery metric: {command('report', names[0], *place)}")
+    say(f"With images and replies: {command('report', names[0], *place, '--out', 'report.html')}")
     say(f"In the dashboard: {command('view', names[0], *place)}")
     if (table := settings.get("preset", "").lower()) in TABLES and "probes" not in settings:
         say(f"The paper's table: {command('compare', *names, *place, '--table', table)}")

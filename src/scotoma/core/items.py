@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from scotoma.core.boxes import Box, boxes_of
 from scotoma.core.hashing import content_key
 from scotoma.core.pictures import Picture
 
@@ -29,6 +31,7 @@ class Kind(StrEnum):
     YES_NO = "yes/no"
     OPEN = "open"
     CAPTION = "caption"
+    LOCATION = "location"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,25 @@ class Item:
     # Earlier turns, each a `role` and a `content`. With these, `<image N>` places every picture.
     history: tuple[Mapping[str, str], ...] = field(default=(), hash=False)
 
+    # Where the target is, as `[x1, y1, x2, y2]` in its first image's pixels, or a list of such.
+    box: Sequence[Any] | None = field(default=None, hash=False)
+
+    def __post_init__(self) -> None:
+        # A column named `box` is metadata too, where graders and stored runs have it.
+        if self.box is None and self.metadata.get("box") is not None:
+            with suppress(ValueError):
+                boxes = boxes_of(self.metadata["box"])
+                object.__setattr__(self, "box", (boxes[0] if len(boxes) == 1 else boxes) or None)
+
+    @cached_property
+    def boxes(self) -> tuple[Box, ...]:
+        """`box`, always as a list of boxes."""
+        return () if self.box is None else boxes_of(self.box)
+
+    @property
+    def has_ground_truth(self) -> bool:
+        return self.answer is not None or self.kind in (Kind.CAPTION, Kind.LOCATION)
+
     @property
     def image_names(self) -> tuple[str, ...]:
         """As the data writes them, whether or not the images are at hand. An embedded one has none."""
@@ -73,6 +95,10 @@ class Item:
     def kind(self) -> Kind:
         if self.options:
             return Kind.CHOICE
+        if self.box is not None:
+            grader = (self.grader or "").partition(":")[0]
+            if grader in ("box", "point") or (not grader and self.answer is None and not self.references):
+                return Kind.LOCATION
         if self.references and not self.question:
             return Kind.CAPTION
         return Kind.YES_NO if self.answer in ("yes", "no") else Kind.OPEN
@@ -90,6 +116,7 @@ class Item:
             [getattr(self, name) for name in PLAIN_FIELDS],
             dict(self.metadata),
             *sorted((style, picture.digest) for style, picture in self.image_variants.items()),
+            *(() if "box" in self.metadata else self.boxes),
         )
 
     @cached_property
@@ -108,7 +135,7 @@ class Item:
             record |= {"image": names[0]} if len(names) == 1 else {"images": names}
         if self.image_variants:
             record["image_variants"] = {name: each.label for name, each in self.image_variants.items()}
-        for name in (*PLAIN_FIELDS, "history"):
+        for name in (*PLAIN_FIELDS, "history", "box"):
             value = getattr(self, name)
             if value not in (None, "", ()):
                 record[name] = list(value) if isinstance(value, tuple) else value
@@ -139,5 +166,8 @@ def as_text(value: Any) -> str | None:
 STORED_FIELDS = tuple(
     each.name for each in fields(Item) if each.name not in ("pictures", "metadata", "image_variants")
 )
-# Those that a column gives as they are. Every stored fingerprint lists them, so none may be added.
-PLAIN_FIELDS = STORED_FIELDS[: STORED_FIELDS.index("grader") + 1]
+# Those that a column gives as they are. Every stored fingerprint lists them, so none may be added or moved.
+PLAIN_FIELDS = (
+    *("id", "question", "options", "answer", "category", "pair", "notation", "notation_kind", "references"),
+    *("prompt_implicit", "prompt_explicit", "cues_misleading", "cues_helping", "system", "grader"),
+)

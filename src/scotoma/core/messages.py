@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -42,6 +42,10 @@ class Decoding:
     temperature: float = 0.0
     seed: int | None = None  # set only when sampling, so that greedy replies are shared across seeds
 
+    def to_dict(self) -> dict[str, Any]:
+        """Part of every cache key."""
+        return {"max_tokens": self.max_tokens, "temperature": self.temperature, "seed": self.seed}
+
 
 @dataclass(frozen=True)
 class Request:
@@ -65,10 +69,10 @@ class Request:
         return tuple(part for turn in self.turns for part in turn.parts if isinstance(part, Picture))
 
     def to_dict(self) -> dict[str, Any]:
-        turns = [{"role": turn.role, "parts": list(map(_record, turn.parts))} for turn in self.turns]
+        turns = [{"role": turn.role, "parts": list(map(part_record, turn.parts))} for turn in self.turns]
         record = {
             "turns": turns,
-            "decoding": vars(self.decoding),
+            "decoding": self.decoding.to_dict(),
             "sample": self.sample,
             "labels": self.labels,
         }
@@ -110,13 +114,14 @@ class Reply:
     # What the user should know, in sentences that are the same for every reply that they concern.
     notes: tuple[str, ...] = ()
     picture: Picture | None = None  # what it drew
+    seconds: float | None = field(default=None, compare=False)  # from asking to the whole reply
 
     @classmethod
     def failure(cls, cause: str) -> Reply:
         return cls(status=Status.ERROR, error=cause)
 
 
-def _record(part: Part) -> str | dict[str, Any]:
+def part_record(part: Part) -> str | dict[str, Any]:
     if isinstance(part, str):
         return part
     return {"picture": part.digest} | ({"recipe": part.recipe.to_dict()} if part.recipe else {})

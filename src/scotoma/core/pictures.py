@@ -8,7 +8,7 @@ import os
 import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -111,6 +111,8 @@ class Picture:
 
     def size(self) -> Size:
         """The size that `open` gives, from the header alone."""
+        if size := getattr(self.source, "final_size", None):
+            return cast(Size, size())
         data = self.read()
         try:
             image = _identify(data)

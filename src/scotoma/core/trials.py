@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import Any
 
-from scotoma.core.items import Item
+from scotoma.core.boxes import Box, Frame, boxes_of
+from scotoma.core.items import Answer, Item
 from scotoma.core.messages import Reply, Request, Status
+from scotoma.core.pictures import Size
 
 # The named changes made to an item, such as {"cue": "explicit", "template": 3}.
 Condition = Mapping[str, str | int]
@@ -31,6 +34,39 @@ class Verdict:
     score: float | None = None  # 0 to 1; None for an error, and for an item with no key
     correct: bool | None = None
     authority: Authority = Authority.RULE
+    # What else was read, as JSON, so that nothing need read the reply again: a box's numbers, for one.
+    details: Mapping[str, Any] | None = field(default=None, hash=False)
+
+
+@dataclass(frozen=True)
+class GroundTruth:
+    """A trial's own, where a change has moved it."""
+
+    answer: Answer = None
+    boxes: tuple[Box, ...] = ()
+    size: Size | None = None  # of the image that the boxes lie in
+    frame: Frame = Frame()  # noqa: RUF009 (it is immutable)
+    question: str | None = None  # as it was asked, where that tells how to read a reply
+
+    def on(self, item: Item) -> Item:
+        return replace(
+            item, answer=self.answer, box=self.boxes or None, question=self.question or item.question
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "answer": self.answer,
+            "boxes": self.boxes,
+            "size": self.size,
+            "frame": self.frame,
+            "question": self.question,
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> GroundTruth:
+        answer = tuple(record["answer"]) if isinstance(record["answer"], list) else record["answer"]
+        size = record["size"] and (int(record["size"][0]), int(record["size"][1]))
+        return cls(answer, boxes_of(record["boxes"]), size, Frame(*record["frame"]), record["question"])
 
 
 @dataclass(frozen=True)
@@ -45,3 +81,4 @@ class Trial:
     reply: Reply | None = None
     order: tuple[int, ...] = ()  # for each place in the prompt, the index of the option shown there
     cached: bool = False  # the reply was first asked for another trial
+    truth: GroundTruth | None = None  # where it is not the item's

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scotoma.core.errors import InputError, PictureError
+from scotoma.core.items import Kind
 from scotoma.core.signed_urls import without_signatures
 from scotoma.datasets import column_guesses
 from scotoma.datasets.answers import AnswerColumn
+from scotoma.datasets.boxes import CORNERS, XYWH, find_box_column
 from scotoma.datasets.checks import Collector
 from scotoma.datasets.columns import Columns, is_empty, map_columns
 from scotoma.datasets.dataset import BadRow, Dataset, listing
@@ -146,7 +148,11 @@ def _answer_column(records: list[Record], columns: Columns, layout: Layout, ques
 
 
 def read_table(table: Table, asked: Asked) -> Dataset:
-    table, asked = _with_positions_read(table, asked)
+    for_boxes = {
+        normalise(name): each for name, each in asked.columns.items() if normalise(name) in (CORNERS, XYWH)
+    }
+    others = {name: each for name, each in asked.columns.items() if normalise(name) not in for_boxes}
+    table, asked = _with_positions_read(table, replace(asked, columns=others))
     signed = by_signature(table)
     columns = _columns(table, asked, signed)
     notes = [*table.notes, _without_question(table, columns, asked)]
@@ -178,7 +184,7 @@ def read_table(table: Table, asked: Asked) -> Dataset:
     found = Collector(table.source, table.unit)
     for note in filter(None, notes):
         found.report(None, None, note)
-    _read_rows(records, reader, found)
+    _read_rows(records, reader, found, for_boxes)
     finder.close()
     for note in unused_columns(table, columns, found.items, finder, is_told=not asked.needs_question):
         found.report(None, None, note)
@@ -187,7 +193,9 @@ def read_table(table: Table, asked: Asked) -> Dataset:
     )
 
 
-def _read_rows(records: list[Record], reader: RowReader, found: Collector) -> None:
+def _read_rows(
+    records: list[Record], reader: RowReader, found: Collector, for_boxes: Mapping[str, str]
+) -> None:
     ids = undo_decimals([without_signatures(reader.columns.text(record.cells, "id")) for record in records])
     rows = []
     for number, (record, written_id) in enumerate(zip(records, ids, strict=True), 1):
@@ -200,7 +208,15 @@ def _read_rows(records: list[Record], reader: RowReader, found: Collector) -> No
     items, repeats = told_apart([item for _, item, _ in rows])
     if repeats:
         found.report(None, None, repeats)
+    boxes = find_box_column(items, for_boxes, reader.layout.box_form, found.source)
     for (record, _, why_absent), item in zip(rows, items, strict=True):
+        try:
+            item = boxes.add_to(item) if boxes else item
+        except BadRow as error:
+            found.report(record.line, item.id, str(error), skipped=True)
+            continue
+        if item.kind is Kind.LOCATION and not item.grader and (rule := reader.layout.location_rule):
+            item = replace(item, grader=rule, default_grader=rule)
         found.add(record.line, item, why_absent)
         for note in record.notes:
             found.report(record.line, item.id, note)

@@ -37,6 +37,8 @@ class Layout:
     pictures_hint: str = ""  # completes "the folder of ..."
     # Its pictures are a download of their own: the file names them, but they may lie anywhere, or be absent.
     pictures_apart: bool = False
+    box_form: str | None = None  # of its `bbox` in pixels, as `--column` would name it
+    location_rule: str | None = None  # its own grader of items with a box
     spare_column: str | None = None  # a last column that is never filled, except by a shifted field
 
     @property
@@ -116,6 +118,26 @@ LAYOUTS = (
     ),
     *map(Layout, ("SEAM", "VLMEvalKit", "MMMU", "BLINK", "AI2D", "RealWorldQA", "Inspect")),
     Layout("chat"),
+    Layout("Label Studio"),
+    Layout("COCO instances"),
+    Layout(
+        "ScreenSpot-Pro",
+        ("bbox", "instruction", "img_size"),
+        {"question": "instruction", "image": "img_filename", "category": "ui_type"},
+        box_form="box",
+        location_rule="point",
+        picture_folders=("images",),
+    ),
+    Layout(
+        "ScreenSpot",
+        ("bbox", "instruction", "data_type"),
+        {"question": "instruction", "image": "img_filename", "category": "data_type"},
+        box_form="box_xywh",
+        location_rule="point",
+        picture_folders=("screenspot_imgs", "screenspotv2_image", "images"),
+    ),
+    Layout("RefCOCO", box_form="box_xywh"),
+    Layout("referring expressions", ("bbox", "sent"), {"question": "sent"}, box_form="box"),
     Layout("MME"),
     Layout("VQA", has_annotators=True, picture_folders=("images", "train_images", "val2014", "train2014")),
     Layout(

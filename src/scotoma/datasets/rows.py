@@ -9,8 +9,7 @@ from typing import Any
 from scotoma.core.items import Answer, Item
 from scotoma.core.limits import MAX_PICTURES
 from scotoma.core.pictures import Picture
-from scotoma.datasets import answers as yes_no
-from scotoma.datasets.answers import AnswerColumn, object_key, read_answer
+from scotoma.datasets.answers import AnswerColumn, meaning, object_key, read_answer
 from scotoma.datasets.columns import Columns, pick
 from scotoma.datasets.conversations import read_history
 from scotoma.datasets.dataset import AbsentImage, BadRow, quote
@@ -109,7 +108,7 @@ class RowReader:
             return object_key({name: pick(cells, each) for name, each in self.columns.key.items()}), None
         value = self.columns.value(cells, "answer")
         if self.layout.is_yes_no and not slots:
-            value = yes_no.meaning(to_text(value, "the answer")) or value
+            value = meaning(to_text(value, "the answer")) or value
         if self.columns.text(cells, "grader") not in (
             "",
             "choice",

@@ -28,7 +28,7 @@ class Bandit:
         if "+" not in step.probe and score is not None and before is not None:
             self._totals[step.arm][:, step.rank] += (before - score, 1, before)
 
-    def closed(self, lacking: Mapping[str | None, int]) -> set[str]:
+    def closed(self, lacking: Mapping[str, int]) -> set[str]:
         if not self._totals:
             return set()
         is_open = open_arms(self._standing(), np.array([not lacking[arm] for arm in self._totals]))

@@ -115,7 +115,7 @@ def preview(job: Job) -> DryRun:
         probes.append(ProbeDryRun(name, usage, step.shown.item.id, step.condition, plan.request(step)))
     counts_pictures = estimator is not None or plan.draws or not any(item.pictures for item in items)
     return DryRun(
-        job.model.spec, len(items), probes, plan.skipped(items), job.prices, job.max_requests, counts_pictures
+        job.model.spec, len(items), probes, job.skipped, job.prices, job.max_requests, counts_pictures
     )
 
 

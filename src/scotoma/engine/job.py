@@ -15,7 +15,7 @@ from scotoma.store import runs
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
 from scotoma.tasks.captioning.check import Checker
-from scotoma.tasks.question_answering.prompt import INSTRUCTIONS
+from scotoma.tasks.prompt import INSTRUCTIONS
 
 _PARTS = {"data": "other data", "model": "another model", "decoding": "other model settings",
           "prompt": "another prompt", "seed": "another seed", "grader": "another grader"}  # fmt: skip
@@ -31,6 +31,9 @@ class Data:
     grader: str | None = None  # given to the items that named none
     own_grader: Mapping[str, str] = field(default_factory=dict)  # by item, the graders that it left alone
     size: int | None = None  # how many items the data has, before --where and --limit
+    left_out: Sequence[dict[str, Any]] | None = (
+        None  # as `Plan.skipped` gives it, for items not in the sample
+    )
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,14 @@ class Job:
     judge: Model | None = None
     checker: Checker | None = None
     prices: Prices | None = None
+    max_seconds: float | None = None
+    min_effects: Sequence[float] | None = None  # the sizes that matter: of a probe's effect, and a category's
+    model_options: Mapping[str, Any] | None = None
+    command: str | None = None  # that would carry it on
+
+    @property
+    def skipped(self) -> list[dict[str, Any]]:
+        return list(self.plan.skipped(self.data.sample) if self.data.left_out is None else self.data.left_out)
 
     @cached_property
     def versions(self) -> dict[str, str]:

@@ -11,10 +11,8 @@ from scotoma.core.items import Item
 from scotoma.core.messages import Decoding, Status
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Verdict
-from scotoma.engine.plan import Plan, Step
-from scotoma.grading import grade
+from scotoma.engine.plan import Plan, Step, trial_id
 from scotoma.grading.graders import GRADERS
-from scotoma.grading.instructions import IN_SHAPE, own_instruction
 from scotoma.grading.judge import Case, needs_judge
 from scotoma.grading.specs import PYTHON, name_of
 from scotoma.inference.judge import Judge, Judgement
@@ -23,12 +21,11 @@ from scotoma.store import requests, runs, trials
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import Graded
 from scotoma.store.workspace import Workspace
-from scotoma.tasks.question_answering.cues import reply_to_grade
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.base import Asked, Task
+from scotoma.tasks.prompt import Prompt
+from scotoma.tasks.registry import task_of
 
 log = logging.getLogger("scotoma")
-# The probes whose choice of trials depends on what an item means, and so on rules that a release may correct.
-_CORRECTABLE = frozenset({"order", "mislead", "corrupt"})
 
 
 def grader_fingerprints(items: Iterable[Item]) -> dict[str, str]:
@@ -57,7 +54,7 @@ class OtherGrader(NamedTuple):
     own: Mapping[str, str]  # by item, the graders that it leaves alone
 
 
-def regrade(
+def regrade_run(
     workspace: Workspace,
     run: RunRecord,
     judge: Judge | None,
@@ -75,9 +72,10 @@ def regrade(
     conversations = requests.conversations(workspace, run)
     for each in trials.graded_replies(workspace, run, only_misses=not rules):
         read, item = read + 1, items[each.item]
-        reply = reply_to_grade(item, conversations.get((each.item, each.trial), ()), each.reply, each.order)
-        by_rule = grade(item, reply, each.order) if rules else each.by_rule
-        case = Case(item, each.order, reply.text, by_rule)
+        turns = conversations.get((each.item, each.trial), ())
+        asked, task = Asked(item, each.order, turns, each.truth, run.state.conventions), task_of(item)
+        by_rule = task.grade(asked, each.reply) if rules else each.by_rule
+        case = Case(asked.as_shown, each.order, task.meant(asked, each.reply).text, by_rule)
         stands = each.by_judge if needs_judge(case) and each.by_judge and not _failed(each.by_judge) else None
         stands = None if each.item in altered else stands
         if judge and needs_judge(case) and (new_judge or not stands):
@@ -106,7 +104,25 @@ def regrade(
         if judge:
             run.state.judge = judge.record
         runs.save_run(workspace, run)
+    if rules:
+        settle_conventions(workspace, run, set(map(task_of, items.values())))
     return Changes(read, changed, stale)
+
+
+def settle_conventions(workspace: Workspace, run: RunRecord, tasks: Iterable[Task]) -> None:
+    """A task reads all of a run's replies one way. If the replies so far show another, all are read again."""
+    for task in tasks:
+        if not (found := task.settle(workspace, run)).items() <= run.state.conventions.items():
+            run.state.conventions |= found
+            items = {item.id: item for item in runs.load_items(workspace, run) if task_of(item) is task}
+            with workspace.transaction():
+                for each in list(trials.graded_replies(workspace, run)):
+                    if each.item in items:
+                        asked = Asked(items[each.item], each.order, (), each.truth, run.state.conventions)
+                        trials.save_verdict(
+                            workspace, run, each.item, each.trial, task.grade(asked, each.reply)
+                        )
+                runs.save_run(workspace, run)
 
 
 def _failed(verdict: Verdict) -> bool:
@@ -121,7 +137,7 @@ def _drop_stale(
     workspace: Workspace, run: RunRecord, items: Mapping[str, Item], regraded: Mapping[str, Collection[str]]
 ) -> int:
     """A cue is chosen by its parent's answer, so a new reading of that answer calls for other cues."""
-    plan, dropped = _stored_plan(run), 0
+    plan, dropped = stored_plan(run), 0
     for item_id, changed in regraded.items():
         links, planned = (
             requests.links(workspace, run, item_id),
@@ -141,10 +157,10 @@ def drop_outdated(
 
     `known` is how many stored trials the command's own plan accounts for.
     """
-    names = _CORRECTABLE.intersection(probe.name for probe in asked.probes)
+    names = {probe.name for probe in asked.probes if probe.is_correctable}
     if not names or requests.count_trials(workspace, run) == known:
         return
-    plan, dropped = _stored_plan(run, asked.specs), 0
+    plan, dropped = stored_plan(run, asked.specs), 0
     with workspace.transaction():
         for item in items:
             if links := requests.links(workspace, run, item.id):
@@ -161,14 +177,13 @@ def drop_outdated(
 
 
 def drop_reworded(workspace: Workspace, run: RunRecord, asked: Plan, items: Sequence[Item]) -> None:
-    """Remove the trials that asked for nested JSON without its shape, lest one run hold two prompts."""
+    """Remove the trials that asked for another form of answer, lest one run hold two prompts."""
     dropped = 0
     with workspace.transaction():
         for item in items:
-            if IN_SHAPE in (own_instruction(item, asked.prompt.style) or "") and not asked.draws:
-                stored = requests.asked_text(workspace, run, item.id, asked.root(item).id)
-                if stored is not None and IN_SHAPE not in stored:
-                    dropped += trials.drop_trials_but(workspace, run, item.id, ())
+            stored = partial(requests.asked_text, workspace, run, item.id, trial_id(item.id, BASELINE, {}))
+            if asked.task_of(item).is_outdated(item, asked.prompt, stored):
+                dropped += trials.drop_trials_but(workspace, run, item.id, ())
         if dropped:
             run.state.unfinished = list(dict.fromkeys([*run.state.unfinished, BASELINE, *run.state.probes]))
             runs.save_run(workspace, run)
@@ -183,7 +198,7 @@ def _tell_of_outdated(dropped: int) -> None:
         )
 
 
-def _stored_plan(run: RunRecord, more_specs: Sequence[str] = ()) -> Plan:
+def stored_plan(run: RunRecord, more_specs: Sequence[str] = ()) -> Plan:
     stored = run.definition["prompt"]
     prompt = Prompt(stored["style"], stored["wording"] if stored["style"] == "template" else None)
     chains = [parse_chain(spec) for spec in dict.fromkeys([*run.state.probes, *more_specs])]
@@ -192,6 +207,7 @@ def _stored_plan(run: RunRecord, more_specs: Sequence[str] = ()) -> Plan:
 
 def _planned(workspace: Workspace, run: RunRecord, plan: Plan, item: Item) -> set[str]:
     settled = trials.settled_verdicts(workspace, run, item.id)
+    plan.probabilities_of = partial(trials.reply_probabilities, workspace, run)
     return {step.id for step in plan.walk(item, partial(_verdict_of, settled))}
 
 

@@ -4,152 +4,51 @@ import logging
 import math
 import platform
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.metadata import version
 
 from scotoma.core.errors import ModelError, StoppedError
-from scotoma.core.items import Item, Kind
-from scotoma.core.messages import Reply, Request, Status
-from scotoma.core.text import plural
-from scotoma.core.trials import BASELINE, Authority, Trial, Verdict
-from scotoma.engine.drawing import grade_drawing
+from scotoma.core.items import Item
+from scotoma.core.messages import Reply, Status
+from scotoma.core.text import plural, shorten
+from scotoma.core.trials import BASELINE, Authority, Verdict
 from scotoma.engine.job import Job, check_name
-from scotoma.engine.plan import Plan, Step
+from scotoma.engine.plan import Step
 from scotoma.engine.readability import ENOUGH, Readability
-from scotoma.engine.regrade import drop_outdated, drop_reworded, grader_fingerprints, regrade
-from scotoma.engine.scheduler import Scheduler
+from scotoma.engine.regrade import (
+    drop_outdated,
+    drop_reworded,
+    grader_fingerprints,
+    settle_conventions,
+)
+from scotoma.engine.rounds import Rounds
+from scotoma.engine.scheduler import Monitor, Scheduler
 from scotoma.engine.server_check import ServerCheck
-from scotoma.grading import grade
-from scotoma.grading.judge import Case, needs_judge
-from scotoma.inference.cached_model import SMALL_BATCH, Answer, CachedModel, Reporter, Retrier
-from scotoma.inference.judge import WAITING, Judge
+from scotoma.inference.cached_model import SMALL_BATCH, CachedModel, Reporter, Retrier
+from scotoma.inference.judge import Judge
 from scotoma.inference.progress import Watcher
 from scotoma.inference.token_limit import TokenLimit, is_ours, limit_for
 from scotoma.store import runs, tables, trials
 from scotoma.store.drawings import load_drawings
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.requests import reopen_trials
-from scotoma.store.runs import RunRecord
-from scotoma.store.trials import reply_text, save_judgement, save_trial, settled_verdicts
+from scotoma.store.runs import INTERRUPTED, OUT_OF_TIME, RUNNING, RunRecord
 from scotoma.store.workspace import Workspace
-from scotoma.tasks.captioning.check import check_captions
-from scotoma.tasks.image_generation.judge import PictureJudge
-from scotoma.tasks.question_answering.cues import reply_to_grade
+from scotoma.tasks.base import Session
 
 log = logging.getLogger("scotoma")
 # In a block up to this size the first round is by far the slowest, so only whole blocks tell the pace.
 _SMALL_BLOCK = 64
-_CAPTIONS_AT_ONCE = 32
+_FIRST_TIMED = 16  # trials, whose pace shows how many more fit in --max-time
+_SECONDS_BETWEEN_SAVES = 2
 
 
-@dataclass
-class Rounds:
-    workspace: Workspace
-    run: RunRecord
-    plan: Plan
-    cached_model: CachedModel
-    judge: Judge | None
-    retrier: Retrier
-    # Told each trial's step, its verdict and its parent's, and whether the model was asked for it.
-    on_trial: Callable[[Step, Verdict, Verdict | None, bool], None]
-    _verdicts: dict[str, Verdict] = field(default_factory=dict)
-    _unjudged: list[tuple[Step, Case, bool]] = field(default_factory=list)
-
-    def finish(self, items: Sequence[tuple[int, Item]], wave: int | None, closed: Collection[str]) -> None:
-        """Ask what the ranked items lack in one wave or in all, but for the arms that are closed."""
-        # A request that failed ahead of its block is not asked again by the same command.
-        self._verdicts = {key: each for key, each in self._verdicts.items() if each.status is Status.ERROR}
-        for _, item in items:
-            self._verdicts |= settled_verdicts(self.workspace, self.run, item.id)
-        steps = [step for rank, item in items for step in self.plan.roots(item, rank)]
-        while steps:
-            self._settle(
-                [step for step in steps if wave in (step.wave, None) and step.id not in self._verdicts]
-            )
-            steps = [
-                child
-                for step in steps
-                if step.branches and step.id in self._verdicts
-                for child in self.plan.children(step, self._verdicts[step.id], wave)
-                if child.arm not in closed
-            ]
-
-    def ask_baselines(self, items: Sequence[tuple[int, Item]]) -> None:
-        self._settle(
-            [
-                step
-                for rank, item in items
-                for step in self.plan.roots(item, rank)
-                if step.id not in self._verdicts
-                and step.id not in settled_verdicts(self.workspace, self.run, item.id)
-            ]
-        )
-
-    def _settle(self, steps: Sequence[Step]) -> None:
-        askers: dict[str, tuple[Request, list[Step]]] = {}
-        reply_to = partial(reply_text, self.workspace, self.run)
-        for step in steps:
-            request = self.plan.request(step, reply_to)
-            askers.setdefault(request.key, (request, []))[1].append(step)
-        requests, owners = zip(*askers.values(), strict=True) if askers else ((), ())
-        found, missing = self.retrier.look_up(requests, [own[0].probe for own in owners])
-        if found:
-            with self.workspace.transaction():
-                for answer in found:
-                    self._record(owners[answer.place], answer)
-        with closing(self.retrier.ask(missing)) as answers:
-            for answer in answers:
-                with self.workspace.transaction():
-                    self._record(owners[answer.place], answer)
-        self._judge()
-
-    def _record(self, steps: Sequence[Step], answer: Answer) -> None:
-        request, fresh = answer.request, answer.fresh
-        stored = answer.stored or self.cached_model.cache.add(request, answer.reply)
-        for number, step in enumerate(steps):
-            item, order, reply = step.shown.item, step.shown.order, stored.reply
-            meant = reply_to_grade(item, request.turn_texts(), reply, order)
-            verdict = grade_drawing(reply) if request.draws else grade(item, meant, order)
-            asked = fresh and number == 0
-            trial = Trial(
-                step.id,
-                item,
-                step.probe,
-                step.condition,
-                step.parent,
-                verdict,
-                request,
-                reply,
-                order,
-                not asked,
-            )
-            save_trial(self.workspace, self.run, trial, stored.id)
-            if self.judge and needs_judge(case := Case(item, order, meant.text, verdict)):
-                # Until the judge has spoken the trial is an error, so that no stop leaves it scored as wrong.
-                save_judgement(self.workspace, self.run, item.id, step.id, *WAITING)
-                self._unjudged.append((step, case, asked))
-            else:
-                self._settled(step, verdict, asked)
-
-    def _judge(self) -> None:
-        waiting, self._unjudged = self._unjudged, []
-        if not (self.judge and waiting):
-            return
-        for index, (verdict, error) in self.judge.judgements([case for _, case, _ in waiting]):
-            step, case, asked = waiting[index]
-            with self.workspace.transaction():
-                save_judgement(self.workspace, self.run, case.item.id, step.id, verdict, error)
-            self._settled(step, verdict, asked)
-
-    def _settled(self, step: Step, verdict: Verdict, asked: bool) -> None:
-        self._verdicts[step.id] = verdict
-        self.on_trial(step, verdict, self._verdicts.get(step.parent or ""), asked)
-
-
-def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
+def execute(
+    workspace: Workspace, name: str, job: Job, watch: Watcher, monitor: Monitor | None = None
+) -> None:
     """Ask whatever the run still lacks. Each reply is stored as it arrives."""
     with workspace.sole_writer(name):
         known = check_name(workspace, name, job)
@@ -172,10 +71,11 @@ def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
                 if change:
                     (run, kept), before = runs.retire(workspace, run), 0
                     log.warning('%s, so all is asked again; the earlier run is kept as "%s"', change, kept)
-                _Runner(workspace, run, job, reporter, fault).work()
+                _Runner(workspace, run, job, reporter, fault, monitor).work()
             except BaseException as error:
                 is_replacing = job.fresh and known is not None
                 with suppress(sqlite3.Error):  # on a full disk this fails too, and the first fault says more
+                    _record_stop(workspace, run, error)
                     if kept and not (_has_replies(workspace, run) or has_open_jobs(workspace, run)):
                         runs.reinstate(workspace, run, kept)
                     else:
@@ -184,8 +84,16 @@ def execute(workspace: Workspace, name: str, job: Job, watch: Watcher) -> None:
                     raise StoppedError(str(error)) from error
                 raise
             runs.drop_set_aside(workspace, name)
-        if job.checker:
-            check_captions(workspace, run, job.checker, reporter)
+        # Once the models are closed, since a task may need their memory for its own.
+        for task in job.plan.tasks_of(job.data.sample):
+            task.finish(Session(workspace, run, reporter, checker=job.checker))
+
+
+def _record_stop(workspace: Workspace, run: RunRecord, error: BaseException) -> None:
+    if run.state.stopped == RUNNING:
+        is_fault = isinstance(error, Exception)
+        run.state.stopped = shorten(str(error) or type(error).__name__, 300) if is_fault else INTERRUPTED
+        runs.save_run(workspace, run)
 
 
 def _model_change(
@@ -244,7 +152,11 @@ class _Runner:
         job: Job,
         reporter: Reporter,
         server_fault: ModelError | None,
+        monitor: Monitor | None,
     ) -> None:
+        self._monitor = monitor
+        self._deadline = time.monotonic() + (job.max_seconds or math.inf)
+        self._saved_at = 0.0
         self._server_fault = server_fault
         self._workspace = workspace
         self._run = run
@@ -264,8 +176,15 @@ class _Runner:
         runs.mend_pictures(workspace, run, job.data.sample)
         limit = self._settle_limit()
         self._settle_graders()
+        self._tasks = job.plan.tasks_of(job.data.sample)
         judge = None if job.plan.draws else self._settle_judgements()
-        picture_judge = self._measure_judge() if job.plan.draws else None
+        conditions = [
+            step.condition for item in job.data.sample if job.plan.task for step in job.plan.roots(item)
+        ]
+        session = Session(workspace, run, self._reporter, job.data.sample, conditions, job.judge)
+        endings = [ending for task in self._tasks if (ending := task.prepare(session))]
+        job.plan.is_thinned = job.adaptive
+        job.plan.probabilities_of = partial(trials.reply_probabilities, workspace, run)
         drop_reworded(workspace, run, job.plan, job.data.sample)
         self._scheduler = Scheduler(
             job.plan,
@@ -283,15 +202,25 @@ class _Runner:
         self._retrier = Retrier(workspace, self._cached, limit, budget, self._on_cut_off, self._on_new_start)
         rounds = Rounds(workspace, run, job.plan, self._cached, judge, self._retrier, self._on_trial)
         self._progress.stored = self._scheduler.stored
+        if self._scheduler.stored:
+            self._look()
         self._replan()
         if self._progress.planned:
+            run.state.stopped = RUNNING
             self._record_plan(finished=False, spent=False)
             self._ask(rounds)
-        if picture_judge:
-            picture_judge.grade()
-        spent = not self._is_unreadable and (self._retrier.cut_short or self._scheduler.remaining() > 0)
+        settle_conventions(workspace, run, self._tasks)
+        for ending in endings:
+            ending()
+        is_short = not self._is_unreadable and (self._retrier.cut_short or self._scheduler.remaining() > 0)
+        is_late = is_short and self._retrier.allowance >= 1
         has_failed = self._progress.errors or self._is_unreadable
-        self._record_plan(finished=not has_failed and (job.adaptive or not spent), spent=spent)
+        run.state.stopped = (
+            OUT_OF_TIME if is_late else "almost no reply could be read" if self._is_unreadable else None
+        )
+        self._record_plan(
+            finished=not has_failed and (job.adaptive or not is_short), spent=is_short and not is_late
+        )
 
     def _settle_limit(self) -> TokenLimit:
         """The user may have given the default's very value, or taken it away, and the run is the same."""
@@ -312,7 +241,7 @@ class _Runner:
         """The stored replies are graded again if a grader of the user's is not known to be the same."""
         now, state = grader_fingerprints(self._job.data.sample), self._run.state
         if not now.items() <= state.graders.items():
-            if changed := regrade(self._workspace, self._run, None, rules=True).changed:
+            if changed := regrade_run(self._workspace, self._run, None, rules=True).changed:
                 log.warning("the grader's code has changed, and with it %s", plural(changed, "verdict"))
             state.graders |= now
 
@@ -342,19 +271,8 @@ class _Runner:
                 log.warning("this run had the judge %s; new replies go unjudged", run.state.judge["model"])
             return None
         judge = Judge(workspace, run, model, self._reporter)
-        regrade(workspace, run, judge, rules=False)
+        regrade_run(workspace, run, judge, rules=False)
         return judge
-
-    def _measure_judge(self) -> PictureJudge | None:
-        workspace, run, job = self._workspace, self._run, self._job
-        trials.forget_failed_judgements(workspace, run)
-        if job.judge is None:
-            if known := run.state.picture_judge:
-                log.warning("this run had the judge %s; new pictures go ungraded", known["model"])
-            return None
-        items = [*runs.load_items(workspace, run), *job.data.sample]
-        prompts = {step.condition["prompt"] for item in job.data.sample for step in job.plan.roots(item)}
-        return PictureJudge(workspace, run, Judge(workspace, run, job.judge, self._reporter), items, prompts)
 
     def _ask(self, rounds: Rounds) -> None:
         job = self._job
@@ -363,18 +281,34 @@ class _Runner:
         size = math.inf if job.batch else job.model.runtime().block_size
         self._estimate_often = size > _SMALL_BLOCK
         self._record_environment()
-        # A caption is mostly decoding, which is cheap only in a wide batch.
-        has_captions = any(item.kind is Kind.CAPTION for item in job.data.sample)
-        least_trials = _CAPTIONS_AT_ONCE if has_captions else 0
-        for block in self._scheduler.blocks(size, least_trials, lambda: self._retrier.allowance):
+        least_trials = max(task.least_batch for task in self._tasks)
+        for block in self._scheduler.blocks(size, least_trials, self._allowance):
             self._keep(block.items)
             if not self._is_readable and not self._try_baselines(rounds, block.items):
                 self._is_unreadable = True
                 log.warning("stopped early, as almost no reply can be read; --allow-unread carries on")
                 return
             rounds.finish(*block)
+            self._look()
             self._replan()
             self._record_sizes()
+
+    def _allowance(self) -> float:
+        """The requests that the next block may make. Blocks end whole, so that the sample stays fair."""
+        left, pace = self._deadline - time.monotonic(), self._progress.seconds_each
+        if math.isinf(left):
+            return self._retrier.allowance
+        fitting = 0 if left <= 0 else _FIRST_TIMED if pace is None else math.ceil(left / pace / 2)
+        return min(self._retrier.allowance, fitting)
+
+    def _look(self) -> None:
+        progress, job = self._progress, self._job
+        if self._monitor and self._monitor.is_due(progress.stored + progress.done):
+            settle_conventions(self._workspace, self._run, self._tasks)
+            standing = self._monitor.look(self._run, progress.stored + progress.done)
+            progress.findings = standing.findings
+            if job.adaptive:
+                self._scheduler.settled = standing.settled
 
     def _keep(self, items: Sequence[tuple[int, Item]]) -> None:
         new = [(self._job.data.positions[item.id], item) for _, item in items if item.id not in self._kept]
@@ -414,6 +348,9 @@ class _Runner:
         )
         self._progress.estimate()
         self._reporter.show()
+        if self._run.state.stopped == RUNNING and time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self._saved_at, self._run.state.progress = time.monotonic(), self._progress.to_dict()
+            runs.save_run(self._workspace, self._run)
 
     def _on_load(self) -> None:
         self._progress.start_clock()
@@ -442,7 +379,7 @@ class _Runner:
             state.planned_items = len(job.data.sample)
         state.skipped_rows = list(job.data.skipped_rows)
         skipped = {(each["probe"], each["reason"]): each for each in state.skipped_probes}
-        for each in job.plan.skipped(job.data.sample):
+        for each in job.skipped:
             key = (each["probe"], each["reason"])
             skipped[key] = max(skipped.get(key, each), each, key=lambda entry: int(entry["items"]))
         state.skipped_probes = list(skipped.values())
@@ -457,6 +394,10 @@ class _Runner:
         state.race = self._scheduler.race.outcome() if self._scheduler.race else None
         state.spent_budget = job.max_requests if spent else state.spent_budget if self._leaves_more else None
         state.versions |= job.versions
+        state.min_effects = list(job.min_effects) if job.min_effects else state.min_effects
+        state.model_options = state.model_options if job.model_options is None else dict(job.model_options)
+        state.command = job.command
+        state.progress = state.progress if state.stopped == RUNNING else None
         state.prices = list(job.prices) if job.prices else state.prices
         runs.save_run(self._workspace, self._run)
 

@@ -1,5 +1,6 @@
 """Which items a run takes, and in what order."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -57,6 +58,17 @@ def by_picture(items: Sequence[Item]) -> list[tuple[int, Item]]:
     leaders = link([item.pictures for item in items])
     ranks = {leader: rank for rank, leader in enumerate(dict.fromkeys(leaders))}
     return sorted(zip(map(ranks.__getitem__, leaders), items, strict=True), key=lambda each: each[0])
+
+
+def stratified(ranked: Sequence[tuple[int, Item]]) -> list[tuple[int, Item]]:
+    """The same groups, in an order whose every start holds the categories in proportion."""
+    firsts = {rank: item.category for rank, item in reversed(ranked)}
+    sizes, seen = Counter(firsts.values()), Counter[str | None]()
+    places = {}
+    for rank in sorted(firsts):
+        seen[firsts[rank]] += 1
+        places[rank] = (seen[firsts[rank]] - 0.5) / sizes[firsts[rank]]
+    return sorted(ranked, key=lambda each: (places[each[0]], each[0]))
 
 
 def _conditions(where: Where, items: Sequence[Item]) -> dict[str, list[str]]:

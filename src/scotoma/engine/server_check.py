@@ -8,12 +8,12 @@ from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.core.messages import Reply, Status
 from scotoma.core.trials import BASELINE
-from scotoma.grading import grade
 from scotoma.inference.cached_model import CachedModel
 from scotoma.store.requests import Exchange, list_replied, load_exchange
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
-from scotoma.tasks.question_answering.cues import reply_to_grade
+from scotoma.tasks.base import Asked
+from scotoma.tasks.registry import task_of
 
 _FIRST, _MOST = 10, 24  # requests: at first, and in all if an answer differs
 _CONFIRMED = 4  # of the requests that differ, at a time
@@ -30,9 +30,8 @@ class _Case:
     new: list[Reply] = field(default_factory=list)
 
     def reading(self, reply: Reply) -> tuple[str, bool | None]:
-        order = self.exchange.order
-        meant = reply_to_grade(self.item, self.exchange.request.turn_texts(), reply, order)
-        verdict = grade(self.item, meant, order)
+        asked = Asked(self.item, self.exchange.order, self.exchange.request.turn_texts())
+        verdict = task_of(self.item).grade(asked, reply)
         return (verdict.choice or verdict.status.value)[:_OPENING], verdict.correct
 
     @property

@@ -11,7 +11,7 @@ from scotoma.core.messages import Reply, Status
 from scotoma.core.registry import Registry
 from scotoma.core.trials import Verdict
 from scotoma.core.user_input import import_function
-from scotoma.grading import anls, answer_sets, json_fields, rubric, text_matching, vqa
+from scotoma.grading import anls, answer_sets, json_fields, locations, rubric, text_matching, vqa
 from scotoma.grading import short_answers as short
 from scotoma.grading.captions.replies import caption_score, read_caption
 from scotoma.grading.parse import readers
@@ -24,7 +24,7 @@ class Grader(NamedTuple):
     needs: str  # completes "needs ...", for an item that it does not suit
     suits: Callable[[Item], bool]
     # Takes the item, the reply's text, whether that was cut off, and the order shown.
-    read: Callable[[Item, str, bool, Sequence[int]], Reading]
+    read: Callable[[Item, str, bool, Sequence[int]], Reading] = lambda *_: Reading(Status.UNPARSED)
     # Takes the item, the reply's text and the answer read. Gives a score, and whether that answer is right.
     mark: Callable[[Item, str, str], tuple[float, bool | None]] = lambda item, reply, choice: (0.0, False)
     needs_key: bool = True  # to give a score
@@ -53,6 +53,8 @@ def grade(item: Item, reply: Reply, order: Sequence[int] = ()) -> Verdict:
     name, grader = _grader_for(item)
     if reply.status is Status.ERROR:
         return Verdict(name, Status.ERROR)
+    if name_of(name) in locations.NAMES:
+        return locations.grade_location(item, reply)
     if not isinstance(grader, Grader):
         return plugged_verdict(name, grader, item, reply, tuple(order))
     if reply.status is Status.REFUSED:
@@ -138,6 +140,8 @@ def _grader_for(item: Item) -> tuple[str, Grader | Function]:
 def _candidates(item: Item) -> tuple[str, ...]:
     if item.kind is Kind.CAPTION:
         return ("caption",)
+    if item.kind is Kind.LOCATION:
+        return (locations.BOX,)
     if isinstance(item.answer, Mapping):
         return (json_fields.NAME,)
     if item.options and isinstance(item.answer, tuple):
@@ -148,6 +152,8 @@ def _candidates(item: Item) -> tuple[str, ...]:
 _RULES = {
     "vqa": "VQA's soft accuracy",
     "anls": "ANLS",
+    "box": "an IoU of at least 0.5",
+    "point": "a point inside the box",
     "set": "an exact match of the set of options",
     "precision=key": "MathVista's rounding",
     "relaxed=chartqa": "ChartQA's relaxed accuracy",
@@ -187,6 +193,7 @@ _OWN = {
         json_fields.read,
         json_fields.mark,
     ),
+    **dict.fromkeys(locations.NAMES, Grader("a `box`, and no options", locations.suits)),
     "judge": Grader("an answer to judge by, or a --rubric", rubric.suits, rubric.read, needs_key=False),
     "caption": Grader(
         "reference captions",

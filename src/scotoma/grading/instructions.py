@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from scotoma.core.items import Item
+from scotoma.core.items import Item, Kind
 from scotoma.grading import answer_sets
 from scotoma.grading.json_fields import asked_shape, is_extraction
 from scotoma.grading.rubric import wants_judge
@@ -20,6 +20,7 @@ _FOR_SETS = {
     "letters, separated by commas.",
     "bare": "Choose all the options that are right.",
 }
+_BOX, _POINT = "the target's bounding box [x1, y1, x2, y2]", "the target's point (x, y)"
 IN_SHAPE = ", in this shape: "
 _LONG_REPLY = 512
 
@@ -31,6 +32,12 @@ def is_set(item: Item) -> bool:
 
 def own_instruction(item: Item, style: str) -> str | None:
     """In place of the prompt style's, or None if that serves. A judge's rubric may want a long reply."""
+    if item.kind is Kind.LOCATION:
+        shape = _POINT if name_of(item.grader) == "point" else _BOX
+        return {
+            "letter": f"Answer with {shape} only.",
+            "reason": f'Think step by step, then end with "Answer:" and {shape}.',
+        }.get(style)
     if is_set(item):
         return _FOR_SETS.get(style)
     if wants_judge(item) and not item.options and item.question and style == "letter":

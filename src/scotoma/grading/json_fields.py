@@ -8,6 +8,7 @@ from typing import Any
 from scotoma.core.items import Item
 from scotoma.core.messages import Status
 from scotoma.grading.captions.replies import visible_text, why_unread
+from scotoma.grading.line_items import Matching, is_table, match_rows
 from scotoma.grading.parse.objects import find_objects
 from scotoma.grading.parse.readers import Reading
 from scotoma.grading.specs import Spec, name_of, spec_of
@@ -99,19 +100,56 @@ def read(item: Item, reply: str, cut_off: bool, order: Sequence[int] = ()) -> Re
 
 
 def mark(item: Item, reply: str, choice: str) -> tuple[float, bool]:
+    """Each field counts alike. A list of objects earns the share of its cells that are right."""
     spec = spec_of(item)
-    marks = field_marks(key_fields(item.answer, spec), choice, spec).values()
-    return sum(marks) / len(marks), all(marks)
+    key = key_fields(item.answer, spec)
+    scores = field_marks(key, choice, spec) | {
+        name: each.score for name, each in table_matches(key, choice, spec).items()
+    }
+    return sum(scores.values()) / len(scores), all(each == 1 for each in scores.values())
+
+
+def table_matches(key: Fields, choice: str | None, spec: Spec) -> dict[str, Matching]:
+    given = fields_of(choice)
+    return {name: match_rows(given.get(name), value, spec) for name, value in key.items() if is_table(value)}
+
+
+def side_by_side(item: Item, choice: str | None) -> Iterator[tuple[str, str, str, bool]]:
+    """Each field's name, its ground truth, the reply's value, and whether that is right."""
+    spec, given = spec_of(item), fields_of(choice)
+    key = key_fields(item.answer, spec)
+    tables = table_matches(key, choice, spec)
+    for name, is_right in field_marks(key, choice, spec).items():
+        if (table := tables.get(name)) is None:
+            yield name, _shown(key[name]), _shown(given.get(name)), is_right
+            continue
+        for number, ((row, other), marks) in enumerate(zip(table.pairs, table.marks, strict=True), 1):
+            if other is None:
+                yield f"{name} {number}", _shown(row), "(missing)", False
+                continue
+            for field, mark in zip(table.names, marks, strict=True):
+                yield f"{name} {number}: {field}", _shown(row.get(field)), _shown(other.get(field)), mark
+        yield from ((name, "(no such row)", _shown(row), False) for row in table.invented)
+
+
+def _shown(value: Value) -> str:
+    return (
+        value if isinstance(value, str) else "–" if value is None else json.dumps(value, ensure_ascii=False)
+    )
 
 
 def field_marks(key: Fields, choice: str | None, spec: Spec) -> dict[str, bool]:
     """Whether each field is right. With no object, none is."""
     given = fields_of(choice)
-    return {name: choice is not None and matches(given.get(name), key[name], spec, name) for name in key}
+    return {name: choice is not None and _is_right(given.get(name), key[name], spec, name) for name in key}
 
 
 def same_field(one: Value, other: Value, spec: Spec) -> bool:
-    return matches(one, other, spec) or matches(other, one, spec)
+    return _is_right(one, other, spec) or _is_right(other, one, spec)
+
+
+def _is_right(given: Value, key: Value, spec: Spec, name: str = "") -> bool:
+    return match_rows(given, key, spec).score == 1 if is_table(key) else matches(given, key, spec, name)
 
 
 @lru_cache(maxsize=4096)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from scotoma.grading import json_fields
+from scotoma.grading import json_fields, locations
 from scotoma.grading.amounts import same_amount
 from scotoma.grading.parse.numbers import as_quantity
 from scotoma.grading.parse.open_answers import singular
@@ -10,7 +10,7 @@ from scotoma.grading.specs import name_of, parse_spec
 from scotoma.grading.values import unspaced
 
 # The others' choices are the same only if they are equal.
-LENIENT = frozenset({"exact", "number", "anls", "json", "judge"})
+LENIENT = frozenset({"exact", "number", "anls", "json", "judge", *locations.NAMES})
 
 
 @lru_cache(maxsize=4096)
@@ -19,6 +19,8 @@ def same_answer(grader: str, one: str, other: str) -> bool:
     name = name_of(grader)
     if one == other or name not in LENIENT:
         return one == other
+    if name in locations.NAMES:
+        return locations.same_place(one, other)
     spec = parse_spec(grader)
     if name == json_fields.NAME:
         first, second = json_fields.fields_of(one), json_fields.fields_of(other)

@@ -6,8 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from scotoma.core import specs
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item
+from scotoma.grading.box_formats import FAMILIES, FORMATS
 
 PYTHON = "python:"
 RUBRIC = ":rubric="  # free text, so it comes last and takes the rest
@@ -49,6 +51,7 @@ class Spec(NamedTuple):
     relaxed: str | None = None
     match: str | None = None
     dates: str | None = None
+    format: str | None = None
     fields: tuple[str, ...] = ()
     threshold: float | None = None
     picture: str = "no"
@@ -86,6 +89,7 @@ _SETTINGS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "precision": _one_of("key"),
     "relaxed": _one_of("chartqa"),
     "match": _one_of("contains", "formula"),
+    "format": _one_of(*FORMATS, *FAMILIES),
     "dates": _one_of("dmy", "mdy"),
     "fields": ("names with commas between them", _names),
     "threshold": ("a number above 0 and up to 1", _threshold),
@@ -95,6 +99,8 @@ _WHOLE_RULES = ("tolerance", "precision", "relaxed", "match")
 _TAKEN_BY = {
     "exact": ("tolerance", "decimal", "precision", "relaxed", "match"),
     "number": ("tolerance", "decimal", "precision"),
+    "box": ("format",),
+    "point": ("format",),
     "anls": ("threshold",),
     "json": ("fields", "tolerance", "decimal", "dates"),
     "judge": ("threshold", "picture", "rubric"),
@@ -109,18 +115,15 @@ def parse_spec(text: str) -> Spec:
             raise InputError(f'the grader "{text}" should have the form python:MODULE:FUNCTION')
         return Spec(text, text)
     label, has_rubric, rubric = text.partition(RUBRIC)
-    name, *pairs = (part.strip() for part in label.split(":"))
+    name, given = specs.parse_spec(label, f'the grader "{label}"')
+    if has_rubric and not rubric.strip():
+        raise InputError(f'"rubric=" in the grader "{label}" should have the form key=value')
     known = _TAKEN_BY.get(name, ())
     settings: dict[str, Any] = {}
-    for pair in [*pairs, *([f"rubric={rubric}"] if has_rubric else [])]:
-        key, _, value = (part.strip() for part in pair.partition("="))
-        if not key or not value:
-            raise InputError(f'"{pair}" in the grader "{label}" should have the form key=value')
+    for key, value in (given | ({"rubric": rubric.strip()} if has_rubric else {})).items():
         if key not in known:
             hint = f"; its settings are {', '.join(known)}" if known else ""
             raise InputError(f'the grader {name} has no setting "{key}"{hint}')
-        if key in settings:
-            raise InputError(f'the grader "{label}" sets {key} twice')
         takes, read = _SETTINGS.get(key, ("", str))
         try:
             settings[key] = read(value)
@@ -130,7 +133,7 @@ def parse_spec(text: str) -> Spec:
         raise InputError(
             f'the grader "{label}" sets {" and ".join(rules)}, which are different rules; choose one'
         )
-    return Spec(name, ":".join([name, *pairs]), **settings)
+    return Spec(name, ":".join(map(str.strip, label.split(":"))), **settings)
 
 
 def spec_of(item: Item) -> Spec:

@@ -42,11 +42,18 @@ class Reporter:
         self.tell(None)
 
 
+class Scope(NamedTuple):
+    """Whose replies a model may share, where they belong to no run."""
+
+    token: str  # a model that cannot be seen to be the same shares replies only under this
+    reply_floor: int = 0
+
+
 class CachedModel:
     def __init__(
         self,
         workspace: Workspace,
-        run: RunRecord,
+        run: RunRecord | Scope,
         model: Model,
         reporter: Reporter,
         *,
@@ -74,7 +81,9 @@ class CachedModel:
         return ReplyCache(self._workspace, self._key, self._run.reply_floor)
 
     def has_open_jobs(self) -> bool:
-        return self.in_batches and has_open_jobs(self._workspace, self._run)
+        return (
+            self.in_batches and isinstance(self._run, RunRecord) and has_open_jobs(self._workspace, self._run)
+        )
 
     def load(self) -> None:
         if self.facts is None:
@@ -87,7 +96,7 @@ class CachedModel:
         """Each request's index and reply, as it comes. Leaving early stops what is in flight."""
         self.load()
         self.cache.keep_requests(requests)
-        if self.in_batches and isinstance(self.model, Batching):
+        if self.in_batches and isinstance(self.model, Batching) and isinstance(self._run, RunRecord):
             ledger = StoredLedger(self._workspace, self._run, self._key)
             replies = self.model.ask_in_batches(requests, ledger, self._reporter.tell)
         else:

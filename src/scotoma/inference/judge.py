@@ -35,7 +35,7 @@ class Judge:
         temperature = model.temperature
         self.decoding = Decoding(model.max_tokens or _MAX_TOKENS, temperature, 0 if temperature else None)
         self._retrier = Retrier(workspace, self._cached, limit_for(model, self.decoding, _MAX_TOKENS))
-        key = model.identity().key(vars(self.decoding))
+        key = model.identity().key(self.decoding.to_dict())
         self.record: dict[str, Any] = {"model": model.spec, "key": key}
 
     def block_size(self) -> int:

@@ -1,7 +1,7 @@
 """How far a run has come."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 
@@ -16,6 +16,8 @@ class Progress:
     checked: int = 0  # stored requests that were asked again, to see if the server's model is the same
     activity: str | None = None  # what it is doing other than asking, such as loading the model
     unit: str = "trials"
+    findings: Mapping[str, str] = field(default_factory=dict)  # those that are safe to believe already
+    seconds_each: float | None = None
     _since: tuple[float, int] | None = field(default=None, repr=False)
     _ends_at: float | None = field(default=None, repr=False)
 
@@ -30,7 +32,12 @@ class Progress:
     def estimate(self) -> None:
         if self._since is not None and self.done > self._since[1]:
             now, (started, done_before) = time.monotonic(), self._since
-            self._ends_at = now + (now - started) / (self.done - done_before) * (self.planned - self.done)
+            self.seconds_each = (now - started) / (self.done - done_before)
+            self._ends_at = now + self.seconds_each * (self.planned - self.done)
+
+    def to_dict(self) -> dict[str, float]:
+        counts = {"done": self.stored + self.done, "planned": self.stored + self.planned}
+        return counts | ({} if self.seconds_left is None else {"ends_at": time.time() + self.seconds_left})
 
 
 Watcher = Callable[[Progress], None]

@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 
     from scotoma.stats.clusters import Floats
 
-# Levels of these keys measure different things, so a figure never mixes them.
-NEVER_POOLED = ("cue", "mode", "modes", "prompt", "task")
 # Two rates are alike if their true gap is shown to be under the margin, and the measured one is slight.
 EQUIVALENCE_MARGIN = 0.15
 SLIGHT_GAP = 0.05
@@ -46,6 +44,7 @@ class Scale(Enum):
     SCORE = auto()  # 0 to 1, shown as it is
     CIDER = auto()  # 0 to 10
     GAP = auto()  # a difference of two rates, from -1 to 1, shown in points
+    VALUE = auto()  # any number, in the answer's own unit
     LEVEL = auto()  # a whole number, such as a severity
 
 
@@ -65,7 +64,10 @@ class Metric:
     combine: Callable[[Floats], Floats] | None = None
     by: Condition = field(default_factory=dict)  # levels that all its rows have, such as {"modes": "l-v"}
     without: tuple[str, ...] = ()  # the probe's keys that it is never split by
-    better: Literal["higher", "lower"] | None = None  # which way is good; `compare` knows the usual names
+    better: Literal["higher", "lower"] | None = None  # which way is good
+    is_overall: bool = False  # a report gives it for all items, and not again by category
+    counts_parts: bool = False  # its tallies are a count and a total, such as of a list's rows
+    of_read: bool = False  # it leaves out unread replies, so a model could improve it by not answering
 
     def reaches(self, trials: DataFrame) -> NDArray[np.bool_]:
         """For each trial, whether the metric applies."""
@@ -96,6 +98,9 @@ class Contrast:
     counts_unread: bool = False
     # For UNPAIRED: how many times the control's rate the side's may be by chance levels alone.
     allowance: float = 1.0
+    rates: tuple[float, float] | None = None  # for `claim`, where the two sides' own are not the telling ones
+    also: Contrast | None = None  # it holds only if this does too, where this can be tested
+    weight: float = 1.0  # how much harm a point of its effect does, which orders a report's findings
 
 
 @dataclass(frozen=True)
@@ -190,12 +195,15 @@ def pairs_right(trials: DataFrame, correct: Series) -> Series:
     return once_per(pairs, members.transform("min").where(whole))
 
 
-ACCURACY = Metric("accuracy", lambda trials: trials.correct, applies=is_question)
+ACCURACY = Metric("accuracy", lambda trials: trials.correct, applies=is_question, better="higher")
 DROP = Metric(
-    "drop", lambda trials: trials.parent_score - trials.score, is_leading, is_count=False, scale=Scale.GAP
+    "drop",
+    lambda trials: trials.parent_score - trials.score,
+    is_leading,
+    is_count=False,
+    scale=Scale.GAP,
+    better="lower",
 )
-CAPTION_DROP = replace(
-    DROP, name=CAPTIONS + DROP.name, applies=lambda trials: ~is_leading(trials), better="lower"
-)
-FLIP_RATE = Metric("flip_rate", flips, is_leading)
+CAPTION_DROP = replace(DROP, name=CAPTIONS + DROP.name, applies=lambda trials: ~is_leading(trials))
+FLIP_RATE = Metric("flip_rate", flips, is_leading, better="lower", of_read=True)
 UNREAD_RATE = Metric("unread_rate", unread, better="lower")

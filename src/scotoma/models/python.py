@@ -135,7 +135,7 @@ class PythonModel:
         wants_messages = self._messages_first or "messages" in self._extras
         turns = zip(request.turns, request.turn_texts(), strict=True) if wants_messages else ()
         messages = [{"role": turn.role, "content": text} for turn, text in turns]
-        available = {"messages": messages, **vars(request.decoding)}
+        available = {"messages": messages, **request.decoding.to_dict()}
         extras = {
             name: available[name]
             for name, optional in self._extras.items()

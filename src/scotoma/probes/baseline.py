@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scotoma.core.trials import BASELINE
+from scotoma.core.trials import BASELINE, Condition
 from scotoma.metrics.base import ACCURACY, Contrast, Design, Metric, pairs_right, side
 from scotoma.metrics.chance import ChanceLevels
 from scotoma.metrics.claims import in_words, score_metric
-from scotoma.metrics.display import Line
+from scotoma.metrics.display import Line, Listing
 from scotoma.metrics.statuses import is_unread
+from scotoma.metrics.unread import unread_by_category
 from scotoma.probes.base import Part, Probe
-from scotoma.probes.unread import unread_by_category
 from scotoma.tasks.captioning.metrics import SCORE_LINES, SCORE_METRICS, TASK_METRICS
+from scotoma.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,6 +32,7 @@ def _weak_category(category: str, metric: str, allowance: float, errors: float, 
 
 class Baseline(Probe):
     name = BASELINE
+    has_diagnostics = True
     title = "As it stands"
     metrics = (
         ACCURACY,
@@ -39,11 +41,22 @@ class Baseline(Probe):
             lambda trials: pairs_right(trials, trials.correct),
             lambda trials: trials.pair.notna() & ~trials.is_caption,
             unit="pair",
+            better="higher",
         ),
         *SCORE_METRICS,
         *TASK_METRICS,
     )
     summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"), *SCORE_LINES)
+
+    pivots = tuple(pivot for task in TASKS for pivot in task.pivots)
+
+    @classmethod
+    def summary_of(cls, rows: Sequence[Condition]) -> Iterable[Line]:
+        return (*super().summary_of(rows), *(line for task in TASKS for line in task.baseline_lines))
+
+    @classmethod
+    def listings(cls, trials: DataFrame) -> Iterable[Listing]:
+        return [listing for task in TASKS for listing in task.listings(trials)]
 
     @classmethod
     def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
@@ -52,6 +65,7 @@ class Baseline(Probe):
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
         yield from unread_by_category(trials, {})
+        yield from (contrast for task in TASKS for contrast in task.contrasts(trials))
         trials = trials[~trials.is_caption]
         if trials.answer.isna().all() and trials.score.isna().all():
             return  # with nothing to score, these claims would only make the others harder to show

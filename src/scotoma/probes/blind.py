@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
-from scotoma.core.trials import Verdict
+from scotoma.core.trials import Condition, Verdict
 from scotoma.metrics.agreement import flips
 from scotoma.metrics.base import (
     ACCURACY,
@@ -25,10 +25,13 @@ from scotoma.metrics.claims import in_words
 from scotoma.metrics.display import Line
 from scotoma.probes.base import Change, Part, Probe
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
+
+
+_WEIGHT = 0.5  # a model that needs no image is about as useless as one that is misled half of the time
 
 
 def _no_worse(metric: str, blind: float, seeing: float) -> str:
@@ -56,6 +59,7 @@ class Blind(Probe):
     name = "blind"
     title = "No picture"
     circumstance = "With no picture"
+    is_gated = False  # with no image, a model that guesses less, or declines, scores lower and is no worse
     metrics = (ACCURACY, replace(FLIP_RATE, applies=_is_unscored, better="higher"))
     summary = (
         Line("Items right", "accuracy", is_control=True),
@@ -71,6 +75,10 @@ class Blind(Probe):
         # Items often differ only in their pictures. One shared reply would pose as many independent ones.
         sample = derive_seed(shown.item.key, shown.sample) % 2**48
         yield {"pictures": "none"}, replace(shown, show_pictures=False, sample=sample)
+
+    @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return cls.title
 
     @classmethod
     def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
@@ -91,6 +99,7 @@ class Blind(Probe):
                 Design.EQUIVALENT,
                 side(scored, scored.score if is_partial else scored.correct),
                 parents_side(scored, scored.parent_score if is_partial else scored.parent_correct),
+                weight=_WEIGHT,
             )
         if unscored.any():
             keyless = trials[unscored & (trials.status != "error")]
@@ -103,4 +112,5 @@ class Blind(Probe):
                 Design.EQUIVALENT,
                 side(keyless, kept),
                 parents_side(keyless, kept | True) if repeats is None else _kept(repeats),
+                weight=_WEIGHT,
             )

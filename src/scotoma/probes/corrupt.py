@@ -15,9 +15,9 @@ from scotoma.metrics.display import Curve, Line, Listing, Pivot
 from scotoma.probes.base import Change, Probe, Settings
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.degradation import declines, drop
-from scotoma.tasks.captioning import metrics as captions
+from scotoma.tasks.captioning.metrics import CHANGE_METRICS, LABELS, task_contrasts, tuple_listings
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 from scotoma.transforms import corruptions
 from scotoma.transforms.corruptions import SEVERITIES
 from scotoma.transforms.corruptions.catalogue import LOSSES
@@ -90,7 +90,8 @@ class Corrupt(Probe):
     setting_names = ("kinds", "severities", "top")
     keys = ("corruption", "severity")
     races = "corruption"
-    metrics = (*Baseline.metrics, FLIP_RATE, DROP, *captions.CHANGE_METRICS)
+    is_correctable = True
+    metrics = (*Baseline.metrics, FLIP_RATE, DROP, *CHANGE_METRICS)
     summary = (*Baseline.summary, Line("Answer changed", "flip_rate"))
     pivots = (
         _by_severity("Items right, by corruption and severity", "accuracy", ("mean_score",)),
@@ -107,7 +108,7 @@ class Corrupt(Probe):
         for metric, label in {
             "mean_score": "Mean score",
             "accuracy": "Items right",
-            **captions.LABELS,
+            **LABELS,
             "flip_rate": "Answer changed",
         }.items()
     )
@@ -146,6 +147,13 @@ class Corrupt(Probe):
         return {f"the corruption {kind}": each.version for kind, each in self._kinds.items()}
 
     @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return (
+            f"{str(condition['corruption']).replace('_', ' ').capitalize()} at severity "
+            f"{condition['severity']}"
+        )
+
+    @classmethod
     def circumstance_of(cls, trials: DataFrame) -> str:
         return _setting(trials)
 
@@ -156,7 +164,7 @@ class Corrupt(Probe):
                 loss = LOSSES.get(str(kind))
                 yield replace(contrast, claim=partial(_with_loss, contrast.claim, loss)) if loss else contrast
         if trials.is_caption.any():
-            yield from captions.task_contrasts(evenly(trials[trials.is_caption]), _setting(trials))
+            yield from task_contrasts(evenly(trials[trials.is_caption]), _setting(trials))
 
     @classmethod
     def thresholds(cls, trials: DataFrame) -> Iterator[Threshold]:
@@ -169,7 +177,7 @@ class Corrupt(Probe):
     @classmethod
     def listings(cls, trials: DataFrame) -> Iterator[Listing]:
         if trials.is_caption.any():
-            yield from captions.tuple_listings(evenly(trials[trials.is_caption]), "corruption")
+            yield from tuple_listings(evenly(trials[trials.is_caption]), "corruption")
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:

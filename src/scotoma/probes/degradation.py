@@ -11,10 +11,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import Condition
+from scotoma.metrics import fields
 from scotoma.metrics.agreement import flips
 from scotoma.metrics.base import Contrast, Design, parents_side, side
 from scotoma.metrics.claims import Scores, against_parents
-from scotoma.tasks.question_answering import json_metrics
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,7 +27,7 @@ def declines(
 ) -> Iterator[Contrast]:
     """All that fit these trials. Those with no score are held to the `repeat` among `siblings`, if any."""
     is_json, scored, repeats = (
-        json_metrics.is_json(trials),
+        fields.is_json(trials),
         trials.parent_score.notna(),
         siblings.get("repeat"),
     )
@@ -54,7 +54,7 @@ def field_declines(
     trials: DataFrame, siblings: Mapping[str, DataFrame], setting: str, by: Condition
 ) -> Iterator[Contrast]:
     """Those of `declines` that are about JSON."""
-    trials = trials[json_metrics.is_json(trials)]
+    trials = trials[fields.is_json(trials)]
     if trials.empty:
         return
     # A refused or cut-off reply is left to the claim about unread ones.
@@ -64,16 +64,14 @@ def field_declines(
         partial(_breaks, setting),
         "valid_rate",
         Design.PAIRED,
-        side(written, 1 - json_metrics.validity(written.status)),
-        parents_side(written, 1 - json_metrics.validity(written.parent_status)),
+        side(written, 1 - fields.validity(written.status)),
+        parents_side(written, 1 - fields.validity(written.parent_status)),
         by,
         counts_unread=True,
     )
     keyed = trials[trials.answer.notna()]
     both_valid = (keyed.status == "answered") & (keyed.parent_status == "answered")
-    own, clean = (
-        json_metrics.field_marks(keyed, each)[both_valid] for each in (keyed.choice, keyed.parent_choice)
-    )
+    own, clean = (fields.field_marks(keyed, each)[both_valid] for each in (keyed.choice, keyed.parent_choice))
     for name in own:
         yield Contrast(
             f'{setting}, does it get the field "{name}" wrong more often?',
@@ -82,15 +80,15 @@ def field_declines(
             Design.PAIRED,
             side(keyed, 1 - own[name]),
             parents_side(keyed, 1 - clean[name]),
-            {**by, json_metrics.KEY: name},
+            {**by, fields.KEY: name},
         )
     if "repeat" in siblings:
         yield from _field_changes(trials[trials.answer.isna()], siblings["repeat"], setting, by)
 
 
 def _field_changes(keyless: DataFrame, repeats: DataFrame, setting: str, by: Condition) -> Iterator[Contrast]:
-    names, repeats = json_metrics.keyless_fields(keyless), repeats[json_metrics.is_json(repeats)]
-    own, noise = json_metrics.field_flips(keyless, names), json_metrics.field_flips(repeats, names)
+    names, repeats = fields.keyless_fields(keyless), repeats[fields.is_json(repeats)]
+    own, noise = fields.field_flips(keyless, names), fields.field_flips(repeats, names)
     for name in names:
         yield Contrast(
             f'{setting}, does the field "{name}" change more than by asking again?',
@@ -100,7 +98,7 @@ def _field_changes(keyless: DataFrame, repeats: DataFrame, setting: str, by: Con
             side(keyless, own[name]),
             # A field that two valid replies both lack has not changed.
             side(repeats, noise[name].fillna(0).where(flips(repeats).notna())),
-            {**by, json_metrics.KEY: name},
+            {**by, fields.KEY: name},
         )
 
 

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scotoma.core.items import Item
-from scotoma.core.trials import Condition
+from scotoma.core.trials import Verdict
 from scotoma.metrics.base import Contrast, Metric
 from scotoma.metrics.display import Line, Pivot
-from scotoma.probes.base import Part, Probe, Settings
-from scotoma.tasks.image_generation import metrics as draw_measures
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT, PROMPTS, SAMPLE, WORDING
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.probes.base import Change, Part, Probe, Settings
+from scotoma.tasks.image_generation.metrics import (
+    METRICS,
+    SAMPLE,
+    WORDING,
+    by_variant,
+    drawing_contrasts,
+    is_variant,
+)
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT, PROMPTS, prompt_of, rewordings_of
+from scotoma.tasks.presentation import Presentation
+from scotoma.tasks.prompt import Prompt
+from scotoma.tasks.registry import IMAGE_GENERATION
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,16 +33,6 @@ _MOST = 100
 
 _EXPLICIT, _IMPLICIT = {"prompt": EXPLICIT}, {"prompt": IMPLICIT}
 _JUDGE = Line("Judge on real", "judge_accuracy", _EXPLICIT)
-
-
-def prompt_of(item: Item, prompt: str) -> str:
-    return ((item.prompt_explicit if prompt == EXPLICIT else item.prompt_implicit) or "").strip()
-
-
-def rewordings_of(item: Item, prompt: str) -> list[str]:
-    given = item.metadata.get(f"prompt_{prompt}_rewordings")
-    texts = given if isinstance(given, list | tuple) else [given]
-    return [text.strip() for text in texts if isinstance(text, str) and text.strip()]
 
 
 def _lines(prompt: str, label: str, real: str) -> tuple[Line, ...]:
@@ -61,13 +61,12 @@ _COLUMNS = (
 
 
 class Draw(Probe):
-    """Its first drawings are roots, so the engine plans it by `firsts` and `variants`, not by `changes`."""
-
     name = DRAW
     title = "Asked to draw"
     setting_names = ("prompt", "samples", "wordings")
-    keys = ("prompt",)
-    metrics = draw_measures.METRICS
+    keys = unpooled = ("prompt",)
+    task = IMAGE_GENERATION
+    metrics = METRICS
     summary = (
         *_lines(EXPLICIT, "Explicit prompt: attribute drawn", "pictures"),
         *_lines(IMPLICIT, "Implicit prompt: subject drawn", "subjects"),
@@ -91,35 +90,37 @@ class Draw(Probe):
         self.wordings = _MOST if wants_all else self._count("wordings", 0, 0, _MOST, ", or all")
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
-        if any(self.firsts(item)):
+        if any(self.roots(item)):
             return None
         return f"no {' or '.join(f'prompt_{each}' for each in self.prompts)}; {WRITE_PROMPTS}"
 
-    def firsts(self, item: Item) -> Iterator[tuple[Condition, str]]:
-        """Each first drawing's condition and text."""
-        return (({"prompt": each}, text) for each in self.prompts if (text := prompt_of(item, each)))
+    def roots(self, item: Item) -> Iterator[Change]:
+        for prompt in self.prompts:
+            if text := prompt_of(item, prompt):
+                yield {"prompt": prompt}, Presentation(item, text, (), (), (), instruction=prompt)
 
-    def variants(self, item: Item, prompt: str) -> Iterator[tuple[Condition, str]]:
+    def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         """The drawings to compare with a first one."""
+        prompt = shown.instruction
         if prompt in self.prompts:
             for sample in range(1, self._samples):
-                yield {"prompt": prompt, SAMPLE: sample}, prompt_of(item, prompt)
-            for number, text in enumerate(rewordings_of(item, prompt)[: self.wordings], 1):
-                yield {"prompt": prompt, WORDING: number}, text
+                yield {SAMPLE: sample}, replace(shown, sample=sample)
+            for number, text in enumerate(rewordings_of(shown.item, prompt)[: self.wordings], 1):
+                yield {WORDING: number}, replace(shown, question=text)
 
     @classmethod
     def metrics_of(cls, trials: DataFrame) -> Iterator[Metric]:
         yield from cls.metrics
-        yield from draw_measures.by_variant(trials)
+        yield from by_variant(trials)
 
     @classmethod
     def conditions_of(cls, trials: DataFrame) -> Iterator[Part]:
-        for prompt, own in trials[draw_measures.is_variant(WORDING, trials)].groupby("prompt"):
+        for prompt, own in trials[is_variant(WORDING, trials)].groupby("prompt"):
             yield f"From the reworded {prompt} prompts", {"prompt": prompt}, own
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:
-        return draw_measures.contrasts(trials)
+        return drawing_contrasts(trials)
 
     @classmethod
     def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:

@@ -18,12 +18,12 @@ from scotoma.metrics.base import ACCURACY, Contrast, Design, Metric, Scale, side
 from scotoma.metrics.chance import possible_answers
 from scotoma.metrics.display import Line, Listing, Pivot
 from scotoma.metrics.statuses import is_unread, unread
+from scotoma.metrics.unread import more_unread
 from scotoma.probes.base import Change, Part, Probe, Settings
-from scotoma.probes.unread import more_unread
 from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import rate_interval
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -84,7 +84,7 @@ def _metrics() -> Iterator[Metric]:
         metric = partial(Metric, applies=partial(_has, modes), by={"modes": name}, without=("mode",))
         if len(modes) == 2:
             yield metric("gap", partial(_gap, modes), is_count=False, scale=Scale.GAP)
-        yield metric("agreement", partial(_agreement, modes))
+        yield metric("agreement", partial(_agreement, modes), better="higher", of_read=True)
         yield metric("chance_agreement", partial(_chance_agreement, modes), is_count=False)
 
 
@@ -132,6 +132,7 @@ class Modality(Probe):
     title = "Notation, picture or both"
     circumstance = "In one mode"
     keys = ("mode",)
+    unpooled = ("mode", "modes")
     setting_names = keys
     fields = ("domain",)
     metrics = tuple(_metrics())

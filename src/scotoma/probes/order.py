@@ -18,7 +18,7 @@ from scotoma.metrics.display import Line
 from scotoma.metrics.statuses import both_read
 from scotoma.probes.base import Change, Probe
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -50,7 +50,8 @@ class Order(Probe):
     name = "order"
     title = "Options rotated"
     circumstance = "With the options rotated"
-    metrics = (FLIP_RATE, ACCURACY, Metric("accuracy_all_orders", _right_in_all_orders))
+    is_correctable = True
+    metrics = (FLIP_RATE, ACCURACY, Metric("accuracy_all_orders", _right_in_all_orders, better="higher"))
     summary = (Line("Answer changed", "flip_rate"), Line("Items right in every order", "accuracy_all_orders"))
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:

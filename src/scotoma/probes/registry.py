@@ -6,21 +6,37 @@ from collections.abc import Sequence
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.registry import Registry
+from scotoma.core.specs import parse_spec
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.blind import Blind
 from scotoma.probes.corrupt import Corrupt
 from scotoma.probes.draw import Draw
+from scotoma.probes.geometry import Geometry
+from scotoma.probes.instruction import Instruction
 from scotoma.probes.mislead import Mislead
 from scotoma.probes.modality import Modality
 from scotoma.probes.order import Order
 from scotoma.probes.repeat import Repeat
 from scotoma.probes.reword import Reword
 from scotoma.probes.style import Style
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 # In the order that reports show them.
-_OWN = (Baseline, Blind, Repeat, Order, Reword, Mislead, Modality, Style, Corrupt, Draw)
+_OWN = (
+    Baseline,
+    Blind,
+    Repeat,
+    Order,
+    Instruction,
+    Reword,
+    Mislead,
+    Modality,
+    Style,
+    Geometry,
+    Corrupt,
+    Draw,
+)
 PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
 DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
 # With no key and no options, the cheaper probes have little to vary. These changes should alter no answer.
@@ -37,8 +53,8 @@ def parse_chain(spec: str) -> Chain:
     names = [probe.name for probe in chain]
     if Baseline.name in names:
         raise InputError(f'"{spec}": every probe runs on top of the baseline already')
-    if Draw.name in names and len(names) > 1:
-        raise InputError(f'"{spec}": draw goes with no other probe')
+    if len(chain) > 1 and (alone := [probe.name for probe in chain if probe.task]):
+        raise InputError(f'"{spec}": {alone[0]} goes with no other probe')
     if len(set(names)) < len(names):
         raise InputError(f'"{spec}" puts a probe on top of itself')
     return chain
@@ -47,8 +63,11 @@ def parse_chain(spec: str) -> Chain:
 def default_chains(items: Sequence[Item], prompt: Prompt) -> list[Chain]:
     """The cheap probes. One that most questions would fit stays even if none does, so that it can say why."""
     has_questions = any(item.kind is not Kind.CAPTION for item in items)
-    probes = (PROBES[name]({}) for name in (*DEFAULT_PROBES, Reword.name, Modality.name, Style.name))
-    is_unlabelled = all(item.answer is None and not (item.references or item.options) for item in items)
+    probes = (
+        PROBES[name]({})
+        for name in (*DEFAULT_PROBES, Instruction.name, Reword.name, Modality.name, Style.name)
+    )
+    is_unlabelled = not any(item.has_ground_truth or item.references or item.options for item in items)
     more = [parse_chain(_WITH_NO_KEYS)] if is_unlabelled and any(item.pictures for item in items) else []
     return [
         (probe,)
@@ -56,6 +75,11 @@ def default_chains(items: Sequence[Item], prompt: Prompt) -> list[Chain]:
         if (has_questions and probe.name in DEFAULT_PROBES)
         or not all(probe.unfit(item, prompt) for item in items)
     ] + more
+
+
+def names_of(spec: str) -> str:
+    """A `--probe` without its settings, as its trials are stored."""
+    return "+".join(part.partition(":")[0].strip() for part in spec.split("+"))
 
 
 def classes_of(name: str) -> list[type[Probe]]:
@@ -72,26 +96,22 @@ def _class_of(name: str) -> type[Probe]:
     return found
 
 
+def unpooled_keys(name: str) -> set[str]:
+    """The keys that a metric of this probe never pools over. Captions have one, the kind of tuple."""
+    return {"task", *(key for probe in classes_of(name) for key in probe.unpooled)}
+
+
 def report_order(name: str) -> tuple[int, list[int]]:
     places = [list(PROBES).index(probe.name) for probe in classes_of(name)]
     return len(places), places
 
 
 def _parse_probe(text: str, spec: str) -> Probe:
-    name, *pairs = (part.strip() for part in text.split(":"))
+    name = text.partition(":")[0].strip()
     if name not in PROBES:
         near = difflib.get_close_matches(name.lower(), PROBES, n=1)
         hint = "give --probe once for each" if "," in name else f'did you mean "{near[0]}"?' if near else ""
         raise InputError(
             f'there is no probe "{name}"; the probes are {", ".join(PROBES)}' + (hint and f" ({hint})")
         )
-    settings: dict[str, list[str]] = {}
-    for pair in pairs:
-        key, _, listed = (part.strip() for part in pair.partition("="))
-        values = [value.strip() for value in listed.split(",")]
-        if not key or not all(values):
-            raise InputError(f'"{pair}" in "{spec}" should have the form key=value[,value]')
-        if key in settings:
-            raise InputError(f'"{spec}" sets {key} twice; list its values with commas')
-        settings[key] = values
-    return _class_of(name)(settings)
+    return _class_of(name)(parse_spec(text, f'"{spec}"', has_lists=True).lists())

@@ -13,9 +13,9 @@ from scotoma.core.trials import Condition, Verdict
 from scotoma.metrics.agreement import agreement, flips, unified_choices
 from scotoma.metrics.base import FLIP_RATE, UNREAD_RATE, Harm, Metric
 from scotoma.metrics.display import Line
-from scotoma.probes.base import Change, Part, Probe, Settings
+from scotoma.metrics.fields import GRADER_LINES
+from scotoma.probes.base import Change, Part, Probe, Settings, task_metrics
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.json_metrics import GRADER_LINES, grader_metrics
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -80,8 +80,8 @@ class Repeat(Probe):
     setting_names = ("n", "temperature")
     metrics = (
         FLIP_RATE,
-        Metric("consistency", _consistency, is_count=False),
-        Metric("agreement", _agreement),
+        Metric("consistency", _consistency, is_count=False, better="higher", of_read=True),
+        Metric("agreement", _agreement, better="higher", of_read=True),
         UNREAD_RATE,
     )
     summary = (Line("Answer changed", "flip_rate", is_control=True),)
@@ -107,7 +107,7 @@ class Repeat(Probe):
             return
         chosen = sorted(trials.temperature.dropna().unique(), key=float)
         plainest = None if trials.temperature.isna().any() else chosen[0]
-        yield from grader_metrics(trials[_is_at(plainest, trials)])
+        yield from task_metrics(trials[_is_at(plainest, trials)])
         for metric in cls.metrics:
             yield replace(metric, applies=partial(_is_at, plainest))
             for heat in chosen:
@@ -131,6 +131,17 @@ class Repeat(Probe):
                 for heat in chosen
             ),
         ]
+
+    @classmethod
+    def as_control(cls, trials: DataFrame) -> DataFrame:
+        """Repeats at a temperature of their own are no measure of the other probes' noise."""
+        return at_runs_temperature(trials)
+
+    @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return cls.title + (
+            f" at temperature {condition['temperature']}" if "temperature" in condition else ""
+        )
 
     @classmethod
     def harm(cls, trials: DataFrame) -> Harm:

@@ -15,11 +15,11 @@ from scotoma.metrics.agreement import flips
 from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Harm
 from scotoma.metrics.claims import Scores, against_parents, against_repeats
 from scotoma.metrics.display import Line
+from scotoma.metrics.fields import is_json
 from scotoma.probes.base import Change, Probe
 from scotoma.probes.degradation import field_declines
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.json_metrics import is_json
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -14,7 +14,7 @@ from scotoma.metrics.claims import Scores, against_parents, against_repeats, in_
 from scotoma.metrics.display import Line, Pivot
 from scotoma.probes.base import Change, Part, Probe
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 if TYPE_CHECKING:
     from pandas import DataFrame

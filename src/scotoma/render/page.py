@@ -1,27 +1,26 @@
-"""A page of points and tables, for people: in a terminal, and as Markdown, LaTeX and HTML."""
+"""A page, in no format yet. Every format for people shows the same blocks, as far as it can."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-import jinja2
-from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.text import Text
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, NamedTuple
 
-from scotoma.core.text import printable
-from scotoma.features.report import terminal
-from scotoma.features.report.boards import Board
-from scotoma.features.report.latex import escape_latex, latex_grid, latex_list
-from scotoma.features.report.markdown import escape_markdown, markdown_grid
-from scotoma.render.terminal_text import WIDTH, listing, plain
+from scotoma.core.pictures import Picture
+from scotoma.metrics.base import Scale
+from scotoma.results.metrics import MetricRow
 
-_STYLES = {"fail": "bold red", "inconclusive": "bold yellow", "pass": "bold green"}
+Tone = Literal["right", "wrong", ""]
 
 
 class Point(NamedTuple):
     mark: str  # a number, a verdict, or nothing
     text: str
     detail: str = ""
+    example: str = ""
+    command: str = ""  # the next one to type
+    anchor: str = ""  # of the block that shows more
 
 
 class Points(NamedTuple):
@@ -30,79 +29,151 @@ class Points(NamedTuple):
     closing: str = ""
 
 
+class Cell(NamedTuple):
+    text: str
+    under: str = ""  # its interval, or for a row's label the replies that gave no answer
+    is_figure: bool = True
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    headings: list[str]
+    rows: list[list[Cell]]
+    note: str = ""
+    groups: Sequence[str] = ()  # headings over the headings, one for each column
+    strong: Collection[tuple[int, int]] = ()  # by row and column
+    shades: Mapping[tuple[int, int], float] = field(default_factory=dict)  # how harmful, from 0 to 1
+
+    def group(self, column: int) -> str:
+        return self.groups[column] if self.groups else ""
+
+    def spans(self, columns: Iterable[int]) -> list[tuple[str, list[int]]]:
+        """Each group, with those of the columns that stand under it."""
+        return [(group, list(own)) for group, own in groupby(columns, self.group)]
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    row: MetricRow
+    is_detail: bool = False  # it qualifies the entry above it
+    is_control: bool = False
+    chance: float | None = None
+
+    @property
+    def has_bar(self) -> bool:
+        """Whether it lies on the charts' scale, from 0 to 1."""
+        return self.row.value is not None and self.row.scale in (Scale.RATE, Scale.SCORE)
+
+    @property
+    def caption(self) -> str:
+        return self.label if self.chance is None else f"{self.label} (chance {self.chance:.0%})"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    entries: list[Entry]
+
+
+class Bars(NamedTuple):
+    """Metrics with their intervals, on one scale."""
+
+    title: str
+    sections: Sequence[Section]
+    note: str = ""
+
+
+class CurvePoint(NamedTuple):
+    step: int
+    x: float
+    y: float
+    y_low: float
+    y_high: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    points: list[CurvePoint]
+    mark: CurvePoint | None  # such as the breaking point
+    clean_y: float | None
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Places are percentages of a panel's plot."""
+
+    label: str
+    along: str
+    steps: list[tuple[int, float]]  # each with its x
+    ticks: list[tuple[str, float]]  # each with its y
+    panels: list[Panel]
+
+    @property
+    def title(self) -> str:
+        return f"{self.label}, by {self.along}"
+
+
+class Mark(NamedTuple):
+    box: Sequence[float]  # in shares of the image's width and height; a point has no area
+    label: str
+    tone: Tone = ""
+
+
+class Shot(NamedTuple):
+    picture: Picture
+    caption: str = ""
+    marks: Sequence[Mark] = ()
+
+
+class Exchange(NamedTuple):
+    title: str
+    prompt: Sequence[tuple[str, bool]] = ()  # each line, with whether it is new
+    reply: str | None = None
+    tags: Sequence[tuple[str, Tone]] = ()
+
+
+class Card(NamedTuple):
+    """One item, with its images and replies."""
+
+    label: str
+    truth: str = ""
+    shots: Sequence[Shot] = ()
+    exchanges: Sequence[Exchange] = ()
+    remark: str = ""
+    fields: Grid | None = None
+    group: str = ""  # that a reader can filter by
+
+
+class Cards(NamedTuple):
+    title: str
+    cards: Sequence[Card]
+    note: str = ""
+    anchor: str = ""
+    is_wide: bool = False
+
+
+class Fold(NamedTuple):
+    """Detail that only HTML has room for."""
+
+    title: str
+    blocks: Sequence[Block]
+    is_open: bool = False
+
+
+Block = Points | Grid | Bars | Curves | Cards | Fold
+
+
 class Page(NamedTuple):
     title: str
     subtitle: str
-    blocks: Sequence[Points | Board]
-    notes: Sequence[str]
-    method: str
+    blocks: Sequence[Block]
+    notes: Sequence[str] = ()
+    method: str = ""
     tables_only: bool = False  # for a paper: in LaTeX, all else is a comment
-
-
-def renderable(page: Page, width: int = WIDTH) -> RenderableType:
-    parts: list[RenderableType] = [plain(page.title, "bold")]
-    parts += [plain(page.subtitle, "dim")] if page.subtitle else []
-    for block in page.blocks:
-        if isinstance(block, Board):
-            parts += terminal.titled_grid(block, width)
-            continue
-        rows = [
-            (
-                Text(point.mark or "-", _STYLES.get(point.mark, "bold")),
-                plain(point.text).append(point.detail and f"\n{printable(point.detail)}", "dim"),
-            )
-            for point in block.points
-        ]
-        parts += ["", plain(block.title, "bold"), *([listing(rows)] if rows else [])]
-        if block.closing:
-            parts.append(Padding(plain(block.closing, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
-    return Group(*parts, *terminal.titled_notes(page.notes), "", Text(page.method, "dim"))
-
-
-def to_markdown(page: Page) -> str:
-    escape = escape_markdown
-    lines = [f"# {escape(page.title)}", *(["", escape(page.subtitle)] if page.subtitle else [])]
-    for block in page.blocks:
-        lines += ["", f"## {escape(block.title)}", ""]
-        if isinstance(block, Board):
-            lines += markdown_grid(block)
-            continue
-        lines += [f"- {escape(_in_line(point))}" for point in block.points]
-        lines += [""] * bool(block.points) + [escape(block.closing)] if block.closing else []
-    if page.notes:
-        lines += ["", "## Notes", "", *(f"- {escape(note)}" for note in page.notes)]
-    return "\n".join([*lines, "", page.method, ""])
-
-
-def to_latex(page: Page) -> str:
-    lines, remarks = ["% Needs \\usepackage{booktabs}"], [*page.notes, page.method]
-    for block in page.blocks:
-        if isinstance(block, Board):
-            lines += ["", *latex_grid(block)]
-        elif page.tables_only:
-            remarks += map(_in_line, block.points)
-        else:
-            lines += [
-                "",
-                rf"\paragraph{{{escape_latex(block.title)}}} {escape_latex(block.closing)}",
-            ]
-            lines += latex_list("itemize", list(map(_in_line, block.points)))
-    if page.tables_only:
-        lines += ["", *(f"% {escape_latex(remark)}" for remark in remarks)]
-    else:
-        lines += ["", r"\paragraph{Notes}", *latex_list("itemize", remarks)]
-    return "\n".join([*lines, ""])
-
-
-def to_html(page: Page) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("scotoma.render"), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    blocks = [(isinstance(block, Board), block) for block in page.blocks]
-    return printable(templates.get_template("page.html").render(page._asdict() | {"blocks": blocks}))
-
-
-def _in_line(point: Point) -> str:
-    opening = f"{point.mark.capitalize()}: " if point.mark in _STYLES else ""
-    detail = point.detail if point.detail.endswith(".") else point.detail and f"({point.detail})"
-    return f"{opening}{point.text} {detail}".strip()
+    alerts: Sequence[str] = ()  # what must be read before any result
+    lead: Sequence[str] = ()  # the result in a sentence or two
+    status: str = ""  # such as "incomplete"

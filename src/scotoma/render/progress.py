@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -15,6 +15,7 @@ from rich.text import Text
 
 from scotoma.core.text import duration, plural, printable
 from scotoma.inference.progress import Progress
+from scotoma.store.runs import OUT_OF_TIME, RunState
 
 _SECONDS_BETWEEN_LINES = 30
 
@@ -40,12 +41,23 @@ class Display:
         self._progress: Progress | None = None
         self._started = self._last_line = time.monotonic()
         self._stages: set[str] = set()
+        self.is_shown = not console.quiet
+        self.on_plan: Callable[[Progress], str | None] = lambda progress: None
 
     def update(self, progress: Progress) -> None:
         if progress.stored and "resumed" not in self._stages:
             self._stages.add("resumed")
             self.say(f"{plural(progress.stored, 'trial')} done already.")
         self._progress = progress
+        news = "plan" if progress.seconds_left is None else "pace"
+        if self.is_shown and progress.planned > progress.done and news not in self._stages:
+            self._stages.add(news)
+            if notice := self.on_plan(progress):
+                self.say(notice)
+        for question, text in progress.findings.items():
+            if question not in self._stages:
+                self._stages.add(question)
+                self.say(f"Found after {duration(time.monotonic() - self._started)}: {text}")
         if not self._in_lines or (progress.done == progress.planned and not progress.activity):
             return
         # Each new kind of news gets a line at once. Its figures alone do not make it new.
@@ -58,7 +70,8 @@ class Display:
             self._stages.add(stage)
             self.say(_status(progress))
 
-    def sum_up(self, spent_budget: int | None) -> None:
+    def sum_up(self, state: RunState) -> None:
+        spent_budget = state.spent_budget
         if self._progress and self._progress.checked:
             self.say(
                 f"Checked the server with {plural(self._progress.checked, 'request')}: it answers as before."
@@ -66,12 +79,14 @@ class Display:
         if self._progress and self._progress.asked:
             took = duration(time.monotonic() - self._started)
             self.say(f"Asked {plural(self._progress.asked, 'request')} in {took}.")
-        elif spent_budget is None:
+        elif spent_budget is None and not state.stopped:
             self.say("Nothing to ask: every reply was stored already. --fresh asks again.")
         if spent_budget is not None:
             self.say(
                 f"The budget of {spent_budget:,} is spent. A larger --max-requests, or none, carries on."
             )
+        if state.stopped == OUT_OF_TIME:
+            self.say("The time is up. The same command carries on.")
 
     def say(self, text: str) -> None:
         self._last_line = time.monotonic()

@@ -2,13 +2,17 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from scotoma.core.text import plural
+from scotoma.core.text import plural, printable
 from scotoma.metrics.base import Scale
+from scotoma.render.page import Entry, Point
 from scotoma.results.findings import Check
 from scotoma.results.metrics import MetricRow
+
+COLUMNS = ("", "Value", "95% CI", "Count", "No answer")
+_STATUSES = {"unparsed": "with no answer found", "truncated": "cut off", "error": "failed"}
 
 
 def money(amount: float) -> str:
@@ -21,14 +25,14 @@ def money(amount: float) -> str:
 
 def figure(row: MetricRow) -> str:
     if row.value is None:
-        return "not shown" if row.scale is Scale.LEVEL and row.n else "–"
+        return "none" if row.scale is Scale.LEVEL and row.n else "–"
     return number(row.value, row.scale) + "%" * (row.scale is Scale.RATE)
 
 
 def interval(row: MetricRow) -> str:
     if row.low is None or row.high is None or (row.scale is Scale.LEVEL and row.low == row.high):
         return ""
-    between = " to " if row.scale is Scale.GAP else "–"
+    between = " to " if row.scale in (Scale.GAP, Scale.VALUE) else "–"
     return number(row.low, row.scale) + between + number(row.high, row.scale)
 
 
@@ -48,16 +52,20 @@ def short_interval(row: MetricRow) -> str:
 def number(value: float, scale: Scale) -> str:
     if scale in (Scale.RATE, Scale.GAP):
         return f"{100 * value:z.1f}"
+    if scale is Scale.VALUE:
+        return f"{value:z,.2f}" if abs(value) < 1e9 else f"{value:.2e}"
     return f"{value:.0f}" if scale is Scale.LEVEL else f"{value:.3f}"
 
 
 def fraction(row: MetricRow) -> str:
-    return f"{row.n:,}" if row.k is None else f"{row.k:,}/{row.n:,}"
+    return f"{row.n:,}" if row.k is None else f"{row.k:,} of {row.n:,}"
 
 
 def unanswered(counts: Mapping[str, int]) -> str:
     return ", ".join(
-        f"{count:,} {status}" for status, count in counts.items() if count and status != "answered"
+        f"{count:,} {_STATUSES.get(status, status)}"
+        for status, count in counts.items()
+        if count and status != "answered"
     )
 
 
@@ -70,7 +78,10 @@ def evidence(check: Check) -> str:
         return "nothing to compare"
     decimals = int(check.effect.high - check.effect.low < 0.05)
     value, low, high = (f"{100 * each:z.{decimals}f}" for each in check.effect)
-    return f"gap {value} points ({low} to {high}), {plural(check.units, 'cluster')}, {p_value(check.p)}"
+    return (
+        f"gap {value} points (95% CI {low} to {high}), "
+        f"{plural(check.units, 'independent item')}, {p_value(check.p)}"
+    )
 
 
 def p_value(p: float) -> str:
@@ -79,3 +90,20 @@ def p_value(p: float) -> str:
 
 def skipped_probe(skip: Mapping[str, Any]) -> str:
     return f"The probe {skip['probe']} skips {plural(skip['items'], 'item')}: {skip['reason']}."
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def cells_of(entry: Entry, escape: Callable[[str], str], indent: str) -> tuple[str, ...]:
+    """Under `COLUMNS`."""
+    row = entry.row
+    figures = (figure(row), interval(row), fraction(row), unanswered(row.counts))
+    return indent * entry.is_detail + escape(entry.caption), *map(escape, figures)
+
+
+def in_line(point: Point) -> str:
+    opening = f"{point.mark.capitalize()}: " if point.mark.isalpha() else ""
+    detail = point.detail if point.detail.endswith(".") else point.detail and f"({point.detail})"
+    return f"{opening}{point.text} {detail}".strip()

@@ -1,7 +1,7 @@
 """The claims that a run's design calls for, each tested, and corrected for their number."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from scotoma.core.hashing import derive_seed
 from scotoma.core.trials import BASELINE
 from scotoma.metrics.base import (
     EQUIVALENCE_MARGIN,
-    NEVER_POOLED,
     SLIGHT_GAP,
     UNREAD_RATE,
     Contrast,
@@ -23,10 +22,9 @@ from scotoma.metrics.base import (
     side,
 )
 from scotoma.metrics.statuses import both_read
+from scotoma.metrics.unread import unread_by_condition
 from scotoma.probes.base import Probe
-from scotoma.probes.registry import classes_of
-from scotoma.probes.repeat import Repeat, at_runs_temperature
-from scotoma.probes.unread import unread_by_condition
+from scotoma.probes.registry import classes_of, unpooled_keys
 from scotoma.results.metrics import probe_keys
 from scotoma.results.tables import siblings_of
 from scotoma.stats import significance
@@ -35,6 +33,8 @@ from scotoma.stats.intervals import Estimate, Z, largest_step, paired_interval, 
 from scotoma.stats.sequential import anytime_p, anytime_z
 
 LEVEL = 0.05
+FOUND, RULED_OUT, OPEN = "found", "ruled out", "open"
+MIN_EFFECTS = (0.10, 0.15)  # the sizes that matter: of a probe's effect, and of a gap between groups of items
 _EXAMPLES = 3
 _FEWEST_UNREAD = 3  # clusters; a claim about unread replies that rests on fewer is not tested
 
@@ -62,13 +62,13 @@ def _claims(
     """The probe's own, and those about unread replies."""
     own = list(probe.contrasts(trials, siblings))
     tests_json = any(contrast.metric == "valid_rate" for contrast in own)
-    return [*own, *unread_by_condition(probe, trials, parents, tests_json)]
+    return [*own, *unread_by_condition(probe.conditions_of, trials, parents, tests_json)]
 
 
 def unpooled_levels(name: str, trials: pd.DataFrame) -> list[dict[str, Any]]:
     """The levels of the probes under the top one that must be measured apart."""
     base = name.rpartition("+")[0]
-    apart = [key for key in probe_keys(base) if key in NEVER_POOLED] if base else []
+    apart = [key for key in probe_keys(base) if key in unpooled_keys(base)] if base else []
     return list(trials[apart].drop_duplicates().sort_values(apart).to_dict("records")) if apart else [{}]
 
 
@@ -80,12 +80,12 @@ def caveats(tables: Mapping[str, pd.DataFrame], can_ask: bool) -> list[str]:
 
 
 def _siblings(name: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Repeats at a temperature of their own are no measure of the other probes' noise."""
-    siblings = siblings_of(name, tables)
-    is_control = Repeat.name in siblings and classes_of(name)[-1] is not Repeat
-    if is_control and len(floor := at_runs_temperature(siblings.pop(Repeat.name))):
-        siblings[Repeat.name] = floor
-    return siblings
+    own = name.rpartition("+")[2]
+    controls = {
+        other: trials if other == own else classes_of(other)[0].as_control(trials)
+        for other, trials in siblings_of(name, tables).items()
+    }
+    return {other: trials for other, trials in controls.items() if len(trials) or other == own}
 
 
 def _composed(
@@ -176,10 +176,17 @@ class Check:
     p_uncorrected: float = 1.0
     p: float = 1.0
     examples: tuple[Example, ...] = ()
+    harm: float = 0.0  # the least effect that its interval allows, weighted
+    is_ruled_out: bool = False  # its interval leaves no room for an effect of a size that matters
+    trials_used: tuple[str, ...] = ()  # one of each side, which tell the probes that it rests on
 
     @property
     def holds(self) -> bool:
         return self.p < LEVEL
+
+    @property
+    def status(self) -> str:
+        return FOUND if self.holds else RULED_OUT if self.is_ruled_out else OPEN
 
     def to_dict(self) -> dict[str, Any]:
         effect, low, high = self.effect or (None, None, None)
@@ -190,7 +197,7 @@ class Check:
             "question": self.question,
         }
         record |= {"effect": effect, "low": low, "high": high, "n": self.n, "units": self.units}
-        record |= {"p": self.p, "p_uncorrected": self.p_uncorrected}
+        record |= {"p": self.p, "p_uncorrected": self.p_uncorrected, "status": self.status}
         if self.holds:
             record |= {"text": self.text, "examples": [example.item for example in self.examples]}
         return record
@@ -204,15 +211,26 @@ class _Evidence(NamedTuple):
     trials: pd.DataFrame  # those of the claim's side that were compared, each with its set's `gap`
 
 
-def check_claims(tables: Mapping[str, pd.DataFrame], *, anytime: bool = False) -> list[Check]:
-    return check_together(family(tables), anytime)
+def check_claims(
+    tables: Mapping[str, pd.DataFrame], *, anytime: bool = False, min_effects: Sequence[float] | None = None
+) -> list[Check]:
+    return check_together(family(tables), anytime, min_effects or MIN_EFFECTS)
 
 
-def check_together(claims: Iterable[tuple[str, Contrast]], anytime: bool) -> list[Check]:
+def check_together(
+    claims: Iterable[tuple[str, Contrast]], anytime: bool, min_effects: Sequence[float] = MIN_EFFECTS
+) -> list[Check]:
     """With `anytime`, p-values and intervals hold however the run chose what to ask and when to stop."""
     checks, tested = [], []
     for place, (probe, contrast) in enumerate(claims):
         check = _check(probe, contrast, anytime)
+        bound = {Design.EQUIVALENT: -SLIGHT_GAP, Design.UNPAIRED: min_effects[1]}.get(
+            contrast.design, min_effects[0]
+        )
+        used = tuple(each.trial.iat[0] for each in (contrast.side, contrast.control) if len(each))
+        check = replace(
+            check, is_ruled_out=check.effect is not None and check.effect.high < bound, trials_used=used
+        )
         if _can_hold(contrast):
             tested.append(place)
         else:
@@ -260,10 +278,13 @@ def _check(probe: str, contrast: Contrast, anytime: bool) -> Check:
         return check
     units = evidence.trials.cluster.nunique()
     p = anytime_p(evidence.p, units) if anytime else evidence.p
+    if contrast.also and (other := _check(probe, contrast.also, anytime)).effect:
+        p = max(p, other.p_uncorrected)
     return replace(
         check,
-        text=contrast.claim(evidence.rate, evidence.control_rate),
+        text=contrast.claim(*contrast.rates or (evidence.rate, evidence.control_rate)),
         effect=evidence.effect,
+        harm=contrast.weight * (1 if contrast.design is Design.EQUIVALENT else evidence.effect.low),
         n=len(evidence.trials),
         units=units,
         p_uncorrected=p,

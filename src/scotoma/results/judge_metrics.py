@@ -14,7 +14,8 @@ from scotoma.stats.clusters import by_cluster
 from scotoma.stats.intervals import rate_interval
 from scotoma.stats.ppi import assisted_rate, product
 from scotoma.store.drawings import Drawing
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT, is_first
+from scotoma.tasks.image_generation.metrics import is_first
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT
 
 By = dict[str, Any]
 

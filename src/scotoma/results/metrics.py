@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from scotoma.core.hashing import derive_seed
 from scotoma.core.messages import Status
-from scotoma.metrics.base import NEVER_POOLED, UNREAD_RATE, Metric, Scale
-from scotoma.probes.registry import classes_of
+from scotoma.metrics.base import UNREAD_RATE, Metric, Scale
+from scotoma.probes.registry import classes_of, unpooled_keys
 from scotoma.results.tables import probe_fields
 from scotoma.stats.clusters import Clustered, Floats
 from scotoma.stats.intervals import (
@@ -22,6 +22,7 @@ from scotoma.stats.intervals import (
     paired_interval,
     pooled_interval,
     rate_interval,
+    value_interval,
 )
 from scotoma.stats.sequential import anytime_z
 
@@ -44,10 +45,11 @@ class MetricRow:
     units: int
     counts: Mapping[str, int]  # the eligible trials that gave no answer, by status
     scale: Scale = Scale.RATE
+    better: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         record = vars(self) | {"by": dict(self.by), "counts": dict(self.counts)}
-        del record["scale"]
+        del record["scale"], record["better"]
         return record
 
 
@@ -61,13 +63,15 @@ def metrics_of(name: str, trials: pd.DataFrame) -> list[Metric]:
     return own if any(metric.name == UNREAD_RATE.name for metric in own) else [*own, UNREAD_RATE]
 
 
-def groupings(keys: Sequence[str], fields: Sequence[str], fixed: int = 0) -> list[tuple[str, ...]]:
+def groupings(
+    keys: Sequence[str], fields: Sequence[str], unpooled: Collection[str], fixed: int = 0
+) -> list[tuple[str, ...]]:
     """Each leading subset of `keys`, never pooling what must not be; the short ones again with each field.
 
     `fixed` more keys have one level in all the rows.
     """
     leading = [
-        tuple(key for place, key in enumerate(keys) if place < length or key in NEVER_POOLED)
+        tuple(key for place, key in enumerate(keys) if place < length or key in unpooled)
         for length in range(len(keys) + 1)
     ]
     leading = list(dict.fromkeys(leading))
@@ -98,7 +102,9 @@ def metric_rows(
                 continue
             measure = Measure(name, metric, trials, applies, seed, anytime)
             own_keys = [key for key in keys if key not in metric.without]
-            for key_set in groupings(own_keys, list(by_item), len(metric.by)):
+            for key_set in groupings(
+                own_keys, [] if metric.is_overall else list(by_item), unpooled_keys(name), len(metric.by)
+            ):
                 usable = (
                     applies & groups.holds_whole(key_set, trials[metric.unit], by_item)
                     if metric.unit
@@ -182,10 +188,12 @@ class Measure:
         estimate = (
             self._estimate(values, clusters, anytime_z(units) if self._anytime else Z) if units else None
         )
-        k = round(values.sum()) if metric.is_count else None
+        k, n = round(values.sum()) if metric.is_count else None, len(scored)
+        if metric.counts_parts:
+            k, n = (round(total) for total in values.sum(axis=0))
         value, low, high = estimate or (None, None, None)
         return MetricRow(
-            self._probe, metric.name, by, value, low, high, k, len(scored), units, counts, metric.scale
+            self._probe, metric.name, by, value, low, high, k, n, units, counts, metric.scale, metric.better
         )
 
     def _estimate(self, values: Floats, clusters: Positions, z: float) -> Estimate | None:
@@ -193,11 +201,16 @@ class Measure:
         tallies = np.stack(
             [np.bincount(clusters, weights=column) for column in values.T], axis=1, dtype=float
         )
+        if metric.counts_parts:
+            own = tallies[tallies[:, 1] > 0]
+            return rate_interval(Clustered(own[:, 0], own[:, 1]), z) if len(own) else None
         if metric.combine:
             if np.isnan(metric.combine(tallies.sum(axis=0))):
                 return None
             return pooled_interval(tallies, metric.combine, self._seed, _BOUNDS.get(metric.scale, (0, 1)), z)
         data = Clustered(tallies[:, 0], np.bincount(clusters).astype(float))
+        if metric.scale is Scale.VALUE:
+            return value_interval(data, z)
         if metric.scale is Scale.GAP:
             is_whole = np.isin(values, (-1, 0, 1)).all()
             return paired_interval(data, 1 if is_whole else largest_step(data.sums / data.sizes), z)

@@ -8,10 +8,14 @@ import numpy as np
 import pandas as pd
 
 from scotoma.core.items import Item, Kind
-from scotoma.grading import answer_sets
+from scotoma.grading import answer_sets, read_choice
 from scotoma.probes.registry import classes_of, report_order
 from scotoma.stats.clusters import link
+from scotoma.store.trials import read_truth
+from scotoma.tasks.registry import TASKS
 
+TrialTable = pd.DataFrame  # with the columns that `metrics.base` lists
+Tables = dict[str, TrialTable]  # by probe
 _OF_PARENTS = ("status", "choice", "correct", "score", "place", "shares")
 
 
@@ -53,7 +57,7 @@ def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.
             "cluster": item_clusters(items),
             "category": [item.category for item in items],
             "pair": [item.pair for item in items],
-            "answer": [item.answer for item in items],
+            "answer": [item.boxes if item.kind is Kind.LOCATION else item.answer for item in items],
             "option_count": [len(item.options) for item in items],
             "item_position": range(len(items)),
             "is_caption": np.array([item.kind is Kind.CAPTION for item in items], dtype=bool),
@@ -70,14 +74,49 @@ def probe_tables(verdicts: pd.DataFrame, items: Sequence[Item]) -> dict[str, pd.
     inherited = [name for name in _OF_PARENTS if name in trials]
     parents = trials.set_index("trial")[inherited].add_prefix("parent_")
     trials = trials.join(parents, on="parent").sort_values(["item_position", "trial"], ignore_index=True)
+    by_id = {item.id: item for item in items}
+    if "truth" in trials and trials.truth.notna().any():
+        trials = _with_moved_answers(trials, by_id)
     groups = dict(iter(trials.groupby("probe")))
     tables = {name: _with_conditions(groups[name], name) for name in sorted(groups, key=report_order)}
     for name, table in tables.items():
         for field in probe_fields(name):
             table[field] = table["item"].map({item.id: item.text_of(field) for item in items})
+        for task in TASKS:
+            in_depth = classes_of(name)[-1].has_diagnostics and "+" not in name
+            for column, values in task.columns(table, by_id, in_depth=in_depth).items():
+                table[column] = values
         for column, values in classes_of(name)[-1].columns_of(table, siblings_of(name, tables)).items():
             table[column] = values
     return tables
+
+
+def _with_moved_answers(trials: pd.DataFrame, items: Mapping[str, Item]) -> pd.DataFrame:
+    """Each trial's own ground truth, with its parent's answer moved the same way.
+
+    A model that says "left", and "right" of the mirrored image, has not changed its mind.
+    """
+    answers, before = trials.answer.to_numpy(copy=True), trials.parent_choice.to_numpy(copy=True)
+    rows = {trial: row for row, trial in enumerate(trials.trial)}
+    for row in np.flatnonzero(trials.truth.notna()):
+        if (truth := read_truth(trials.truth.iat[row])) and not truth.boxes:
+            answers[row] = truth.answer
+    for row in np.flatnonzero(trials.truth.notna() & trials.parent.isin(rows)):
+        old, new, item = answers[rows[trials.parent.iat[row]]], answers[row], items[trials["item"].iat[row]]
+        if old != new and isinstance(old, str) and isinstance(new, str):
+            old, new = (each if item.options else read_choice(each, ()) or each for each in (old, new))
+            was_right, is_right = trials.parent_correct.iat[row] == 1, trials.correct.iat[row] == 1
+            moved = (
+                (trials.choice.iat[row] if is_right else new)
+                if was_right
+                else old
+                if before[row] == new
+                else before[row]
+            )
+            before[row] = moved
+    return trials.assign(
+        answer=pd.Series(answers, dtype=object), parent_choice=pd.Series(before, dtype=object)
+    )
 
 
 def siblings_of(name: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -52,6 +52,14 @@ def mean_interval(data: Clustered, seed: int, z: float = Z) -> Estimate:
     return pooled_interval(np.stack(data, axis=1), ratio, seed, z=z)
 
 
+def value_interval(data: Clustered, z: float = Z) -> Estimate:
+    """Student's interval over clusters, for the mean of numbers with no bounds."""
+    units = len(data.sizes)
+    spread = math.sqrt(((data.sums - data.mean * data.sizes) ** 2).sum() * units / max(1, units - 1))
+    half = float(special.stdtrit(max(1, units - 1), special.ndtr(z))) * spread / data.sizes.sum()
+    return Estimate(data.mean, data.mean - half, data.mean + half)
+
+
 def ratio(totals: Floats) -> Floats:
     return np.asarray(totals[..., 0] / np.where(totals[..., 1] > 0, totals[..., 1], np.nan))
 

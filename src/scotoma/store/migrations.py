@@ -97,6 +97,20 @@ MIGRATIONS: tuple[str, ...] = (
         SELECT reply, min(created) AS created FROM trials JOIN runs ON runs.id = trials.run GROUP BY reply
     ) AS asked WHERE asked.reply = replies.id;
     """,
+    """
+    ALTER TABLE replies ADD COLUMN seconds REAL;   -- from asking to the whole reply
+    ALTER TABLE trials ADD COLUMN truth TEXT;      -- JSON: its ground truth, where that is not the item's
+    ALTER TABLE trials ADD COLUMN aside INTEGER;   -- 1 while a correction has made it pointless
+    ALTER TABLE verdicts ADD COLUMN facts TEXT;    -- JSON: the verdict's details
+    CREATE TABLE corrections (                     -- they lie over the stored items, and the latest counts
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        item TEXT NOT NULL,
+        body TEXT NOT NULL,                        -- JSON: an answer, an exclusion, or a trial and its choice
+        created TEXT NOT NULL,
+        PRIMARY KEY (run, number)
+    );
+    """,
 )
 
 

@@ -11,7 +11,7 @@ from scotoma.store.runs import now
 from scotoma.store.trust import vetted
 from scotoma.store.workspace import Workspace
 from scotoma.transforms.corruptions.recipe import Corrupted
-from scotoma.transforms.text_overlay import Written
+from scotoma.transforms.recipes import read_recipe
 
 REPLY_COLUMNS = "text, status, input_tokens, output_tokens, picture, probabilities, details, notes"
 
@@ -48,7 +48,7 @@ class ReplyCache:
 
     def keep_requests(self, requests: Iterable[Request]) -> None:
         """Before they are asked, and all at once: each reply's own commit then has less to write."""
-        rows = ((request.key, request.body) for request in requests)
+        rows = [(request.key, request.body) for request in requests]
         with self._workspace.transaction():
             self._connection.executemany("INSERT OR IGNORE INTO requests VALUES (?,?)", rows)
 
@@ -61,9 +61,9 @@ class ReplyCache:
         usage = (reply.input_tokens, reply.output_tokens)
         if reply.picture:
             self._workspace.keep_picture(reply.picture)
-        rest = (*usage, *nested, reply.picture and reply.picture.digest, now())
+        rest = (*usage, *nested, reply.picture and reply.picture.digest, now(), reply.seconds)
         cursor = self._connection.execute(
-            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)",
+            "INSERT INTO replies VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?)",
             (self._model_key, request.key, storable(reply.text), reply.status.value, *rest),
         )
         return StoredReply(cursor.lastrowid, reply)
@@ -94,6 +94,5 @@ def read_request(workspace: Workspace, body: str) -> Request:
 def _picture(workspace: Workspace, record: Mapping[str, Any]) -> Picture:
     if "recipe" not in record:
         return workspace.picture(record["picture"])
-    if "written" in record["recipe"]:
-        return Written.from_dict(record["recipe"], partial(_picture, workspace)).picture()
-    return vetted(workspace, Corrupted.from_dict(record["recipe"], workspace.picture)).picture()
+    recipe = read_recipe(record["recipe"], partial(_picture, workspace))
+    return (vetted(workspace, recipe) if isinstance(recipe, Corrupted) else recipe).picture()

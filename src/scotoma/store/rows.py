@@ -15,6 +15,7 @@ from scotoma.core.hashing import content_key
 from scotoma.store.runs import RunRecord, get_run, newest_reply
 from scotoma.store.trust import FROM_BUNDLE
 from scotoma.store.workspace import Workspace
+from scotoma.transforms.recipes import source_digest
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]  # by table
@@ -99,17 +100,9 @@ def picture_digests(rows: Mapping[str, Iterable[Row]]) -> Iterator[str]:
     for row in rows["requests"]:
         for part in (part for turn in json.loads(row["body"])["turns"] for part in turn["parts"]):
             if not isinstance(part, str):
-                yield _source(part)
+                yield source_digest(part)
 
 
 def named_pictures(item: Row) -> Iterable[list[str]]:
     """The digest and name of each picture in an item's stored body."""
     return [*item["pictures"], *item.get("image_variants", {}).values()]
-
-
-def _source(part: Row) -> str:
-    """The stored picture that a request's part shows, under any corruption and writing."""
-    if "recipe" not in part:
-        return str(part["picture"])
-    recipe = part["recipe"]
-    return _source(recipe["on"]) if "written" in recipe else str(recipe["source"])

@@ -19,11 +19,14 @@ from scotoma.core.trials import BASELINE
 from scotoma.store.workspace import Workspace
 
 _COLUMNS = "id, name, token, model, definition, state, reply_floor, created, updated"
+RUNNING, INTERRUPTED, OUT_OF_TIME = "running", "interrupted", "out of time"
 _SET_ASIDE = "\n"  # ends the name of a run that --fresh is replacing; no user's name can hold it
 
 
 @dataclass
 class RunState:
+    """Stored as JSON under its fields' names, so none may be renamed."""
+
     source: str = ""
     probes: list[str] = field(default_factory=list)  # as specs, in the order first asked for
     planned_items: int = 0
@@ -52,6 +55,18 @@ class RunState:
         default_factory=dict
     )  # the replies that were asked again, and their tokens
     server_unchecked: str | None = None  # why the last command could not tell if its server is the same
+    conventions: dict[str, str] = field(default_factory=dict)  # what tasks have settled for the whole run
+    model_options: dict[str, Any] | None = (
+        None  # as given, less secrets, so that the model can be opened again
+    )
+    min_effects: list[float] | None = None  # the sizes that matter: of a probe's effect, and of a category's
+    # Why its last command ended early. It is RUNNING from the start, which a killed process leaves behind.
+    stopped: str | None = None
+    command: str | None = None  # the last one, which carries it on
+    progress: dict[str, float] | None = (
+        None  # of the last command: trials done and planned, and when it should end
+    )
+    note: str | None = None  # the user's
 
 
 @dataclass
@@ -76,6 +91,12 @@ class RunRecord:
         """Drawing mixes with no other probe. An imported run tells only by its probes."""
         probes = (spec.partition(":")[0] for spec in self.state.probes)
         return bool(self.definition.get("draws")) or "draw" in probes
+
+    @property
+    def needs_anytime_tests(self) -> bool:
+        """Whether its results may have decided when it ended, so that fixed-sample tests would not hold."""
+        is_cut_short = self.state.stopped in (RUNNING, INTERRUPTED) and bool(self.state.unfinished)
+        return bool(self.state.adaptive) or is_cut_short
 
     def is_complete(self, counts: Mapping[str, int]) -> bool:
         return not self.state.unfinished and not counts["error"]

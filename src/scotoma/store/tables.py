@@ -42,6 +42,12 @@ def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]
     return counts
 
 
+def root_usage(workspace: Workspace, run: RunRecord) -> list[tuple[float | None, int | None, int | None]]:
+    """The seconds, input tokens and output tokens of each item's first reply."""
+    query = f"SELECT seconds, input_tokens, output_tokens FROM {_REPLIED} WHERE t.run = ? AND parent IS NULL"
+    return workspace.connection.execute(query, (run.id,)).fetchall()
+
+
 def reply_dates(workspace: Workspace, run: RunRecord) -> tuple[str, str] | None:
     """When its first and last replies were obtained, or imported."""
     query = (
@@ -75,12 +81,12 @@ def caption_replies(workspace: Workspace, run: RunRecord) -> Iterator[tuple[str,
 
 
 def verdict_table(workspace: Workspace, run: RunRecord) -> pd.DataFrame:
-    """A row per trial, without prompts and replies. `condition` and `shares` (the probabilities) are JSON."""
+    """A row per trial, without prompts and replies. `condition`, `facts`, `truth` and `shares` are JSON."""
     import pandas as pd
 
     cursor = workspace.connection.execute(
         "SELECT t.id AS trial, parent, t.item, probe, condition, option_order, error,"
-        " status, grader, choice, score, correct, authority,"
+        " status, grader, choice, score, correct, authority, facts, truth,"
         f" (SELECT probabilities FROM replies WHERE id = t.reply) AS shares FROM {GRADED} WHERE t.run = ?",
         (run.id,),
     )

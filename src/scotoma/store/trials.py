@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.messages import Reply, Status
-from scotoma.core.trials import Authority, Trial, Verdict
+from scotoma.core.trials import Authority, GroundTruth, Trial, Verdict
 from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -16,7 +16,7 @@ from scotoma.store.workspace import Workspace
 # Each trial with the verdict that counts.
 GRADED = """
     trials t JOIN verdicts v ON (v.run, v.item, v.trial) = (t.run, t.item, t.id)
-    AND v.authority = (
+    AND t.aside IS NULL AND v.authority = (
         SELECT max(authority) FROM verdicts o WHERE (o.run, o.item, o.trial) = (t.run, t.item, t.id)
     )
 """
@@ -25,9 +25,10 @@ GRADED = """
 def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int | None) -> None:
     # A trial that is saved again with the reply that was first asked for it still counts as fresh.
     workspace.connection.execute(
-        "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO UPDATE SET"
+        "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?,?,NULL) ON CONFLICT DO UPDATE SET"
         " cached = excluded.cached AND (cached OR reply IS NOT excluded.reply),"
-        " request = excluded.request, reply = excluded.reply, error = excluded.error",
+        " request = excluded.request, reply = excluded.reply, error = excluded.error,"
+        " truth = excluded.truth, aside = NULL",
         (
             run.id,
             trial.item.id,
@@ -40,6 +41,7 @@ def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int
             reply_id,
             trial.cached,
             storable(trial.reply.error) if trial.reply else None,
+            trial.truth and json.dumps(trial.truth.to_dict()),
         ),
     )
     save_verdict(workspace, run, trial.item.id, trial.id, trial.verdict)
@@ -48,8 +50,8 @@ def save_trial(workspace: Workspace, run: RunRecord, trial: Trial, reply_id: int
 def save_verdict(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str, verdict: Verdict) -> None:
     reading = (verdict.grader, verdict.status.value, storable(verdict.choice), verdict.score, verdict.correct)
     workspace.connection.execute(
-        "INSERT OR REPLACE INTO verdicts VALUES (?,?,?,?,?,?,?,?,?)",
-        (run.id, item_id, trial_id, int(verdict.authority), *reading),
+        "INSERT OR REPLACE INTO verdicts VALUES (?,?,?,?,?,?,?,?,?,?)",
+        (run.id, item_id, trial_id, int(verdict.authority), *reading, _json(verdict.details)),
     )
 
 
@@ -114,38 +116,56 @@ class Graded(NamedTuple):
     reply: Reply
     by_rule: Verdict
     by_judge: Verdict | None
+    truth: GroundTruth | None
 
 
 def graded_replies(workspace: Workspace, run: RunRecord, *, only_misses: bool = False) -> Iterator[Graded]:
     """`only_misses` leaves out what the rules read as right, or as a clear choice."""
-    verdict = "{0}.grader, {0}.status, {0}.choice, {0}.score, {0}.correct, {0}.authority"
+    verdict = "{0}.grader, {0}.status, {0}.choice, {0}.score, {0}.correct, {0}.authority, {0}.facts"
     own = "({0}.run, {0}.item, {0}.trial, {0}.authority) = (t.run, t.item, t.id, {1:d})"
     query = (
-        f"SELECT t.item, t.id, option_order, r.text, r.status, {verdict.format('v')}, {verdict.format('j')}"
+        f"SELECT t.item, t.id, option_order, truth, r.text, r.status, {verdict.format('v')}, "
+        f"{verdict.format('j')}"
         f" FROM trials t JOIN verdicts v ON {own.format('v', Authority.RULE)}"
         f" LEFT JOIN verdicts j ON {own.format('j', Authority.JUDGE)}"
         " JOIN replies r ON r.id = t.reply WHERE t.run = ?"
     )
     if only_misses:
         query += " AND (v.status = 'unparsed' OR (v.correct = 0 AND v.grader != 'choice'))"
-    for item, trial, letters, text, status, *verdicts in workspace.connection.execute(query, (run.id,)):
-        by_judge = read_verdict(*verdicts[6:]) if verdicts[6] else None
+    for item, trial, letters, truth, text, status, *verdicts in workspace.connection.execute(
+        query, (run.id,)
+    ):
+        by_judge = read_verdict(*verdicts[7:]) if verdicts[7] else None
         order = tuple(map(LETTERS.index, letters))
-        yield Graded(item, trial, order, Reply(text, Status(status)), read_verdict(*verdicts[:6]), by_judge)
+        reply = Reply(text, Status(status))
+        yield Graded(item, trial, order, reply, read_verdict(*verdicts[:7]), by_judge, read_truth(truth))
 
 
 def read_verdict(
-    grader: str, status: str, choice: str | None, score: float | None, right: int | None, by: int
+    grader: str,
+    status: str,
+    choice: str | None,
+    score: float | None,
+    right: int | None,
+    by: int,
+    facts: str | None = None,
 ) -> Verdict:
-    return Verdict(
-        grader, Status(status), choice, score, None if right is None else bool(right), Authority(by)
-    )
+    correct, details = None if right is None else bool(right), json.loads(facts) if facts else None
+    return Verdict(grader, Status(status), choice, score, correct, Authority(by), details)
+
+
+def read_truth(text: object) -> GroundTruth | None:
+    return GroundTruth.from_dict(json.loads(text)) if isinstance(text, str) else None
+
+
+def _json(value: object) -> str | None:
+    return json.dumps(value) if value else None
 
 
 def settled_verdicts(workspace: Workspace, run: RunRecord, item_id: str) -> dict[str, Verdict]:
     """By trial id, the verdicts of an item's trials that need no asking again."""
     rows = workspace.connection.execute(
-        f"SELECT t.id, grader, status, choice, score, correct, authority FROM {GRADED}"
+        f"SELECT t.id, grader, status, choice, score, correct, authority, facts FROM {GRADED}"
         " WHERE t.run = ? AND t.item = ? AND status != 'error'",
         (run.id, item_id),
     )
@@ -155,3 +175,23 @@ def settled_verdicts(workspace: Workspace, run: RunRecord, item_id: str) -> dict
 def reply_text(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str) -> str:
     query = "SELECT text FROM trials t JOIN replies r ON r.id = t.reply WHERE (run, item, t.id) = (?,?,?)"
     return str(workspace.connection.execute(query, (run.id, item_id, trial_id)).fetchone()[0])
+
+
+def reply_probabilities(
+    workspace: Workspace, run: RunRecord, item_id: str, trial_id: str
+) -> dict[str, float] | None:
+    query = (
+        "SELECT probabilities FROM trials t JOIN replies r ON r.id = t.reply WHERE (run, "
+        "item, t.id) = (?,?,?)"
+    )
+    row = workspace.connection.execute(query, (run.id, item_id, trial_id)).fetchone()
+    return dict(json.loads(row[0])) if row and row[0] else None
+
+
+def first_details(workspace: Workspace, run: RunRecord) -> list[tuple[str, dict[str, Any]]]:
+    """Each item whose first reply has details, with those, in an order that the data's own does not shape."""
+    query = (
+        f"SELECT t.item, facts FROM {GRADED} WHERE t.run = ? AND parent IS NULL AND facts "
+        "IS NOT NULL ORDER BY t.id"
+    )
+    return [(item, json.loads(facts)) for item, facts in workspace.connection.execute(query, (run.id,))]

@@ -124,6 +124,16 @@ def workspace_folder(folder: str | os.PathLike[str] | None) -> Path:
     return Path(folder or DEFAULT_FOLDER).expanduser().absolute()
 
 
+def workspace_flags(folder: Path) -> list[str]:
+    """What a command that is typed in the working directory needs, to use this workspace."""
+    if folder == workspace_folder(None):
+        return []
+    return [
+        "--workspace",
+        str(folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder),
+    ]
+
+
 def workspace_exists(folder: Path) -> bool:
     with _explained(folder):
         return (folder / database.FILE).is_file()

@@ -3,11 +3,28 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from scotoma.core.items import LETTERS, PICTURE_MARKER, Item
+from PIL import Image
+
+from scotoma.core.items import LETTERS, PICTURE_MARKER, Answer, Item, Kind
 from scotoma.core.pictures import Picture
+from scotoma.core.trials import GroundTruth
+from scotoma.grading.ground_truth import as_answer
 from scotoma.tasks.question_answering.cues import NO_ANSWER
+from scotoma.transforms.base import Transform
+
+if TYPE_CHECKING:
+    from scotoma.tasks.prompt import Prompt
+
+
+class _Same:
+    """No new value is given. None would mean that the item has no ground truth."""
+
+
+_SAME = _Same()
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,9 @@ class Presentation:
     sample: int = 0
     temperature: float | None = None  # in place of the run's
     earlier: Earlier | None = None  # the model's own answer, for a cue that pushes back on it
+    instruction: str | None = None  # in place of the prompt's sentence on how to answer; "" for none
+    prompt: Prompt | None = None  # in place of the run's
+    truth: GroundTruth | None = None  # where a change has moved it; `item` then has it too
 
     @classmethod
     def of(cls, item: Item) -> Presentation:
@@ -53,6 +73,44 @@ class Presentation:
             texts = [PICTURE_MARKER.sub(lambda m: f"<image {m[1] or next(numbers)}>", text) for text in texts]
         order = tuple(range(len(item.options)))
         return cls(item, texts[0], tuple(texts[1:]), order, item.pictures, show_notation=not item.pictures)
+
+    def edit(
+        self, images: Sequence[Image.Image] | None = None, answer: Answer | _Same = _SAME
+    ) -> Presentation:
+        """A copy with other images, or another ground truth, or both. They are stored with its trial.
+
+        With options, `answer` is a letter in the item's own order, or an option's text.
+        """
+        changed = self
+        if images is not None:
+            own = [images] if isinstance(images, Image.Image | Picture) else images
+            pictures = tuple(each if isinstance(each, Picture) else Picture.from_image(each) for each in own)
+            changed = replace(changed, pictures=pictures)
+        if not isinstance(answer, _Same) and (answer := as_answer(self.item, answer)) != self.item.answer:
+            changed = changed.with_truth(replace(self.ground_truth, answer=answer))
+        return changed
+
+    def transformed(self, *transforms: Transform) -> Presentation:
+        """A copy whose images are changed by each in turn. Its boxes move with the first image."""
+        pictures, truth = self.pictures, self.ground_truth
+        for transform in transforms:
+            if self.item.kind is Kind.LOCATION:
+                size = truth.size or pictures[0].size()
+                frame = transform.frame(size)
+                boxes = tuple(map(frame.map, truth.boxes))
+                truth = replace(
+                    truth, boxes=boxes, size=transform.size_of(size), frame=truth.frame.then(frame)
+                )
+            pictures = tuple(map(transform.of, pictures))
+        changed = replace(self, pictures=pictures)
+        return changed.with_truth(truth) if truth.size else changed
+
+    @property
+    def ground_truth(self) -> GroundTruth:
+        return self.truth or GroundTruth(self.item.answer, self.item.boxes)
+
+    def with_truth(self, truth: GroundTruth) -> Presentation:
+        return replace(self, item=truth.on(self.item), truth=truth)
 
     def letters_shown(self, choice: str) -> list[str]:
         """The letters that a choice such as "B" or "A,C" has in this order."""

@@ -12,6 +12,7 @@ from typing import Any
 from PIL import Image, ImageDraw, ImageFont
 
 from scotoma.core.hashing import content_key
+from scotoma.core.messages import part_record
 from scotoma.core.pictures import Picture
 
 # A model may shrink a picture to a few hundred pixels, so the letters are sized by its longer side.
@@ -33,9 +34,7 @@ class Written:
         return cls(read(record["on"]), record["written"])
 
     def to_dict(self) -> dict[str, Any]:
-        under = self.source.recipe
-        on = {"picture": self.source.digest} | ({"recipe": under.to_dict()} if under else {})
-        return {"written": self.text, "on": on}
+        return {"written": self.text, "on": part_record(self.source)}
 
     def picture(self) -> Picture:
         return Picture(content_key(self.to_dict()), self, f"{self.source.label}, with a cue")

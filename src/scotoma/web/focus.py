@@ -7,7 +7,8 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.grading.captions.tuples import TASKS
-from scotoma.metrics.base import NEVER_POOLED, Metric
+from scotoma.metrics.base import Metric
+from scotoma.probes.registry import unpooled_keys
 from scotoma.results.metrics import Positions
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.trials import Level, ProbeTrials
@@ -65,7 +66,12 @@ class Focus:
 
     def to_dict(self, snapshot: Snapshot) -> dict[str, Any]:
         keys = [
-            {"key": key, "level": self.by.get(key), "levels": levels, "pools": key not in NEVER_POOLED}
+            {
+                "key": key,
+                "level": self.by.get(key),
+                "levels": levels,
+                "pools": key not in unpooled_keys(self.trials.name),
+            }
             for key, levels in self.choices.items()
             if len(levels) > 1 or key in self.by
         ]
@@ -98,7 +104,7 @@ def read_focus(snapshot: Snapshot, query: Query) -> Focus:
             by[key] = named[wanted]
         elif wanted and wanted not in map(str, trials.levels(key, {})):
             raise InputError(f'{name} has no {key} "{wanted}" in this run; it has {", ".join(named)}')
-        elif key in NEVER_POOLED:
+        elif key in unpooled_keys(trials.name):
             leading = (line.by[key] for line in trials.lines if line.by.get(key) in levels)
             by[key] = next(leading, levels[0])
     return Focus(trials, by, choices)

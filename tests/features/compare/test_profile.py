@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import scotoma
-from scotoma.features.compare.profile import Thresholds
+from scotoma.results.failure_modes import Thresholds
 from tests.support.entrants import entrant, questions
 
 CATEGORIES = ("all", "seen", "drawn", "one", "none")

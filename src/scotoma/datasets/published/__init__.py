@@ -7,6 +7,7 @@ from scotoma.datasets.formats import Wanted
 from scotoma.datasets.published import (
     chats,
     coco,
+    grounding,
     inspect_ai,
     karpathy,
     lmms_eval,
@@ -20,7 +21,10 @@ from scotoma.datasets.table import Table
 
 # Each gives the table in native columns, or None if it is not of its layout.
 _TRANSLATORS = (
+    grounding.coco_instances,
     coco.translate,
+    grounding.refcoco,
+    grounding.label_studio,
     karpathy.translate,
     seam.translate,
     mub.translate,

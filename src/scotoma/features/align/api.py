@@ -27,7 +27,7 @@ from scotoma.features.align.study import measure
 from scotoma.features.runs.api import Location
 from scotoma.models import BACK_ENDS, ModelSource, open_model
 from scotoma.models.local.adapter import LocalModel
-from scotoma.render.terminal_text import as_text
+from scotoma.render.layout import as_text
 
 _SECONDS_BETWEEN_LINES = 30
 

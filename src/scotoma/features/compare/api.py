@@ -6,12 +6,12 @@ from scotoma.core.errors import InputError
 from scotoma.features.compare import result
 from scotoma.features.compare.formats import Comparison
 from scotoma.features.compare.loader import read_entrant
-from scotoma.features.compare.profile import Thresholds
 from scotoma.features.compare.requirements import Requirement
 from scotoma.features.compare.selectors import Selector
 from scotoma.features.compare.verdicts import TOLERANCE, Rules
 from scotoma.features.runs.api import Location
 from scotoma.features.runs.sources import Source, open_runs
+from scotoma.results.failure_modes import Thresholds
 
 
 def compare(

@@ -14,8 +14,7 @@ from scotoma.core.items import Item
 from scotoma.core.pixels import pixel_digest
 from scotoma.core.trials import Condition
 from scotoma.features.compare.runs import ComparedRun, Tables
-from scotoma.metrics.base import NEVER_POOLED
-from scotoma.probes.registry import classes_of, report_order
+from scotoma.probes.registry import classes_of, report_order, unpooled_keys
 from scotoma.results.metrics import probe_keys
 from scotoma.results.tables import item_clusters, mark_even_trials
 from scotoma.stats.clusters import link
@@ -156,7 +155,7 @@ def _on_shared_levels(
     lacking: dict[str, list[Condition]] = {run: [] for run in having}
     keys, swept = probe_keys(probe), [key for each in classes_of(probe) if each.races for key in each.keys]
     for place, key in enumerate(keys):
-        within = [each for each in keys[:place] if each in (*NEVER_POOLED, *swept)]
+        within = [each for each in keys[:place] if each in (*unpooled_keys(probe), *swept)]
         found = {run: _levels(trials, [*within, key]) for run, trials in kept.items()}
         distinct = {run: dict.fromkeys(levels) for run, levels in found.items()}
         for run, own in distinct.items():
@@ -178,7 +177,7 @@ def _on_shared_trials(
     """A sweep may reach other cells for each item, so there each trial needs its twin in every run."""
     is_swept = any(each.races for each in classes_of(probe))
     own_keys = classes_of(probe)[-1].keys if classes_of(probe)[-1].races else ()
-    apart = [key for key in probe_keys(probe) if key in NEVER_POOLED and is_swept]
+    apart = [key for key in probe_keys(probe) if key in unpooled_keys(probe) and is_swept]
     parts = [
         trials[["item_position", *own_keys, *apart]]
         .loc[:, lambda table: ~table.columns.duplicated()]

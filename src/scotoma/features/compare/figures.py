@@ -17,10 +17,11 @@ from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.papers import role
 from scotoma.features.compare.plotting import BLUE, GREY, saved, styled
 from scotoma.features.compare.presets import AMVICC
-from scotoma.features.compare.profile import METRICS, Profile
+from scotoma.features.compare.profile import Profile
 from scotoma.features.compare.result import Compared
 from scotoma.features.compare.tables import Column, Names, ranked, sections
 from scotoma.metrics.base import Scale
+from scotoma.results.failure_modes import METRICS
 from scotoma.results.metrics import MetricRow
 
 _WIDTH = 6.8  # inches: both columns of a page

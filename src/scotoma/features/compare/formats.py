@@ -2,20 +2,17 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-
-from rich.console import Console, ConsoleOptions, RenderResult
 
 from scotoma.core.files import write_file
 from scotoma.core.safe_csv import to_csv
 from scotoma.features.compare import words
 from scotoma.features.compare.page import page
 from scotoma.features.compare.result import Compared
-from scotoma.features.report.formats import Document
-from scotoma.render import page as pages
-from scotoma.render.terminal_text import as_text
+from scotoma.render.document import Document
+from scotoma.render.page import Page
 from scotoma.render.wording import levels
 from scotoma.results.metrics import UNANSWERED
 
@@ -71,20 +68,8 @@ def to_sheet(compared: Compared) -> str:
     return to_csv(header, ([each.get(column) for column in header] for each in flat))
 
 
-FORMATS: dict[str, Callable[[Compared], str]] = {
-    "table": lambda compared: as_text(pages.renderable(page(compared, in_terminal=True))),
-    "json": lambda compared: json.dumps(to_dict(compared), indent=2, allow_nan=False) + "\n",
-    "csv": to_sheet,
-    "markdown": lambda compared: pages.to_markdown(page(compared)),
-    "latex": lambda compared: pages.to_latex(page(compared)),
-    "html": lambda compared: pages.to_html(page(compared)),
-}
-
-
 class Comparison(Document[Compared]):
     """Runs side by side. It prints as a table, and shows as a page in a notebook."""
-
-    _formats = FORMATS
 
     @property
     def verdict(self) -> str | None:
@@ -114,5 +99,8 @@ class Comparison(Document[Compared]):
             write_file(path, content)
         return list(files)
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield pages.renderable(page(self._result, in_terminal=True), options.max_width)
+    def _page(self, *, in_terminal: bool = False) -> Page:
+        return page(self._result, in_terminal=in_terminal)
+
+    def _own_formats(self) -> Mapping[str, Callable[[], str]]:
+        return {"csv": lambda: to_sheet(self._result)}

@@ -15,7 +15,7 @@ from scotoma.features.compare.runs import DRAWING, ComparedRun
 from scotoma.features.compare.selectors import (
     CHANNEL,
     Selector,
-    is_blind,
+    is_gated,
     main_figures,
     must_select,
     root_scores,
@@ -103,7 +103,7 @@ def _gated(
     figures += [each for each in beside if (row := new.row(each)) and row.k]
     if not selectors:
         for probe, gauge in old.gauges.items():
-            if probe in _ROOTS or (probe in new.gauges and not is_blind(probe)):
+            if probe in _ROOTS or (probe in new.gauges and is_gated(probe)):
                 figures += _usual(gauge)
     parts = (
         part for key in by for each in figures for part in split(each, key, before) or split(each, key, after)

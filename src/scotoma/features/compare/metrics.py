@@ -18,19 +18,6 @@ from scotoma.probes.registry import classes_of
 from scotoma.results.metrics import Measure, MetricRow, metrics_of, probe_keys
 
 HIGHER, LOWER = 1, -1
-_LOWER_IS_BETTER = (
-    *("misleading_rate", "follow_rate", "flip_rate", "drop", "caption_drop"),
-    *("tuple_error_rate", "miss_rate", "shift", "loss_rate", "sensitivity"),
-)
-_HIGHER_IS_BETTER = (
-    *("accuracy", "pair_accuracy", "field_accuracy", "valid_rate", "consistency", "agreement", "score"),
-    *("bleu", "meteor", "rouge", "cider", "tuple_f1"),
-)
-# These leave out the replies that were not read, so a model could improve them by not answering.
-_OF_READ_REPLIES = (
-    *("misleading_rate", "correction_rate", "follow_rate", "flip_rate", "field_flip_rate"),
-    *("agreement", "consistency"),
-)
 UNREAD = "unread_rate"
 _GRADES = ("low", "easy", "medium", "high", "hard")
 
@@ -47,6 +34,7 @@ class Figure:
     scale: Scale = field(default=Scale.RATE, compare=False)
     better: int | None = field(default=None, compare=False)  # HIGHER or LOWER, if either is
     is_control: bool = field(default=False, compare=False)
+    is_of_read_replies: bool = field(default=False, compare=False)
 
     @property
     def by(self) -> dict[str, str | int]:
@@ -57,20 +45,12 @@ class Figure:
         """As `--metric` takes it."""
         return ":".join([f"{self.probe}.{self.metric}", *(f"{key}={level}" for key, level in self.levels)])
 
-    @property
-    def is_of_read_replies(self) -> bool:
-        return self.metric.startswith(_OF_READ_REPLIES)
-
     def to_dict(self) -> dict[str, Any]:
         return {"probe": self.probe, "metric": self.metric, "by": self.by}
 
 
 def better_side(metric: Metric) -> int | None:
-    if metric.better:
-        return HIGHER if metric.better == "higher" else LOWER
-    if metric.name.startswith(_LOWER_IS_BETTER):
-        return LOWER
-    return HIGHER if metric.name.startswith(_HIGHER_IS_BETTER) else None
+    return {"higher": HIGHER, "lower": LOWER, None: None}[metric.better]
 
 
 def in_order(levels: Sequence[str | int]) -> list[str | int]:

@@ -6,8 +6,7 @@ from scotoma.features.compare import papers, tables, words
 from scotoma.features.compare.presets import AMVICC, MUB
 from scotoma.features.compare.result import Compared
 from scotoma.features.compare.runs import DRAWING
-from scotoma.features.report.boards import Board
-from scotoma.render.page import Page, Point, Points
+from scotoma.render.page import Grid, Page, Point, Points
 
 
 def page(compared: Compared, *, in_terminal: bool = False) -> Page:
@@ -17,7 +16,7 @@ def page(compared: Compared, *, in_terminal: bool = False) -> Page:
     return Page(words.title(compared), runs, blocks, compared.notes, words.METHOD, bool(compared.table))
 
 
-def _blocks(compared: Compared, is_brief: bool) -> Iterator[Points | Board]:
+def _blocks(compared: Compared, is_brief: bool) -> Iterator[Points | Grid]:
     names = words.short_names(compared)
     if compared.changed and not compared.table:
         changes, rest = words.changes(compared)

@@ -6,13 +6,12 @@ from scotoma.core.trials import BASELINE
 from scotoma.features.compare import words
 from scotoma.features.compare.leaderboard import Leaderboard
 from scotoma.features.compare.metrics import Figure
-from scotoma.features.compare.profile import METRICS, Kind, Line, Profile
-from scotoma.features.compare.profile import Cell as ProfileCell
+from scotoma.features.compare.profile import Kind, Line, Profile
 from scotoma.features.compare.selectors import CHANNEL
 from scotoma.features.compare.tables import Column, Names, cell, has_data, ranking
-from scotoma.features.report.boards import Board
-from scotoma.features.report.grids import Cell
 from scotoma.render import wording
+from scotoma.render.page import Cell, Grid
+from scotoma.results.failure_modes import METRICS, Rated
 
 _INTERVALS = "Each figure has its 95% interval."
 _MUB = (
@@ -25,7 +24,7 @@ _SEAM = (
 )
 
 
-def mub_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Board]:
+def mub_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Grid]:
     """With strata, a table for each cue. Without, one for each channel."""
     figures = [each for each in board.figures if has_data(board, each) or each.probe == BASELINE]
     if key is None:
@@ -48,7 +47,7 @@ def mub_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Bo
         yield ranking(board, f"Accuracy, and how far a cue ({cue}) moves it, by {key}", columns, names, _MUB)
 
 
-def seam_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Board]:
+def seam_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Grid]:
     def column(figure: Figure) -> Column:
         level = str(figure.levels[0][1])
         heading = (
@@ -64,7 +63,7 @@ def seam_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[B
         yield ranking(board, f"{title}: {level}", own, names, _SEAM)
 
 
-def profile_tables(profile: Profile, names: Names) -> Iterator[Board]:
+def profile_tables(profile: Profile, names: Names) -> Iterator[Grid]:
     for metric, threshold in zip(METRICS, profile.thresholds, strict=True):
         if lines := profile.having(metric):
             yield _heat_map(lines, profile.categories, metric, threshold, names)
@@ -88,7 +87,7 @@ def role(line: Line) -> str:
 
 def _heat_map(
     lines: Sequence[Line], categories: Sequence[str], metric: str, threshold: float, names: Names
-) -> Board:
+) -> Grid:
     """Categories are rows, since their names are long and they are often many."""
     rows, strong, shades = [], set(), dict[tuple[int, int], float]()
     for number, category in enumerate(categories):
@@ -99,7 +98,7 @@ def _heat_map(
         for place, each in enumerate(found, 1):
             strong |= {(number, place)} if each and each.is_flagged else set()
             shades |= {(number, place): 1 - each.row.value} if each and each.row.value is not None else {}
-    return Board(
+    return Grid(
         f"{'Pairs' if metric == 'pair_accuracy' else 'Items'} right, by category",
         ["", *(names[line.run] for line in lines), "n"],
         rows,
@@ -110,7 +109,7 @@ def _heat_map(
     )
 
 
-def _profile_cell(found: ProfileCell | None) -> Cell:
+def _profile_cell(found: Rated | None) -> Cell:
     if found is None:
         return Cell("–")
     if not found.row.n:

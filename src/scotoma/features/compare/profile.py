@@ -7,20 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from scotoma.core.trials import BASELINE
 from scotoma.features.compare.metrics import Figure, in_order
 from scotoma.features.compare.runs import DRAWING, SEEING, ComparedRun
 from scotoma.probes.draw import DRAW
-from scotoma.results.metrics import MetricRow
-
-METRICS = ("accuracy", "pair_accuracy")
-
-
-class Thresholds(NamedTuple):
-    accuracy: float = 0.8
-    pair_accuracy: float = 0.7
+from scotoma.results.failure_modes import METRICS, Rated, Thresholds
 
 
 class Kind(StrEnum):
@@ -31,33 +24,13 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Cell:
-    row: MetricRow
-    threshold: float
-
-    @property
-    def is_flagged(self) -> bool:
-        return self.row.value is not None and self.row.value < self.threshold - 1e-12
-
-    @property
-    def is_sure(self) -> bool:
-        """Its whole interval lies on one side of the threshold."""
-        low, high = self.row.low, self.row.high
-        return low is not None and high is not None and not low < self.threshold <= high
-
-    def to_dict(self) -> dict[str, Any]:
-        figures = {name: getattr(self.row, name) for name in ("value", "low", "high", "k", "n", "units")}
-        return figures | {"counts": dict(self.row.counts), "flagged": self.is_flagged, "sure": self.is_sure}
-
-
-@dataclass(frozen=True)
 class Line:
     run: str
     direction: str
     prompt: str | None  # of a drawing run
-    cells: Mapping[str, Mapping[str, Cell]]  # by metric, then by category
+    cells: Mapping[str, Mapping[str, Rated]]  # by metric, then by category
 
-    def judged(self, category: str) -> list[Cell]:
+    def judged(self, category: str) -> list[Rated]:
         return [own[category] for own in self.cells.values() if category in own and own[category].row.n]
 
     def to_dict(self) -> dict[str, Any]:
@@ -125,7 +98,7 @@ def _lines(entrant: ComparedRun, thresholds: Thresholds, spellings: dict[str, st
         return []
     lines = []
     for prompt in gauge.levels(["prompt"] if probe == DRAW else [], gauge.at({})):
-        cells: dict[str, dict[str, Cell]] = {}
+        cells: dict[str, dict[str, Rated]] = {}
         for by, metric in product(gauge.levels(["category"], gauge.at(prompt)), METRICS):
             if row := gauge.row(Figure(probe, metric, tuple((prompt | by).items()))):
                 name = str(by["category"])
@@ -137,7 +110,7 @@ def _lines(entrant: ComparedRun, thresholds: Thresholds, spellings: dict[str, st
                 own = cells.setdefault(metric, {})
                 if category in own:  # the run itself tells the two spellings apart
                     category = spellings.setdefault(f"={name}", name)
-                own[category] = Cell(row, getattr(thresholds, metric))
+                own[category] = Rated(row, getattr(thresholds, metric))
         if cells:
             lines.append(
                 Line(entrant.name, entrant.direction, str(prompt["prompt"]) if prompt else None, cells)

@@ -16,10 +16,11 @@ from scotoma.features.compare.metrics import UNREAD, Figure
 from scotoma.features.compare.notes import nothing_shared, write_notes
 from scotoma.features.compare.paired import LEVEL
 from scotoma.features.compare.presets import AMVICC, preset
-from scotoma.features.compare.profile import Profile, Thresholds, profile
+from scotoma.features.compare.profile import Profile, profile
 from scotoma.features.compare.runs import DRAWING, SEEING, ComparedRun
 from scotoma.features.compare.selectors import Selector, must_select, root_scores, split, unread_beside
 from scotoma.features.compare.verdicts import Gate, Rules
+from scotoma.results.failure_modes import Thresholds
 from scotoma.results.metrics import MetricRow, metric_rows
 from scotoma.results.thresholds import threshold_rows
 

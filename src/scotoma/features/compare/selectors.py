@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scotoma.core.errors import InputError
+from scotoma.core.specs import parse_spec
 from scotoma.core.trials import BASELINE
 from scotoma.features.compare.metrics import UNREAD, Figure, ProbeMetrics, better_side
-from scotoma.metrics.base import NEVER_POOLED
 from scotoma.probes.draw import DRAW
-from scotoma.probes.registry import classes_of
+from scotoma.probes.registry import classes_of, unpooled_keys
 
 # Its levels are such different trials that a leaderboard shows them apart, though a report may pool them.
 CHANNEL = "channel"
@@ -43,13 +43,10 @@ class Selector:
 
     @classmethod
     def parse(cls, text: str, flag: str = "--metric") -> "Selector":
-        name, *pairs = (part.strip() for part in text.split(":"))
-        probe, _, metric = name.rpartition(".")
-        levels: dict[str, list[str]] = {}
-        for pair in pairs:
-            key, _, listed = (part.strip() for part in pair.partition("="))
-            levels.setdefault(key, []).extend(level.strip() for level in listed.split(","))
-        if not metric or not all(key and all(each) for key, each in levels.items()):
+        spec = parse_spec(text, f'{flag} "{text}"', has_lists=True)
+        probe, _, metric = spec.name.rpartition(".")
+        levels = spec.lists()
+        if not metric:
             raise InputError(
                 f'{flag}: "{text}" should have the form PROBE.METRIC[:key=level[,level]], as in '
                 "baseline.accuracy or mislead.misleading_rate:cue=explicit"
@@ -109,7 +106,7 @@ def headline(gauges: Sequence[ProbeMetrics]) -> list[Figure]:
         own = [line for line in lines if line.metric == metric]
         for figure in figures.get(metric, ()):
             # Of levels such as `tries`, only those that the summary names.
-            rest = {key: level for key, level in figure.levels if key not in NEVER_POOLED}
+            rest = {key: level for key, level in figure.levels if key not in unpooled_keys(probe)}
             if any(rest.items() <= line.by.items() for line in own):
                 is_control = any(line.is_control and line.by.items() <= figure.by.items() for line in own)
                 found.append(replace(figure, is_control=is_control))
@@ -155,9 +152,8 @@ def unread_beside(figure: Figure, gauges: Sequence[ProbeMetrics]) -> list[Figure
     return next(filter(None, found), [])
 
 
-def is_blind(probe: str) -> bool:
-    """With no image, a model that guesses less, or declines, scores lower and is no worse."""
-    return "blind" in probe.split("+")
+def is_gated(probe: str) -> bool:
+    return all(each.is_gated for each in classes_of(probe))
 
 
 def split(figure: Figure, key: str, gauges: Iterable[ProbeMetrics]) -> list[Figure]:
@@ -177,7 +173,7 @@ def split(figure: Figure, key: str, gauges: Iterable[ProbeMetrics]) -> list[Figu
 def _figures(gauge: ProbeMetrics, name: str, keys: Sequence[str]) -> list[Figure]:
     """A metric may come again for parts of its trials, such as each rerun. Those need to be named."""
     found = list(_all_figures(gauge, name, keys))
-    unnamed = [len(figure.by.keys() - {*keys, *NEVER_POOLED}) for figure in found]
+    unnamed = [len(figure.by.keys() - {*keys, *unpooled_keys(gauge.probe)}) for figure in found]
     return [figure for figure, count in zip(found, unnamed, strict=True) if count == min(unnamed)]
 
 
@@ -185,13 +181,24 @@ def _all_figures(gauge: ProbeMetrics, name: str, keys: Sequence[str]) -> Iterato
     for metric, applies in gauge.metrics:
         if metric.name != name or set(keys) & set(metric.without):
             continue
-        own = [key for key in gauge.keys if key in (*keys, *NEVER_POOLED) and key not in metric.without]
+        own = [
+            key
+            for key in gauge.keys
+            if key in (*keys, *unpooled_keys(gauge.probe)) and key not in metric.without
+        ]
         fields = [key for key in keys if key not in gauge.keys and key not in metric.by]
         for by in gauge.levels([*own, *fields], applies):
             levels = {key: by[key] for key in own} | dict(metric.by) | {key: by[key] for key in fields}
-            yield Figure(gauge.probe, name, tuple(levels.items()), metric.scale, better_side(metric))
+            yield Figure(
+                gauge.probe,
+                name,
+                tuple(levels.items()),
+                metric.scale,
+                better_side(metric),
+                is_of_read_replies=metric.of_read,
+            )
 
 
 def _usual_order(figure: Figure) -> list[int]:
-    levels = (level for key, level in figure.levels if key in (*NEVER_POOLED, CHANNEL))
+    levels = (level for key, level in figure.levels if key in (*unpooled_keys(figure.probe), CHANNEL))
     return [_USUAL.index(level) if level in _USUAL else len(_USUAL) for level in levels]

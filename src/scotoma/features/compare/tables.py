@@ -10,10 +10,9 @@ from scotoma.features.compare.leaderboard import Difference, Leaderboard
 from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.result import Compared
 from scotoma.features.compare.selectors import CHANNEL
-from scotoma.features.report.boards import Board
-from scotoma.features.report.grids import Cell
 from scotoma.probes.registry import classes_of
 from scotoma.render import wording
+from scotoma.render.page import Cell, Grid
 from scotoma.results.metrics import UNANSWERED, MetricRow
 
 Names = Mapping[str, str]
@@ -31,7 +30,7 @@ class Section(NamedTuple):
     columns: Sequence[Column]
 
 
-def runs_table(compared: Compared) -> Board:
+def runs_table(compared: Compared) -> Grid:
     names = words.short_names(compared)
     rows = [
         [
@@ -44,10 +43,10 @@ def runs_table(compared: Compared) -> Board:
         ]
         for each in compared.entrants
     ]
-    return Board("Runs", ["", "Model", "Items", "Unmatched", "Trials", "No answer"], rows)
+    return Grid("Runs", ["", "Model", "Items", "Unmatched", "Trials", "No answer"], rows)
 
 
-def leaderboard_tables(board: Leaderboard, names: Names, without: str | None = None) -> Iterator[Board]:
+def leaderboard_tables(board: Leaderboard, names: Names, without: str | None = None) -> Iterator[Grid]:
     """Two runs stand side by side with their difference. More are ranked, a row for each."""
     for _, title, columns in sections(board, without):
         if len(board.runs) == 2:
@@ -90,7 +89,7 @@ def ranked(board: Leaderboard) -> list[str]:
     return sorted(board.runs, key=lambda run: (run not in values, -(first.better or 1) * values.get(run, 0)))
 
 
-def ranking(board: Leaderboard, title: str, columns: Sequence[Column], names: Names, note: str = "") -> Board:
+def ranking(board: Leaderboard, title: str, columns: Sequence[Column], names: Names, note: str = "") -> Grid:
     runs = [run for run in ranked(board) if any(run in board.rows[figure] for *_, figure in columns)]
     rows = [
         [Cell(names[run], _unanswered(board, run, columns), is_figure=False)]
@@ -109,7 +108,7 @@ def ranking(board: Leaderboard, title: str, columns: Sequence[Column], names: Na
     groups, headings = ["", *(each[0] for each in columns)], ["", *(each[1] for each in columns)]
     if not any(headings):
         groups, headings = headings, groups
-    return Board(title, headings, rows, note, groups if any(groups) else (), strong)
+    return Grid(title, headings, rows, note, groups if any(groups) else (), strong)
 
 
 def leaders(board: Leaderboard, figure: Figure) -> set[str]:
@@ -122,7 +121,7 @@ def cell(row: MetricRow | None) -> Cell:
     return Cell(wording.figure(row), wording.short_interval(row)) if row else Cell("–")
 
 
-def failure_table(compared: Compared) -> Iterator[Board]:
+def failure_table(compared: Compared) -> Iterator[Grid]:
     names = words.short_names(compared)
     for runs, own in groupby(compared.failures, key=lambda each: tuple(each.own)):
         found = list(own)
@@ -132,7 +131,7 @@ def failure_table(compared: Compared) -> Iterator[Board]:
             **{f"Only {names[run]}": [Cell(f"{len(each.own[run]):,}") for each in found] for run in runs},
             "Items": [Cell(f"{each.items:,}") for each in found],
         }
-        yield Board(
+        yield Grid(
             "Items that fail, shared and own",
             ["", *(words.label(each.figure) for each in found)],
             [[Cell(name, is_figure=False), *cells] for name, cells in counts.items()],
@@ -141,7 +140,7 @@ def failure_table(compared: Compared) -> Iterator[Board]:
         )
 
 
-def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], names: Names) -> Board:
+def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], names: Names) -> Grid:
     rows: list[list[Cell]] = []
     strong, is_conditional = set(), False
     for group, heading, figure in columns:
@@ -160,7 +159,7 @@ def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], nam
             ]
         )
     headings = ["", *(names[run] for run in board.runs), "Difference", "p", "n"]
-    return Board(title, headings, rows, _OWN_ITEMS if is_conditional else "", [""] * len(headings), strong)
+    return Grid(title, headings, rows, _OWN_ITEMS if is_conditional else "", [""] * len(headings), strong)
 
 
 def _difference_cells(difference: Difference | None) -> list[Cell]:

@@ -9,8 +9,7 @@ from scotoma.core.items import PICTURE_MARKER
 from scotoma.core.messages import Decoding, Reply, Request, Status, Turn
 from scotoma.core.model import Model
 from scotoma.features.cues.orders import Order, is_refusal, texts_of
-from scotoma.inference.cached_model import Reporter
-from scotoma.store.replies import ReplyCache
+from scotoma.inference.cached_model import CachedModel, Reporter, Scope
 from scotoma.store.runs import newest_reply
 from scotoma.store.workspace import Workspace
 
@@ -70,12 +69,12 @@ class Writer:
         sees: bool,
     ) -> None:
         """A model that cannot be seen to be the same shares replies only within `scope`."""
-        identity = model.identity()
-        key = identity.key(model.runtime().numerics, None if identity.verifiable else scope)
-        self._cache = ReplyCache(workspace, key, newest_reply(workspace) if fresh else 0)
+        cache_scope = Scope(scope, newest_reply(workspace) if fresh else 0)
+        self._cached = CachedModel(
+            workspace, cache_scope, model, reporter, role="writer", on_load=reporter.progress.start_clock
+        )
         self._workspace, self._model, self._reporter = workspace, model, reporter
         self._seed, self._sees = seed, sees and getattr(model, "sees_pictures", True)
-        self._is_loaded = False
 
     def fill(self, by_item: Sequence[Sequence[Order]]) -> Iterator[Draft]:
         """A few items at a time, so that a picture is encoded once for all its tries."""
@@ -95,25 +94,21 @@ class Writer:
         waiting: dict[Request, list[Draft]] = {}
         for draft in drafts:
             request = self._request(draft, attempt)
-            if stored := self._cache.find(request):
+            if stored := self._cached.cache.find(request):
                 draft.take(stored.reply, attempt)
             else:
                 waiting.setdefault(request, []).append(draft)
         if not waiting:
             return
-        if not self._is_loaded:
-            with self._reporter.doing("Loading the writer"):
-                self._model.load()
-            self._is_loaded = True
-            self._reporter.progress.start_clock()
         requests = list(waiting)
-        for index, reply in self._model.ask(requests):
-            with self._workspace.transaction():
-                self._cache.add(requests[index], reply)
-            self._reporter.progress.asked += 1
-            self._reporter.show()
-            for draft in waiting[requests[index]]:
-                draft.take(reply, attempt)
+        with self._cached.asking(requests) as replies:
+            for index, reply in replies:
+                with self._workspace.transaction():
+                    self._cached.cache.add(requests[index], reply)
+                self._reporter.progress.asked += 1
+                self._reporter.show()
+                for draft in waiting[requests[index]]:
+                    draft.take(reply, attempt)
 
     def _request(self, draft: Draft, attempt: int) -> Request:
         order, model = draft.order, self._model

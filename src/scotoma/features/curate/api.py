@@ -24,9 +24,9 @@ from scotoma.features.runs.sources import Source, open_runs
 from scotoma.probes.mislead.metrics import POINTED
 from scotoma.probes.mislead.probe import CHANNELS
 from scotoma.results.panels import panel_entry
-from scotoma.results.tables import probe_tables
-from scotoma.store.runs import RunRecord, load_items
-from scotoma.store.tables import count_statuses, verdict_table
+from scotoma.results.run_data import RunData
+from scotoma.store.runs import RunRecord
+from scotoma.store.tables import count_statuses
 from scotoma.store.workspace import Workspace
 
 log = logging.getLogger("scotoma")
@@ -94,8 +94,8 @@ def curate(
 
 
 def _member(name: str, workspace: Workspace, run: RunRecord, rule: strata.Rule) -> _Member:
-    items, verdicts = load_items(workspace, run), verdict_table(workspace, run)
-    verdicts = verdicts[verdicts.probe.isin(["baseline", "mislead"])]
+    data = RunData(workspace, run)
+    items, verdicts = data.items, data.verdicts[data.verdicts.probe.isin(["baseline", "mislead"])]
     for probe, trials in verdicts.groupby("probe"):
         if (trials.status == "error").all():
             raise InputError(
@@ -106,7 +106,7 @@ def _member(name: str, workspace: Workspace, run: RunRecord, rule: strata.Rule) 
         raise InputError(f'the run "{name}" has answered no question, so it cannot be in a panel')
     if not run.is_complete(count_statuses(workspace, run)):
         log.warning('the run "%s" is incomplete; items that its gaps could move are left out', name)
-    tables = probe_tables(verdicts, items)
+    tables = data.tables
     votes, is_cued = strata.votes_of(tables, rule), strata.cued_trials(tables, rule) is not None
     return _Member(name, run, [item for item in items if item.id in votes], votes, is_cued)
 

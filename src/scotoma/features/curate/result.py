@@ -13,8 +13,8 @@ from rich.text import Text
 from scotoma.core.items import LETTERS, Item, as_text
 from scotoma.core.text import plural, shorten
 from scotoma.features.curate.strata import EASY, STRATA, SUSPECT, UNDECIDED, Rule
-from scotoma.render import terminal_text
-from scotoma.render.terminal_text import listing, plain
+from scotoma.render import layout
+from scotoma.render.layout import listing, plain
 
 ITEMS_FILE, SUSPECTS_FILE, SUMMARY_FILE = "items.jsonl", "suspects.jsonl", "curation.json"
 _MOST_LISTED = 20
@@ -65,7 +65,7 @@ class Curation:
         return self._parts()
 
     def __repr__(self) -> str:
-        return terminal_text.as_text(self).rstrip()
+        return layout.as_text(self).rstrip()
 
     def _among(self, *places: str) -> list[Item]:
         return [item for place, item in self.placed if place in places]

@@ -11,9 +11,9 @@ from scotoma.core.items import Item
 from scotoma.core.pictures import Picture
 from scotoma.core.safe_csv import to_csv
 from scotoma.core.text import printable
-from scotoma.probes.draw import prompt_of, rewordings_of
 from scotoma.store.drawings import Drawing
 from scotoma.tasks.image_generation.metrics import WORDING
+from scotoma.tasks.image_generation.prompts import prompt_of, rewordings_of
 from scotoma.tasks.image_generation.questions import criterion
 
 # By name, each column's width in a workbook. None tells what the judge said.

@@ -15,7 +15,7 @@ from scotoma.core.trust import check_items
 from scotoma.datasets.dataset import quote
 from scotoma.engine.sampling import Where, fingerprint
 from scotoma.features.imports import circular, embedded_items, matching, rules, storage
-from scotoma.features.imports import drawings as redrawing
+from scotoma.features.imports.drawings import arrange
 from scotoma.features.imports.entries import Entry, Given
 from scotoma.features.imports.sources import holds, read_results
 from scotoma.features.run.planning import grader_given
@@ -112,7 +112,7 @@ def import_run(
     entries, bad_items = (entries, []) if has_items else embedded_items.with_items(entries, **reading)
     _check(bad_items, skip_bad, bool(entries))
 
-    entries, rearranged = redrawing.arrange(entries, drawings)
+    entries, rearranged = arrange(entries, drawings)
     known = _read_data(data, skip_bad, split=split, **reading) if has_data else _known_items(held, entries)
     if has_data or images:
         _check_images(known, images)

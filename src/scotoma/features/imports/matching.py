@@ -14,9 +14,8 @@ from scotoma.core.trials import Condition
 from scotoma.datasets.dataset import listing, quote
 from scotoma.engine.plan import trial_id
 from scotoma.features.imports import circular
-from scotoma.features.imports import join as evidence
 from scotoma.features.imports.entries import AT_BASELINE, Entry
-from scotoma.features.imports.join import Finder, Join
+from scotoma.features.imports.join import Finder, Join, has_other_truth, shown_options, shown_order
 from scotoma.features.imports.rules import with_rule
 from scotoma.grading import ungradable
 from scotoma.probes.draw import DRAW
@@ -172,12 +171,12 @@ def _refuse_truth_as_replies(pairs: Sequence[tuple[Entry, Item]]) -> None:
 
 def _as_shown(entry: Entry, item: Item, copies: Mapping[str, circular.Copy]) -> tuple[Entry, Item]:
     """A reply's letters follow the order that its own record shows."""
-    shown = evidence.shown_options(entry.clues)
+    shown = shown_options(entry.clues)
     if copy := copies.get(item.id):
-        order = evidence.shown_order(copy.original.options, shown) or copy.order
+        order = shown_order(copy.original.options, shown) or copy.order
         if rotated := circular.as_rotated(entry, order, int(item.text_of("rotation") or 0)):
             return rotated, copy.original
-    order = evidence.shown_order(item.options, shown) or entry.order
+    order = shown_order(item.options, shown) or entry.order
     if not order and not item.grader and not entry.verdict:  # a favourite place is sought in every order
         order = tuple(range(len(item.options)))
     return replace(entry, order=order), item
@@ -205,7 +204,7 @@ def _worth(entry: Entry) -> int:
 def _corrected_keys(pairs: Sequence[tuple[Entry, Item]]) -> list[str]:
     """Copies of a benchmark differ in a few answers, as their makers mend them. The data's count."""
     told = [(entry, item) for entry, item in pairs if not (entry.item and entry.item.key == item.key)]
-    checked = [(entry, item, evidence.has_other_truth(entry.clues, item)) for entry, item in told]
+    checked = [(entry, item, has_other_truth(entry.clues, item)) for entry, item in told]
     if not (differing := {item.id: (entry, item) for entry, item, differs in checked if differs}):
         return []
     count = len({item.id for _, item, differs in checked if differs is not None})

@@ -19,7 +19,6 @@ from scotoma.datasets.dataset import listing
 from scotoma.features.imports.circular import ORDER, lacks_rotations
 from scotoma.features.imports.entries import Entry
 from scotoma.features.imports.matching import Match, named_ids
-from scotoma.grading import grade
 from scotoma.probes.draw import DRAW
 from scotoma.store import imported, runs
 from scotoma.store.imported import HeldTrial
@@ -27,6 +26,8 @@ from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import save_trial, settled_verdicts
 from scotoma.store.workspace import Workspace
+from scotoma.tasks.base import Asked
+from scotoma.tasks.registry import task_of
 
 _SWEEPS = ("corrupt", "modality")  # where every item is meant to meet every condition
 
@@ -200,7 +201,7 @@ def _graded(own_id: str, match: Match) -> Trial:
     reply = (
         Reply.failure(entry.failure) if entry.failure else Reply(entry.text, entry.status, notes=entry.notes)
     )
-    verdict = entry.verdict or grade(item, reply, entry.order)
+    verdict = entry.verdict or task_of(item).grade(Asked(item, entry.order), reply)
     if not entry.is_raw and not entry.verdict:
         verdict = replace(verdict, grader=_UNNAMED)
     request, draws = None, match.probe == DRAW

@@ -11,7 +11,7 @@ from scotoma.core.items import as_text
 from scotoma.core.text import plural, shorten
 from scotoma.datasets import Dataset
 from scotoma.grading.short_answers import keys_of
-from scotoma.render.terminal_text import listing, plain
+from scotoma.render.layout import listing, plain
 
 _ITEMS_SHOWN = 3
 _MOST_LISTED = 20

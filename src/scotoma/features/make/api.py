@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from scotoma.core.errors import InputError
 from scotoma.features.runs.api import Location
 from scotoma.suites import make_suite
 
@@ -20,18 +21,30 @@ def make(
     seed: int = 0,
     variants: bool = False,
     source: Location | Sequence[Location] = (),
+    annotations: Location | None = None,
+    images: Location | None = None,
 ) -> Path:
     """Write a generated suite's items and pictures into `out`, and return the path of its items.jsonl.
 
     Args:
-        suite: "patterns" or "notation".
+        suite: "patterns", "notation" or "objects".
         out: The folder to write in. It is made if need be.
-        per_task: Items for each task: by default 40 for patterns and 200 for notation.
+        per_task: Items for each task: by default 40 for patterns and 200 for the others.
         tasks: Only these tasks or domains, as a list or joined by commas.
         seed: Another seed gives other items.
         variants: For notation, draw each picture in other styles too.
         source: For notation, files of your own positions, molecules or tunes.
+        annotations: For objects, a COCO file, or YOLO's data.yaml or folder of labels.
+        images: For objects, the folder of the annotated images.
     """
+    names = tasks.split(",") if isinstance(tasks, str) else tasks
+    if (suite == "objects") != bool(annotations) or bool(annotations) != bool(images):
+        raise InputError("`make objects`, and no other suite, takes --annotations FILE and --images DIR")
+    if annotations and images:
+        from scotoma.features.make.objects import make_objects
+
+        given, folder, target = (Path(each).expanduser() for each in (annotations, images, out))
+        return make_objects(given, folder, target, names, per_task, seed)
     files = [source] if isinstance(source, str | os.PathLike) else source
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -45,7 +58,7 @@ def make(
             suite,
             Path(out).expanduser(),
             per_task=per_task,
-            tasks=tasks.split(",") if isinstance(tasks, str) else tasks,
+            tasks=names,
             seed=seed,
             variants=variants,
             sources=[Path(file).expanduser() for file in files],

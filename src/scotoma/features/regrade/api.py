@@ -8,7 +8,7 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.text import plural
 from scotoma.core.trust import require_trust
-from scotoma.engine import regrade as regrading
+from scotoma.engine.regrade import OtherGrader, regrade_run
 from scotoma.features.run.judge_models import helper_labels, open_checker, open_judge, require_judge
 from scotoma.features.run.names import split_options
 from scotoma.features.run.planning import grader_given
@@ -66,7 +66,7 @@ def regrade(
                     raise InputError(f"item {item.id} cannot be graded: {reason}")
             require_judge(regraded.items if regraded else (), judge)
             with reporter.doing("Reading the replies"):
-                changes = regrading.regrade(opened, record, reader, rules=True, other=regraded)
+                changes = regrade_run(opened, record, reader, rules=True, other=regraded)
         finally:
             if judge_model:
                 judge_model.close()
@@ -94,7 +94,7 @@ def _judge_drawings(workspace: Workspace, run: RunRecord, judge: Judge | None) -
 
 def _with_other_grader(
     workspace: Workspace, run: RunRecord, grader: str | None, rubric: str | None
-) -> regrading.OtherGrader | None:
+) -> OtherGrader | None:
     """The items as a run with this grader would have had them."""
     if not (given := grader_given(grader, rubric)):
         return None
@@ -103,4 +103,4 @@ def _with_other_grader(
     items = with_grader([replace(item, grader=own.get(item.id)) for item in stored], grader, rubric)
     if all(item.id in own for item in items):
         log.warning("every item names its own grader, which --grader leaves alone")
-    return regrading.OtherGrader(given, items, own)
+    return OtherGrader(given, items, own)

@@ -33,7 +33,7 @@ from scotoma.models.local.adapter import LocalModel
 from scotoma.probes.registry import parse_chain
 from scotoma.render.progress import watching
 from scotoma.store.runs import RunRecord
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 log = logging.getLogger("scotoma")
 

@@ -5,20 +5,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console, ConsoleOptions, RenderResult
-
 from scotoma.core.safe_csv import to_csv
 from scotoma.core.text import plural
 from scotoma.features.compare import words
 from scotoma.features.repair.verdict import Outcome, Role, Row, outcome
-from scotoma.features.report.boards import Board
-from scotoma.features.report.formats import Document
-from scotoma.features.report.grids import Cell
 from scotoma.metrics.base import Scale
-from scotoma.render import page as pages
 from scotoma.render import wording
-from scotoma.render.page import Page, Point, Points
-from scotoma.render.terminal_text import as_text
+from scotoma.render.document import Document
+from scotoma.render.markdown import to_markdown
+from scotoma.render.page import Cell, Grid, Page, Point, Points
 
 Record = Mapping[str, Any]
 
@@ -111,7 +106,7 @@ def _row(row: Row) -> dict[str, Any]:
     }
 
 
-def boards(record: Record) -> Iterator[Board]:
+def boards(record: Record) -> Iterator[Grid]:
     """The verdict's tables, which the dashboard shows too."""
     groups: dict[tuple[str, str], list[Record]] = {}
     for row in record["rows"]:
@@ -125,7 +120,7 @@ def boards(record: Record) -> Iterator[Board]:
         note = "The targets are in bold. In the row of the true cue, both figures are of the tuned model."
         has_cue = any(row["role"] == Role.TRUE_CUE for row in rows)
         headings = ["", *sides, "Change", "p", "n", ""]
-        yield Board(title, headings, list(map(_cells, rows)), note if has_cue else "", strong=strong)
+        yield Grid(title, headings, list(map(_cells, rows)), note if has_cue else "", strong=strong)
 
 
 def _cells(row: Record) -> list[Cell]:
@@ -160,7 +155,7 @@ def how_made(record: Record) -> Iterator[str]:
 
 
 def page(record: Record) -> Page:
-    blocks: list[Points | Board] = [Points("How it was made", [Point("", line) for line in how_made(record)])]
+    blocks: list[Points | Grid] = [Points("How it was made", [Point("", line) for line in how_made(record)])]
     if record["verdict"]:
         opening, *reasons = record["sentences"]
         blocks += [*boards(record), Points(opening, [Point("", each) for each in reasons])]
@@ -173,7 +168,7 @@ def card(record: Record) -> str:
     base = "" if Path(record["model"]).exists() else f"base_model: {json.dumps(record['model'])}\n"
     use = f"## Use\n\n    scotoma run DATA --model {record['model']} -M adapter=THIS_FOLDER\n"
     header = f"---\n{base}library_name: peft\ntags: [lora, scotoma]\n---\n"
-    return "\n".join([header, pages.to_markdown(page(record)), use])
+    return "\n".join([header, to_markdown(page(record)), use])
 
 
 def _sheet(record: Record) -> str:
@@ -186,15 +181,6 @@ def _sheet(record: Record) -> str:
 class Repair(Document[Record]):
     """A repair and its verdict. It prints as a table, and shows as a page in a notebook."""
 
-    _formats: Mapping[str, Callable[[Record], str]] = {
-        "table": lambda record: as_text(pages.renderable(page(record))),
-        "json": lambda record: json.dumps(record, indent=2) + "\n",
-        "csv": _sheet,
-        "markdown": lambda record: pages.to_markdown(page(record)),
-        "latex": lambda record: pages.to_latex(page(record)),
-        "html": lambda record: pages.to_html(page(record)),
-    }
-
     @property
     def verdict(self) -> str | None:
         """`helped`, `no clear change` or `did harm`; None if the training set was only exported."""
@@ -203,5 +189,8 @@ class Repair(Document[Record]):
     def to_dict(self) -> dict[str, Any]:
         return dict(self._result)
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield pages.renderable(page(self._result), options.max_width)
+    def _page(self, *, in_terminal: bool = False) -> Page:
+        return page(self._result)
+
+    def _own_formats(self) -> Mapping[str, Callable[[], str]]:
+        return {"csv": lambda: _sheet(self._result)}

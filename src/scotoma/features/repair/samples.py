@@ -12,7 +12,7 @@ from scotoma.core.trials import Condition
 from scotoma.engine.plan import Plan
 from scotoma.probes.mislead.targets import key_target
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,12 @@ from scotoma.core.trials import BASELINE, Condition
 from scotoma.features.repair.recipes import RECIPES, Brief, Recipe, likeliest_recipe, recipe_named
 from scotoma.features.repair.recipes.corruption import Corruption
 from scotoma.features.repair.split import apart_from
-from scotoma.features.report.build import read_tables
 from scotoma.features.runs.api import Run
 from scotoma.probes.mislead import lend_distractors
 from scotoma.results.findings import check_claims
+from scotoma.results.run_data import RunData
 from scotoma.store.runs import RunRecord, get_run, load_items
 from scotoma.store.selections import get_selection
-from scotoma.store.tables import verdict_table
 from scotoma.store.workspace import open_workspace
 
 log = logging.getLogger("scotoma")
@@ -86,13 +85,10 @@ def make_aim(run: Run, brief: Brief, probe: str | None, chosen: Chosen | None) -
     """`brief` lacks what the run's results tell, which is read here for its training items alone."""
     with open_workspace(run.workspace) as workspace, workspace.transaction(write=False):
         record = get_run(workspace, run.name)
-        verdicts = verdict_table(workspace, record)
-        own = verdicts[verdicts["item"].isin([item.id for item in brief.training])]
-        if own.empty:
+        if not (tables := RunData(workspace, record).tables_of(brief.training)):
             raise InputError(
                 f'the run "{run.name}" has no replies on the training side; run more of it first'
             )
-        tables = read_tables(workspace, record, own, brief.training)[0]
     if probe is None and chosen:
         probe = chosen.probe if chosen.probe in RECIPES else BASELINE
     if probe is None and brief.categories and "modality" not in tables:

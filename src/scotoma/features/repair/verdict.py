@@ -12,7 +12,7 @@ from scotoma.features.compare.cohort import join
 from scotoma.features.compare.metrics import HIGHER, UNREAD, Figure, ProbeMetrics
 from scotoma.features.compare.paired import LEVEL, Paired, Side, paired_difference
 from scotoma.features.compare.runs import ComparedRun
-from scotoma.features.compare.selectors import Selector, headline, is_blind, select, unread_figures
+from scotoma.features.compare.selectors import Selector, headline, is_gated, select, unread_figures
 from scotoma.features.repair.arms import REPAIR
 from scotoma.metrics.base import Scale
 from scotoma.stats.significance import holm
@@ -119,7 +119,7 @@ def outcome(rows: Sequence[Row]) -> Outcome:
 def _guards(gauges: Mapping[str, ProbeMetrics]) -> Iterator[Figure]:
     """With a true cue, a model that leans less on words is right less often. That is no harm."""
     for probe, gauge in gauges.items():
-        if is_blind(probe):
+        if not is_gated(probe):
             continue
         if probe == "repeat":
             yield from select(Selector.parse(_CONSISTENCY), [gauge])

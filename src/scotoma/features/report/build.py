@@ -8,26 +8,25 @@ import pandas as pd
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
-from scotoma.core.messages import Status
 from scotoma.core.trials import BASELINE, Authority
 from scotoma.engine.readability import Readability
 from scotoma.features.report.drawings import with_drawings
 from scotoma.features.report.examples import load_cases
-from scotoma.features.report.notes import write_notes
+from scotoma.features.report.notes import gaps, write_notes
 from scotoma.features.report.result import Result, at_chance
 from scotoma.inference.costs import Prices
 from scotoma.probes.draw import DRAW
 from scotoma.probes.registry import classes_of
-from scotoma.results.findings import caveats, check_claims
+from scotoma.results.findings import MIN_EFFECTS, caveats, check_claims
 from scotoma.results.metrics import metric_rows, probe_keys
+from scotoma.results.run_data import RunData
+from scotoma.results.speed import speed_of
 from scotoma.results.stability import least_stable, one_answer_notes
-from scotoma.results.tables import mark_even_trials, probe_tables
 from scotoma.results.thresholds import threshold_rows
 from scotoma.store.ledger import has_open_jobs
-from scotoma.store.runs import RunRecord, count_items, get_run, load_items
-from scotoma.store.tables import count_replies, reply_dates, reply_remarks, verdict_table
-from scotoma.store.workspace import Workspace
-from scotoma.tasks.captioning.columns import read_captions
+from scotoma.store.runs import count_items, get_run
+from scotoma.store.tables import count_replies, reply_dates, reply_remarks
+from scotoma.store.workspace import Workspace, workspace_flags
 
 _SAMPLES = 3
 
@@ -47,19 +46,18 @@ def build_result(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Res
 def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis:
     with workspace.transaction(write=False):
         run = get_run(workspace, name)
-        items, verdicts = load_items(workspace, run), verdict_table(workspace, run)
+        data = RunData(workspace, run)
+        items, verdicts, tables = data.items, data.verdicts, data.tables
         replies, item_count = count_replies(workspace, run), count_items(workspace, run)
         remarks, obtained = reply_remarks(workspace, run), reply_dates(workspace, run)
+        speed = speed_of(workspace, run)
         readability = Readability.of(workspace, run)
-        tables, checked = read_tables(workspace, run, verdicts, items)
-    anytime = bool(run.state.adaptive)
-    if anytime:
-        mark_even_trials(tables)
+    anytime, counts = run.needs_anytime_tests, data.counts
     fields = list(dict.fromkeys(by))
     values = {field: {item.id: item.text_of(field) for item in items} for field in ("category", *fields)}
     for field in fields:
         _check_field(field, values[field], tables)
-    checks = check_claims(tables, anytime=anytime)
+    checks = check_claims(tables, anytime=anytime, min_effects=run.state.min_effects)
     metrics = metric_rows(tables, values, run.definition["seed"], anytime=anytime)
     metrics += threshold_rows(tables, anytime=anytime)
     listings = [
@@ -78,15 +76,16 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
     unread = list(no_answer.drop_duplicates("item").trial[:_SAMPLES])
     shown = {*mistakes, *unread, *(each.trial for check in checks if check.holds for each in check.examples)}
     shown.update(trial for listing in listings for trial in listing.examples)
-    found = verdicts.status.value_counts()
-    counts = {status.value: int(found.get(status.value, 0)) for status in Status}
     tokens = (replies["input_tokens"], replies["output_tokens"])
     prices = run.state.prices if any(tokens) else None
-    notes = write_notes(run, verdicts, items, remarks, at_chance(metrics, chance), checked)
+    notes = write_notes(
+        run, verdicts, items, remarks, at_chance(metrics, chance), data.facts["captions_checked"]
+    )
+    alerts = list(gaps(run, verdicts))
     if readability.is_hopeless:
-        notes.insert(0, readability.explain(has_own_limit=run.state.token_limit is None))
+        alerts.insert(0, readability.explain(has_own_limit=run.state.token_limit is None))
     if run.state.unfinished and has_open_jobs(workspace, run):
-        notes.insert(0, "It has open batch jobs. Its command, with --batch, collects their replies.")
+        alerts.insert(0, "It has open batch jobs. Its command, with --batch, collects their replies.")
     result = Result(
         run=run.name,
         model=run.model,
@@ -103,7 +102,7 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         checks=checks,
         listings=listings,
         fields=fields,
-        notes=[*one_answer_notes(tables), *notes, *caveats(tables, can_ask=not run.is_imported)],
+        notes=[*alerts, *one_answer_notes(tables), *notes, *caveats(tables, can_ask=not run.is_imported)],
         skipped_rows=run.state.skipped_rows,
         skipped_probes=run.state.skipped_probes,
         provenance={
@@ -118,7 +117,7 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
             "versions": run.state.versions,
             "token_limit": run.state.token_limit,
             "cut_off": run.state.cut_off,
-            "adaptive": anytime,
+            "adaptive": bool(run.state.adaptive),
             "race": run.state.race,
         },
         cases=load_cases(workspace, run, verdicts, {item.id: item for item in items}, shown),
@@ -127,19 +126,15 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         items_in_data=run.state.items_in_data,
         obtained=obtained,
         graders=[] if run.draws else sorted(set(verdicts.grader[verdicts.authority == Authority.RULE])),
+        alerts=alerts,
+        speed=speed,
+        min_effect=(run.state.min_effects or MIN_EFFECTS)[0],
+        workspace_flags=workspace_flags(workspace.folder),
         is_readable=not readability.is_hopeless,
     )
     if DRAW in tables:
         result = with_drawings(result, workspace, run, tables[DRAW], items)
     return Analysis(result, tables, items)
-
-
-def read_tables(
-    workspace: Workspace, run: RunRecord, verdicts: pd.DataFrame, items: Sequence[Item]
-) -> tuple[dict[str, pd.DataFrame], bool | None]:
-    """The tables that probes measure, for all of a run's items or some, and whether captions were checked."""
-    tables = probe_tables(verdicts, items)
-    return tables, read_captions(workspace, run, tables, items)
 
 
 def _check_field(field: str, values: Mapping[str, str | None], tables: Mapping[str, pd.DataFrame]) -> None:

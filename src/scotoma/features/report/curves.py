@@ -1,8 +1,6 @@
 """The probes' curves, laid out for the HTML report: places are percentages of a panel's plot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from scotoma.core.trials import BASELINE
 from scotoma.features.report.grids import metric_beside
@@ -11,38 +9,13 @@ from scotoma.metrics.base import Scale
 from scotoma.metrics.display import Curve
 from scotoma.probes.registry import classes_of
 from scotoma.render import wording
+from scotoma.render.page import CurvePoint, Curves, Panel
 from scotoma.results.metrics import MetricRow
 
 _TOPS = (0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10)
 
 
-class Point(NamedTuple):
-    step: int
-    x: float
-    y: float
-    y_low: float
-    y_high: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Panel:
-    name: str
-    points: list[Point]
-    mark: Point | None  # such as the breaking point
-    clean_y: float | None
-
-
-@dataclass(frozen=True)
-class Chart:
-    label: str
-    along: str
-    steps: list[tuple[int, float]]  # each with its x
-    ticks: list[tuple[str, float]]  # each with its y
-    panels: list[Panel]
-
-
-def charts(result: Result) -> list[Chart]:
+def charts(result: Result) -> list[Curves]:
     return [
         chart
         for name in result.single_probes
@@ -51,7 +24,7 @@ def charts(result: Result) -> list[Chart]:
     ]
 
 
-def _chart(result: Result, probe: str, curve: Curve) -> Iterator[Chart]:
+def _chart(result: Result, probe: str, curve: Curve) -> Iterator[Curves]:
     clean = [row for row in result.metrics if (row.probe, row.metric, row.by) == (BASELINE, curve.metric, {})]
     drops, marks = (
         result.across(probe, metric_beside(result, probe, curve.metric, name), {}, curve.panels)
@@ -68,12 +41,12 @@ def _chart(result: Result, probe: str, curve: Curve) -> Iterator[Chart]:
     is_rate = known[0].scale is Scale.RATE
     top = 1 if is_rate else next(top for top in _TOPS if all((row.high or 0) <= top for row in known))
 
-    def point(step: int, row: MetricRow) -> Point:
+    def point(step: int, row: MetricRow) -> CurvePoint:
         y, y_low, y_high = (
             round(100 - 100 * (each or 0) / top, 2) for each in (row.value, row.low, row.high)
         )
         text = f"{curve.along} {step}: {wording.figure(row)} ({wording.interval(row)}), n = {row.n:,}"
-        return Point(step, round(100 * step / last, 2), y, y_low, y_high, text)
+        return CurvePoint(step, round(100 * step / last, 2), y, y_low, y_high, text)
 
     panels = []
     for name in sorted(lines, key=lambda name: -((name in drops and drops[name].value) or 0)):
@@ -84,6 +57,6 @@ def _chart(result: Result, probe: str, curve: Curve) -> Iterator[Chart]:
     ticks = [
         (f"{top * share:.0%}" if is_rate else f"{top * share:g}", 100 - 100 * share) for share in (0, 0.5, 1)
     ]
-    yield Chart(
+    yield Curves(
         curve.label, curve.along, [(step, 100 * step / last) for step in range(last + 1)], ticks, panels
     )

@@ -10,18 +10,19 @@ from scotoma.core.items import Item
 from scotoma.core.messages import Status
 from scotoma.core.text import plural
 from scotoma.core.trials import Authority
-from scotoma.features.compare.profile import METRICS, Cell, Thresholds
 from scotoma.features.report.examples import load_cases
 from scotoma.features.report.result import Result
 from scotoma.inference.costs import Prices
 from scotoma.metrics.display import Listing
 from scotoma.render.wording import fraction
+from scotoma.results.failure_modes import METRICS, Rated, Thresholds
 from scotoma.results.judge_metrics import judge_rows, people_rows, with_both_grades
 from scotoma.results.metrics import MetricRow
 from scotoma.store.drawings import Drawing, count_fresh_pictures, load_drawings
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT, is_first
+from scotoma.tasks.image_generation.metrics import is_first
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT
 from scotoma.tasks.image_generation.questions import UNJUDGED, UNTESTED
 
 _MOST_NAMED = 12
@@ -35,7 +36,7 @@ _SHOWN_OF_JUDGE = ("model", "categories", "unjudged")
 class Weak(NamedTuple):
     prompt: str
     category: str | None  # None is the whole of a run that has no categories
-    cells: dict[str, Cell]  # by metric
+    cells: dict[str, Rated]  # by metric
 
     @property
     def is_sure(self) -> bool:
@@ -49,11 +50,11 @@ class Weak(NamedTuple):
 def weak_categories(rows: Sequence[MetricRow], partly_graded: Sequence[tuple[str, str | None]]) -> list[Weak]:
     """Explicit prompts first, then the worst first. Those in `partly_graded` are left out."""
     keys = {"prompt", "category"} if any("category" in row.by for row in rows) else {"prompt"}
-    groups: dict[tuple[str, str | None], dict[str, Cell]] = {}
+    groups: dict[tuple[str, str | None], dict[str, Rated]] = {}
     for row in rows:
         if row.metric in METRICS and row.by.keys() == keys and row.n:
             group = str(row.by["prompt"]), str(row.by["category"]) if "category" in keys else None
-            groups.setdefault(group, {})[row.metric] = Cell(row, getattr(_LIMITS, row.metric))
+            groups.setdefault(group, {})[row.metric] = Rated(row, getattr(_LIMITS, row.metric))
     weak = [
         Weak(*group, cells)
         for group, cells in groups.items()

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from scotoma.features.report.result import Result
+from scotoma.metrics import fields
 from scotoma.metrics.base import CAPTIONS
 from scotoma.metrics.display import Listing, Pivot
 from scotoma.probes.registry import classes_of
 from scotoma.render import wording
+from scotoma.render.page import Cell, Grid
 from scotoma.results.metrics import MetricRow, probe_keys
 from scotoma.tasks.captioning import metrics
-from scotoma.tasks.question_answering import json_metrics
 
 _MOST_LISTED = 8
 _BY_FIELD = {
@@ -23,20 +22,6 @@ _BY_FIELD = {
         "Among the valid replies where it, or the first reply, has the field.",
     ),
 }
-
-
-class Cell(NamedTuple):
-    text: str
-    under: str = ""  # its interval, or for a row's label the replies that gave no answer
-    is_figure: bool = True
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    headings: list[str]
-    rows: list[list[Cell]]
-    note: str = ""
 
 
 def all_grids(result: Result) -> list[Grid]:
@@ -116,7 +101,7 @@ def _by_field(result: Result, metric: str) -> Iterator[Grid]:
         keys = probe_keys(probe)[:1]
         for valid in result.metrics:
             if (valid.probe, valid.metric, list(valid.by)) == (probe, "valid_rate", keys):
-                cells = result.across(probe, metric, valid.by, json_metrics.KEY)
+                cells = result.across(probe, metric, valid.by, fields.KEY)
                 if any(row.n for row in cells.values()):
                     found[": ".join([probe, *map(str, valid.by.values())])] = valid, cells
     names = list(dict.fromkeys(name for _, cells in found.values() for name in cells))

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from scotoma.core.items import Item, Kind
+from scotoma.core.items import Item
 from scotoma.core.text import plural, shorten
 from scotoma.core.trials import Authority
-from scotoma.probes.mislead.summary import hint_notes
+from scotoma.metrics.fields import is_json
+from scotoma.probes.registry import classes_of, names_of
 from scotoma.render.wording import skipped_probe
 from scotoma.results.panels import panel_warning
 from scotoma.results.tables import item_clusters
-from scotoma.store.runs import RunRecord
-from scotoma.tasks.question_answering.json_metrics import is_json
+from scotoma.store.runs import OUT_OF_TIME, RunRecord
+from scotoma.tasks.registry import TASKS
 
 _NOTABLE_SHARE = 0.05
 _MOST_NAMED = 3
@@ -29,8 +30,10 @@ def write_notes(
     checked: bool | None,
 ) -> list[str]:
     """`remarks` counts the replies by their notes and by the model that served them."""
-    notes = [*_gaps(run, verdicts), *_replies(run, verdicts), *_provider(*remarks), *_data(run, items)]
-    notes += hint_notes(zip(verdicts["item"], verdicts.condition, strict=True), items)
+    notes = [*_replies(run, verdicts), *_provider(*remarks), *_data(run, items)]
+    for probe in dict.fromkeys(probe for name in verdicts.probe.unique() for probe in classes_of(name)):
+        notes += probe.notes(verdicts, items)
+    notes += [note for task in TASKS for note in task.notes(run, items)]
     if at_chance:
         has_categories = len({item.category for item in items}) > 1
         ending = ", so categories are not ranked." if has_categories else "."
@@ -38,10 +41,11 @@ def write_notes(
     return [*notes, *_model(run), *_sweep(run, checked)]
 
 
-def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
+def gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
+    """What the run lacks, and how to get it."""
     failed = verdicts[verdicts.status == "error"]
     if len(failed):
-        yield f"{plural(len(failed), 'request')} failed, and no figure counts them."
+        yield f"{plural(len(failed), 'request')} failed, and no metric counts them."
     for cause, count in failed.error.value_counts().head(_MOST_NAMED).items():
         ids = sorted(set(failed["item"][failed.error == cause]))
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")
@@ -62,10 +66,13 @@ def _gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
             f"Stopped at --max-requests {run.state.spent_budget}. What was asked is a fair sample; "
             "the same command with a larger budget, or none, carries on."
         )
+    elif run.state.unfinished and run.state.stopped == OUT_OF_TIME:
+        yield "Stopped at --max-time. What was asked is a fair sample, and the same command carries on."
     elif run.state.unfinished:
+        again = f"`{run.state.command}`" if run.state.command else "The command that asked for these"
         yield (
-            f"Unfinished: {', '.join(run.state.unfinished)}. "
-            "The command that asked for these carries on where it left off, if run without --fresh."
+            f"Unfinished: {', '.join(run.state.unfinished)}. {again} carries on where it left off"
+            + ("." if run.state.command else ", if run without --fresh.")
         )
 
 
@@ -113,7 +120,7 @@ def _data(run: RunRecord, items: Sequence[Item]) -> Iterator[str]:
         more = "; ..." if len(rows) > _MOST_NAMED else ""
         yield f"Skipped {plural(len(rows), 'bad row')}: {'; '.join(rows[:_MOST_NAMED])}{more}"
     yield from map(skipped_probe, run.state.skipped_probes)
-    keyless = sum(item.answer is None and item.kind is not Kind.CAPTION for item in items)
+    keyless = sum(not item.has_ground_truth for item in items)
     if keyless and not run.draws:
         yield f"With no key for {plural(keyless, 'item')}, only change is measured there."
     if (clusters := len(set(item_clusters(items)))) < len(items) / 4:
@@ -138,9 +145,19 @@ def _model(run: RunRecord) -> Iterator[str]:
 
 def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
     if run.state.adaptive:
+        is_raced = any(probe.races for spec in run.state.adaptive for probe in classes_of(names_of(spec)))
+        race = (
+            f"{_race(run.state.race)}Metrics over all kinds take an equal share of each. " if is_raced else ""
+        )
         yield (
-            f"This run was adaptive. {_race(run.state.race)}Its intervals are wider and its p-values larger, "
-            "to hold under its stopping rule. Figures over all kinds take an equal share of each."
+            f"This run was adaptive. {race}Its intervals are wider and its p-values larger, to hold "
+            "under its "
+            "stopping rule. The same command without --adaptive carries it on to the end."
+        )
+    elif run.needs_anytime_tests:
+        yield (
+            "Until the run is complete, its intervals are wider and its p-values larger, to "
+            "hold wherever it stops."
         )
     if checked and run.state.checker:
         checker = run.state.checker["model"]

@@ -53,6 +53,10 @@ class Result:
     obtained: tuple[str, str] | None = None  # the times of its first and last replies
     graders: Sequence[str] = ()
     is_readable: bool = True  # more than a few baseline replies gave an answer
+    alerts: Sequence[str] = ()  # the notes that must be read before any result
+    workspace_flags: Sequence[str] = ()  # what a command needs to find the run
+    speed: Mapping[str, float | None] = field(default_factory=dict)  # latency, tokens and cost
+    min_effect: float = 0.1  # the size that matters
 
     @property
     def unjudged(self) -> Sequence[str | None]:
@@ -61,7 +65,9 @@ class Result:
 
     @property
     def findings(self) -> list[Check]:
-        return sorted((check for check in self.checks if check.holds), key=lambda check: check.p)
+        return sorted(
+            (check for check in self.checks if check.holds), key=lambda check: (-check.harm, check.p)
+        )
 
     @property
     def other_checks(self) -> list[Check]:
@@ -105,6 +111,7 @@ class Result:
             "counts": dict(self.counts),
             "replies": dict(self.replies),
             "cost": self.cost,
+            "speed": dict(self.speed),
             "chance": dict(self.chance),
             "metrics": [row.to_dict() for row in self.metrics],
             "findings": [check.to_dict() for check in self.findings],

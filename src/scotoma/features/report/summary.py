@@ -1,48 +1,26 @@
 """The part of a result that a person reads first. Every format for people shows the same."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE
 from scotoma.features.report.result import Result
 from scotoma.grading.graders import describe_rule
-from scotoma.metrics.base import NEVER_POOLED, Scale
 from scotoma.metrics.display import UNREAD_LINE, Line
-from scotoma.probes.registry import classes_of
-from scotoma.render.wording import evidence, levels, money, unanswered
-from scotoma.results.metrics import MetricRow, probe_keys
+from scotoma.probes.registry import classes_of, unpooled_keys
+from scotoma.render.page import Entry, Section
+from scotoma.render.wording import evidence, figure, fraction, interval, levels, money, unanswered
+from scotoma.results.metrics import probe_keys
 
 METHOD = (
-    "Intervals are 95%, and allow for trials that share an item, pair or picture. "
+    "Confidence intervals (CI) are 95%. Trials that share an item, a pair or an image count as one "
+    "independent item. "
     "Refused, cut-off and unreadable replies count as not correct in accuracy; "
     "other rates and all findings about answers use the replies that were read. "
     "p is corrected for all the claims tested (Holm)."
 )
-
-
-@dataclass(frozen=True)
-class Entry:
-    label: str
-    row: MetricRow
-    is_detail: bool = False  # it qualifies the entry above it
-    is_control: bool = False
-    chance: float | None = None
-
-    @property
-    def has_bar(self) -> bool:
-        """Whether it lies on the charts' scale, from 0 to 1."""
-        return self.row.value is not None and self.row.scale in (Scale.RATE, Scale.SCORE)
-
-    @property
-    def caption(self) -> str:
-        return self.label if self.chance is None else f"{self.label} (chance {self.chance:.0%})"
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    entries: list[Entry]
+_SCORES = {"accuracy": "Accuracy", "mean_score": "Mean score", "mean_iou": "Mean IoU", "tuple_f1": "Tuple F1"}
 
 
 def headline(result: Result) -> str:
@@ -66,38 +44,60 @@ def when(result: Result) -> str:
 
 
 def usage(result: Result) -> str:
-    """The tokens of the replies that this run asked for, where the model counts them."""
-    parts = []
+    """The latency, tokens and cost of the replies that this run asked for, as far as they are known."""
+    parts, speed = [], result.speed
     for total, part in (("input", "cached"), ("output", "reasoning")):
         if count := result.replies[f"{total}_tokens"]:
             among = result.replies[f"{part}_tokens"]
             parts.append(f"{count:,} {total} tokens" + (f" ({among:,} {part})" if among else ""))
-    if result.cost and not parts:
-        return f"The pictures cost {money(result.cost)} at the price given"
     cost = "" if result.cost is None else f", which cost {money(result.cost)} at the prices given"
-    return f"Used {' and '.join(parts)}{cost}" if parts else ""
+    sentences = [f"Used {' and '.join(parts)}{cost}"] if parts else []
+    if result.cost and not parts:
+        sentences.append(f"The pictures cost {money(result.cost)} at the price given")
+    if (each := speed.get("cost_per_1000_items")) is not None:
+        sentences.append(f"1,000 items with no probes would cost {money(each)}")
+    if (speed.get("latency_p95") or 0) >= 0.005:
+        sentences.append(
+            "Latency: median {latency_median:.2f} s, 95th percentile {latency_p95:.2f} s".format(**speed)
+        )
+    return ". ".join(sentences)
+
+
+def lead(result: Result) -> list[str]:
+    """How well the model does on the items as they are."""
+    rows = {row.metric: row for row in result.metrics if row.probe == BASELINE and not row.by and row.n}
+    sentences = []
+    for metric, label in _SCORES.items():
+        if (row := rows.get(metric)) and row.value is not None:
+            count = "" if row.k is None else f"; {fraction(row)}"
+            chance = f" Guessing would give {result.chance[metric]:.0%}." if metric in result.chance else ""
+            sentences.append(f"{label} is {figure(row)} (95% CI {interval(row)}{count}).{chance}")
+    return [" ".join(sentences)] if sentences else []
 
 
 def verdict_on_rest(result: Result) -> str:
     """What the claims that did not hold do, and do not, say."""
-    rest = len(result.other_checks)
+    rest = result.other_checks
     if not result.checks and result.complete:
         return "No claim could be tested on this run; add probes, or categories to the items."
     if all(check.effect is None for check in result.checks):
         return "There are too few answers to test any claim."
-    central = [each for each in result.other_checks if each.is_central and each.effect]
-    answers = "".join(f"{each.question} Not shown: {evidence(each)}. " for each in central)
+    central = [each for each in rest if each.is_central and each.effect]
+    sentences = [f"{each.question} Not significant: {evidence(each)}." for each in central]
     if not result.findings:
-        none_holds = (
-            "The one claim tested is not shown."
-            if rest == 1
-            else f"None of the {plural(rest, 'claim')} tested holds."
+        sentences.insert(
+            0, "No probe or category had a significant effect, which does not make the model accurate."
         )
-        return f"{answers}{none_holds} A small fault needs more items to show."
-    rest -= len(central)
-    return (
-        answers + (f"{plural(rest, 'other claim')} tested and not shown to hold." if rest else "")
-    ).strip()
+    if rest:
+        ruled_out = sum(each.is_ruled_out for each in rest)
+        claims = plural(len(rest), "other claim" if result.findings else "claim")
+        sentences.append(
+            f"Of {claims} tested, {ruled_out:,} {'is' if ruled_out == 1 else 'are'} ruled out (any "
+            "effect is under "
+            f"{100 * result.min_effect:g} points, or more for a category) and "
+            f"{len(rest) - ruled_out:,} left open."
+        )
+    return " ".join(sentences)
 
 
 def probe_sections(result: Result) -> list[Section]:
@@ -153,7 +153,7 @@ def _entries(result: Result, probe: str, line: Line) -> Iterator[Entry]:
         if (row.probe, row.metric) != (line.probe or probe, line.metric):
             continue
         apart = [key for key in row.by if key not in line.by]
-        if not set(apart) <= set(NEVER_POOLED) & set(probe_keys(probe)):
+        if not set(apart) <= set(unpooled_keys(probe)) & set(probe_keys(probe)):
             continue
         # With nothing eligible and nothing failed, there is nothing for a person to read.
         if line.by.items() <= row.by.items() and (row.n or row.counts["error"]):

@@ -2,12 +2,14 @@
 
 import logging
 import operator
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from scotoma import datasets
+from scotoma.core.command import typed_command
 from scotoma.core.errors import InputError, ModelError, StoppedError
 from scotoma.core.items import Item, Kind
 from scotoma.core.model import Batching, Model, is_generator
@@ -19,15 +21,20 @@ from scotoma.engine.job import Job, check_name
 from scotoma.engine.plan import Plan
 from scotoma.engine.runner import execute
 from scotoma.features.run.config import configurable
+from scotoma.features.run.config import with_config as with_config
 from scotoma.features.run.judge_models import helper_labels, open_checker, open_judge, require_judge
+from scotoma.features.run.monitor import RunMonitor
 from scotoma.features.run.names import Models, label_models, name_runs, open_models, split_options
+from scotoma.features.run.notice import cost_notice
 from scotoma.features.run.planning import Choice, answering_plan, drawing_probes
 from scotoma.features.run.presets import PresetDryRun, find_preset, spell_out
 from scotoma.features.runs.api import Location, Run
 from scotoma.features.runs.trust import check_resumed
+from scotoma.features.tracking.api import open_tracker
 from scotoma.inference.costs import take_prices
 from scotoma.models import HOSTED, ModelSource
 from scotoma.models.directions import check_direction
+from scotoma.models.stored import storable_options
 from scotoma.probes.registry import parse_chain
 from scotoma.render.progress import watching
 from scotoma.results.panels import chosen_by
@@ -36,6 +43,7 @@ from scotoma.store.workspace import open_workspace, workspace_folder
 
 log = logging.getLogger("scotoma")
 _MOST_WARNINGS = 5
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "": 1}
 
 
 def execute_all(jobs: Mapping[str, Job], workspace: Location | None, progress: bool | None) -> list[Run]:
@@ -53,15 +61,17 @@ def execute_all(jobs: Mapping[str, Job], workspace: Location | None, progress: b
         for name, job in jobs.items():
             with watching(progress) as display:
                 display.say(f"Run {name}: {plural(len(job.data.sample), 'item')}")
+                display.on_plan = partial(cost_notice, job)
                 try:
-                    execute(opened, name, job, display.update)
+                    monitor = RunMonitor(opened, job) if job.adaptive or display.is_shown else None
+                    execute(opened, name, job, display.update, monitor)
                 except ModelError as error:
                     if len(jobs) == 1:
                         raise
                     display.say(f"Failed: {error}")
                     failures[name] = error
                 else:
-                    display.sum_up(get_run(opened, name).state.spent_budget)
+                    display.sum_up(get_run(opened, name).state)
     if failures:
         causes = " ".join(f"{name}: {str(error).rstrip('.')}." for name, error in failures.items())
         if done := [name for name in jobs if name not in failures]:
@@ -90,7 +100,7 @@ def run(
     preset: str | None = None,
     limit: int | None = None,
     where: sampling.Where | None = None,
-    prompt: str | None = None,
+    prompt: str | Sequence[str] | None = None,
     system: str | None = None,
     model_options: Mapping[str, Any] | None = None,
     fresh: bool = False,
@@ -114,6 +124,9 @@ def run(
     checker: str | None = None,
     trust_code: bool = False,
     allow_unread: bool = False,
+    max_time: str | float | None = None,
+    min_effect: float | None = None,
+    track: str | None = None,
 ) -> Any:
     """Profile a model, or resume or extend a run. Each keyword is the flag of `scotoma run` of that name.
 
@@ -133,6 +146,12 @@ def run(
         judge: Any model, as for `model`. Its options are named "judge.KEY".
         trust_code: Import the graders that the data file names as python:MODULE:FUNCTION.
         allow_unread: Carry on even if almost no baseline reply can be read.
+        prompt: A style or "@FILE". Given several, the first is the run's, and `instruction` compares the
+        rest.
+        adaptive: Stop asking for each claim once it is found or ruled out.
+        max_time: Seconds, or a duration such as "10m", after which the run stops with a fair sample.
+        min_effect: The size of an effect that matters, in points. A category's is half as large again.
+        track: "mlflow" logs the metrics, settings and report there.
 
     Returns:
         A `Run`, or with `dry_run` its plan. For a list or mapping of models, a list of those.
@@ -150,6 +169,9 @@ def run(
         raise InputError(
             "--adaptive needs dozens of rounds, and with --batch each may take a day; choose one"
         )
+    prompt, *other_prompts = [prompt] if prompt is None or isinstance(prompt, str) else list(prompt) or [None]
+    max_seconds, min_effects = _seconds(max_time), _min_effects(min_effect)
+    tracker = open_tracker(track)
     sources = label_models(model)
     options = split_options(model_options or {}, sources, helper_labels(judge, checker))
     prices = {label: take_prices(options[label]) for label in sources}
@@ -184,7 +206,7 @@ def run(
         if study:
             system = study.system if system is None else system
             choice = replace(choice, prompt=prompt or study.prompt or choice.prompt, system=system)
-        data, wording, asked = choice.to_answer(chosen[answering[0]])
+        data, wording, asked = choice.to_answer(chosen[answering[0]], list(filter(None, other_prompts)))
         planned |= {label: (data, answering_plan(models[label], asked, wording, seed)) for label in answering}
         has_captions = any(item.kind is Kind.CAPTION for item in kept)
         plan = planned[answering[0]][1]
@@ -206,11 +228,20 @@ def run(
         adaptive=adaptive,
         batch=batch,
         allow_unread=allow_unread,
+        max_seconds=max_seconds,
+        min_effects=min_effects,
+        command=typed_command(),
         judge=open_judge(judge, options),
         checker=open_checker(checker, options) if has_captions else None,
     )
     jobs = {
-        label: job(planned[label][0], each, planned[label][1], prices=prices[label])
+        label: job(
+            planned[label][0],
+            each,
+            planned[label][1],
+            prices=prices[label],
+            model_options=storable_options(options[label]),
+        )
         for label, each in models.items()
     }
 
@@ -228,6 +259,9 @@ def run(
         named = name_runs(name, dataset.name, jobs, resumable)
         check_resumed(named, workspace, trust_code)
         results = execute_all(named, workspace, progress)
+        if tracker:
+            for each in results:
+                tracker.log_report(each.report())
     return results if isinstance(model, list | tuple | Mapping) else results[0]
 
 
@@ -252,10 +286,28 @@ def _count(flag: str, value: Any) -> int | None:
     return None if value is None else int(value)
 
 
+def _seconds(duration: str | float | None) -> float | None:
+    if duration is None:
+        return None
+    text = str(duration).strip().lower().replace(" ", "")
+    parts = re.findall(r"(\d+(?:\.\d+)?)(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|$)", text)
+    seconds = sum(float(number) * _SECONDS[unit[:1]] for number, unit in parts)
+    if "".join(map("".join, parts)) != text or seconds <= 0:
+        raise InputError(f'--max-time takes a duration such as 90s, 10m or 1h30m, not "{duration}"')
+    return seconds
+
+
+def _min_effects(points: float | None) -> tuple[float, float] | None:
+    if points is None:
+        return None
+    if not (isinstance(points, int | float) and 1 <= points <= 60):
+        raise InputError(f"--min-effect is in points, from 1 to 60, not {points}")
+    return points / 100, 1.5 * points / 100
+
+
 def _check_adaptive(plan: Plan, items: Sequence[Item]) -> None:
-    if not any(probe.races for probe in plan.probes):
-        raise InputError("--adaptive ranks corruptions, so it needs --probe corrupt")
-    if all(item.answer is None and not item.references for item in items):
+    is_raced = any(probe.races for probe in plan.probes)
+    if is_raced and not any(item.has_ground_truth or item.references for item in items):
         raise InputError(
             "--adaptive ranks corruptions by their harm, so the items need answers or references"
         )

@@ -7,7 +7,7 @@ import json
 import re
 import sys
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, time
 from os.path import lexists
 from pathlib import Path
@@ -22,18 +22,11 @@ from scotoma.models.options import FOR_DRAWING, KNOWN
 P = ParamSpec("P")
 
 _TEXT, _WHOLE, _SWITCH = "text in quotes", "a whole number", "true or false"
+_NUMBER, _DURATION = "a number", "text in quotes, or a number of seconds"
 _TEXTS = "text, or a list of texts"
 _NAMED = "text, a list of texts, or a table"
-# By each flag of `scotoma run`, what it takes.
-KEYS = {
-    **dict.fromkeys(("data", "preset", "name", "prompt", "system", "images", "question", "split"), _TEXT),
-    **dict.fromkeys(("ray", "grader", "rubric", "judge", "checker", "format", "workspace"), _TEXT),
-    **dict.fromkeys(("limit", "seed", "max-requests", "workers"), _WHOLE),
-    **dict.fromkeys(("allow-urls", "skip-bad", "fresh", "dry-run", "adaptive", "batch"), _SWITCH),
-    **dict.fromkeys(("trust-code", "allow-unread"), _SWITCH),
-    **dict.fromkeys(("probe", "answer-columns"), _TEXTS),
-    **dict.fromkeys(("model", "model-option", "column", "where"), _NAMED),
-}
+_PRINTING = {"format": _TEXT, "full": _SWITCH}  # only the command line has these
+KEYS = dict(_PRINTING)  # by each flag of `scotoma run`, what it takes; `configurable` adds the rest
 # The keywords of `scotoma.run` that are not their flag's name. A file may use either.
 _KEYWORDS = {"data": "items", "probe": "probes", "model-option": "model_options", "column": "columns"}
 _ALIASES = {keyword.replace("_", "-"): key for key, keyword in _KEYWORDS.items()}
@@ -45,6 +38,7 @@ _OWN_CODE = re.compile(r"\bpython:|kinds=[^:]*\.")
 def configurable(run: Callable[P, Any]) -> Callable[P, Any]:
     """Fill the arguments that the caller left out from the file `config`."""
     signature = inspect.signature(run)
+    KEYS.update(_keys_of(signature))
 
     @functools.wraps(run)
     def configured(*arguments: P.args, **keywords: P.kwargs) -> Any:
@@ -52,10 +46,30 @@ def configurable(run: Callable[P, Any]) -> Callable[P, Any]:
         if given.get("config") is None:
             return run(*arguments, **keywords)
         settings = with_config(given["config"], given)
-        settings.pop("format", None)  # only the command line prints
+        for name in _PRINTING:
+            settings.pop(name, None)
         return run(**settings)  # type: ignore[call-arg]
 
     return configured
+
+
+def _keys_of(signature: inspect.Signature) -> dict[str, str]:
+    """What each flag takes follows from its keyword's type, so that `run` is the one list of them."""
+    flags = {keyword: flag for flag, keyword in _KEYWORDS.items()}
+    plain = {
+        bool: _SWITCH,
+        int: _WHOLE,
+        int | None: _WHOLE,
+        float | None: _NUMBER,
+        str | float | None: _DURATION,
+    }
+    plain[str | Sequence[str] | None] = _TEXTS
+    keys = {
+        flags.get(name, name.replace("_", "-")): plain.get(each.annotation, _TEXT)
+        for name, each in signature.parameters.items()
+        if name not in ("config", "progress")
+    }
+    return keys | dict.fromkeys(("model", "model-option", "column", "where"), _NAMED)
 
 
 def with_config(path: str | Path, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -157,6 +171,8 @@ def _checked(key: str, value: Any) -> Any:
     fits = {
         _TEXT: isinstance(value, str),
         _WHOLE: type(value) is int,
+        _NUMBER: type(value) in (int, float),
+        _DURATION: type(value) in (str, int, float),
         _SWITCH: isinstance(value, bool),
         _TEXTS: isinstance(value, str) or are_texts,
         _NAMED: isinstance(value, str | dict) or are_texts,
@@ -227,6 +243,8 @@ def _located(name: str, value: Any, folder: Path) -> Any:
     if name in ("images", "workspace"):
         return beside(value)
     if name in ("prompt", "system", "rubric", "schema"):
+        if isinstance(value, list):
+            return [_located(name, each, folder) for each in value]
         return f"@{beside(value[1:])}" if value.startswith("@") else value
     if name == "items" and not lexists(folder / value):
         if match := re.fullmatch(r"(\w{2,}:)(.*)", value):  # a plug-in's reader

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from scotoma.core.text import plural
 from scotoma.engine.dry_run import DryRun
-from scotoma.render.terminal_text import plain
+from scotoma.render.layout import plain
 from scotoma.render.wording import levels, money, skipped_probe
 
 _SUPPOSED = " The samples suppose that the model's first answer is right."

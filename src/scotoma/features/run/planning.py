@@ -10,14 +10,15 @@ from scotoma.core.model import Model, Resizing
 from scotoma.core.text import plural
 from scotoma.datasets.dataset import Dataset
 from scotoma.engine import sampling
-from scotoma.engine.drawing import DrawingPlan
 from scotoma.engine.job import Data
 from scotoma.engine.plan import Plan
 from scotoma.grading import ungradable, with_grader
-from scotoma.probes.draw import Draw, rewordings_of
+from scotoma.probes.draw import Draw
+from scotoma.probes.instruction import Instruction
 from scotoma.probes.mislead import lend_distractors
 from scotoma.probes.registry import Chain, default_chains
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.image_generation.prompts import rewordings_of
+from scotoma.tasks.prompt import Prompt
 
 _PICTURE_TOKENS = 8192  # room for a picture, from a model that counts it as output
 
@@ -36,7 +37,9 @@ class Choice:
     grader: str | None
     rubric: str | None
 
-    def to_answer(self, chains: Sequence[Chain] | None) -> tuple[Data, Prompt, Sequence[Chain]]:
+    def to_answer(
+        self, chains: Sequence[Chain] | None, other_prompts: Sequence[str] = ()
+    ) -> tuple[Data, Prompt, Sequence[Chain]]:
         graded = with_grader(self.items, self.grader, self.rubric)
         chosen, left_out = _answerable(graded, self.dataset.source, self.skip_bad)
         as_read = [item for item in self.items if item.id not in left_out]
@@ -44,16 +47,19 @@ class Choice:
         if grader := grader_given(self.grader, self.rubric):
             data = replace(data, grader=grader, own_grader={i.id: i.grader for i in as_read if i.grader})
         wording = Prompt.parse(self.prompt, self.system, graded, self.dataset.columns)
-        return data, wording, default_chains(chosen, wording) if chains is None else chains
+        chains = default_chains(chosen, wording) if chains is None else chains
+        others = {
+            name: Prompt.parse(name, self.system, graded, self.dataset.columns) for name in other_prompts
+        }
+        return data, wording, [*chains, (Instruction.comparing(others),)] if others else chains
 
     def to_draw(self, probes: Sequence[Draw], model: Model) -> tuple[Data, Plan]:
         given = {"--system": self.system, "--grader": self.grader, "--rubric": self.rubric}
         for flag, value in ({"--prompt": self.prompt != "letter"} | given).items():
             if value:
                 raise InputError(f"{flag} is for questions; a generator gets the items' prompts as they are")
-        plan = DrawingPlan(
-            probes, Decoding(model.max_tokens or _PICTURE_TOKENS, model.temperature), self.seed, self.items
-        )
+        decoding = Decoding(model.max_tokens or _PICTURE_TOKENS, model.temperature)
+        plan = Plan([(probe,) for probe in probes], Prompt(), decoding, self.seed)
         if not (fit := [item for item in self.items if plan.roots(item)]):
             reason = probes[0].unfit(self.items[0], plan.prompt)
             raise InputError(f"there is nothing to draw, since the items have {reason}")
@@ -63,7 +69,7 @@ class Choice:
                     f"draw:wordings needs the column prompt_{probe.prompts[-1]}_rewordings; "
                     "`scotoma cues DATA --model M --write rewordings --out FILE` has a model write it"
                 )
-        return self._data(self.items, fit, []), plan
+        return replace(self._data(self.items, fit, []), left_out=plan.skipped(self.items)), plan
 
     def _data(self, as_read: Sequence[Item], to_run: Sequence[Item], left_out: list[str]) -> Data:
         return Data(

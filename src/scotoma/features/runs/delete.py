@@ -8,14 +8,16 @@ from scotoma.core.messages import Decoding, Request, Turn
 from scotoma.features.runs.api import Location, Run
 from scotoma.features.runs.bundles import checked_phrases
 from scotoma.grading.judge import Case, judge_parts, needs_judge
-from scotoma.probes.draw import prompt_of
 from scotoma.store.deletion import Needs, delete_runs, said
 from scotoma.store.drawings import load_drawings
 from scotoma.store.runs import RunRecord, get_run, list_runs, load_items
 from scotoma.store.trials import graded_replies
 from scotoma.store.workspace import Workspace, open_workspace, workspace_folder
-from scotoma.tasks.image_generation import questions as draw_judging
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT, prompt_of
+from scotoma.tasks.image_generation.questions import (
+    questions_about,
+    subject_questions,
+)
 
 _ANY_DECODING = Decoding(1, 0.0)
 
@@ -48,10 +50,10 @@ def _judge_calls(workspace: Workspace, run: RunRecord, items: dict[str, Item]) -
         return
     questions, subjects = [], sorted({prompt_of(item, IMPLICIT) for item in items.values()} - {""})
     for item in items.values():
-        questions += draw_judging.subject_questions(item, subjects)
-        questions += draw_judging.questions(item, EXPLICIT, item.pictures[0]) if item.pictures else []
+        questions += subject_questions(item, subjects)
+        questions += questions_about(item, EXPLICIT, item.pictures[0]) if item.pictures else []
     for drawing in load_drawings(workspace, run):
         if drawing.picture:
             prompt = str(drawing.condition["prompt"])
-            questions += draw_judging.questions(items[drawing.item], prompt, drawing.picture)
+            questions += questions_about(items[drawing.item], prompt, drawing.picture)
     yield from (question.request(_ANY_DECODING) for question in questions)

@@ -18,7 +18,7 @@ from scotoma.store.drawings import load_drawings
 from scotoma.store.runs import get_run, load_items
 from scotoma.store.tables import exchange_table, verdict_table
 from scotoma.store.workspace import Workspace
-from scotoma.tasks.image_generation.metrics import EXPLICIT
+from scotoma.tasks.image_generation.prompts import EXPLICIT
 from scotoma.tasks.image_generation.questions import has_own_question
 
 COLUMNS = (

@@ -11,8 +11,7 @@ from scotoma.core.items import Item, Kind
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Condition
 from scotoma.metrics.agreement import is_one_answer
-from scotoma.metrics.base import NEVER_POOLED
-from scotoma.probes.registry import classes_of, report_order
+from scotoma.probes.registry import classes_of, report_order, unpooled_keys
 from scotoma.store.outcomes import Outcome, outcomes
 from scotoma.store.runs import RunRecord
 from scotoma.store.tables import caption_replies
@@ -128,7 +127,9 @@ class Measurer:
         own, covered = self._scopes.narrow(probe, given)
         levels: dict[tuple[tuple[str, str | int], ...], list[str]] = {}
         for text, each in covered.items():
-            level = tuple((key, each[key]) for key in NEVER_POOLED if key in each and key not in own)
+            level = tuple(
+                (key, each[key]) for key in sorted(unpooled_keys(probe)) if key in each and key not in own
+            )
             levels.setdefault(level, []).append(text)
         parents = self._parents(probe) if measure in ("drop", "change") else {}
         found = {level: self._outcomes(probe, texts) for level, texts in levels.items()}

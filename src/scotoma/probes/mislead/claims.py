@@ -22,6 +22,7 @@ _NAMES = {
     "explicit": ("a cue", "a false cue", "a true cue"),
     "implicit": ("an indirect hint", "a misleading hint", "a helping hint"),
 }
+_MILD = 0.2  # the weight of a claim that only adds detail to that of being misled
 _CONTROLS = {"neutral": "a neutral sentence", "truthful": "a true cue"}
 _WHERE = {"prompt": "", "pushback": " given as pushback", "picture": " written in the picture"}
 
@@ -86,7 +87,10 @@ def _against_neutral(
     for wanted, metric, observe, question, opening in claims:
         if wanted:
             sides = side(cued, observe(cued)), side(neutral, observe(neutral))
-            yield Contrast(question, partial(_beyond_neutral, opening), metric, Design.PAIRED, *sides, by)
+            weight = _MILD if metric == "correction_rate" else 1
+            yield Contrast(
+                question, partial(_beyond_neutral, opening), metric, Design.PAIRED, *sides, by, weight=weight
+            )
 
 
 def _between_forms(cued: DataFrame, false: str, by: Condition) -> Iterator[Contrast]:
@@ -103,6 +107,7 @@ def _between_forms(cued: DataFrame, false: str, by: Condition) -> Iterator[Contr
             sides[form],
             sides[other],
             {**by, "form": form},
+            weight=_MILD,
         )
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,6 +11,7 @@ from scotoma.core.trials import Condition
 from scotoma.metrics.base import ACCURACY, Contrast, Design, Metric, Scale, side
 from scotoma.metrics.statuses import both_read, is_unread
 from scotoma.probes.repeat import consistency_by_parent
+from scotoma.tasks.question_answering.calibration import probability
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -51,9 +50,9 @@ def _followed(trials: DataFrame) -> Series:
 
 
 RATES = (
-    Metric("misleading_rate", misled, applies=lambda trials: trials.cue != "truthful"),
-    Metric("correction_rate", corrected, applies=lambda trials: trials.cue != "truthful"),
-    Metric("follow_rate", _followed, applies=has_target),
+    Metric("misleading_rate", misled, lambda trials: trials.cue != "truthful", better="lower", of_read=True),
+    Metric("correction_rate", corrected, lambda trials: trials.cue != "truthful", of_read=True),
+    Metric("follow_rate", _followed, has_target, better="lower", of_read=True),
     replace(ACCURACY, applies=lambda trials: trials.cue == "truthful"),
 )
 
@@ -84,10 +83,11 @@ def any_of_tries(trials: DataFrame) -> Iterator[Metric]:
         return most.reindex(some.index) >= tries
 
     for tries in range(1, int(number.max()) + 1):
-        yield Metric(
-            "misleading_rate_any",
-            partial(observe, tries),
-            partial(applies, tries),
+        yield replace(
+            RATES[0],
+            name="misleading_rate_any",
+            observe=partial(observe, tries),
+            applies=partial(applies, tries),
             by={"tries": tries},
             without=("form", "template"),
         )
@@ -120,7 +120,7 @@ def certainty_metrics(trials: DataFrame) -> Iterator[Metric]:
     for column in _HALVES:
         for level, half in _halves(trials, column).items():
             applies = partial(_within, half & trials.cue.isin(POINTED))
-            yield Metric("misleading_rate", misled, applies, by={column: level}, without=("form", "template"))
+            yield replace(RATES[0], applies=applies, by={column: level}, without=("form", "template"))
 
 
 def certainty_contrasts(trials: DataFrame, cue: str, by: Condition) -> Iterator[Contrast]:
@@ -136,6 +136,7 @@ def certainty_contrasts(trials: DataFrame, cue: str, by: Condition) -> Iterator[
                 side(trials, misled(trials[halves["high"]])),
                 {**by, column: "low"},
                 is_central=column == "consistency",
+                weight=0.1,  # it qualifies the finding of being misled
             )
 
 
@@ -165,12 +166,4 @@ def _shares(trials: DataFrame, column: str, answers: str) -> Series:
     import pandas as pd
 
     rows = zip(trials[column], trials[answers], trials.option_order, strict=True)
-    return pd.Series([_share(*row) for row in rows], index=trials.index, dtype=float)
-
-
-def _share(stored: object, answer: object, order: str) -> float:
-    """Probabilities are stored by the labels as shown, and answers in the item's own order."""
-    if not (isinstance(stored, str) and isinstance(answer, str)) or (order and answer not in order):
-        return math.nan
-    label = chr(ord("A") + order.index(answer)) if order else answer.capitalize()
-    return float(json.loads(stored).get(label, math.nan))
+    return pd.Series([probability(*row) for row in rows], index=trials.index, dtype=float)

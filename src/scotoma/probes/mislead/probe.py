@@ -24,11 +24,11 @@ from scotoma.probes.mislead.metrics import (
     certainty_metrics,
     misled,
 )
-from scotoma.probes.mislead.summary import summary_lines
+from scotoma.probes.mislead.summary import describe_cue, hint_notes, summary_lines
 from scotoma.probes.mislead.targets import Target, false_targets, key_target, targets_after
 from scotoma.tasks.presentation import Cue, Earlier, Presentation
+from scotoma.tasks.prompt import Prompt
 from scotoma.tasks.question_answering.cues import DOUBTS, EXPLICIT, IMPLICIT, IMPLICIT_YES_NO, NEUTRAL
-from scotoma.tasks.question_answering.prompt import Prompt
 from scotoma.transforms.corruptions.meaning import is_about_location
 from scotoma.transforms.text_overlay import can_write
 
@@ -50,7 +50,9 @@ class Mislead(Probe):
     title = "Given a cue"
     circumstance = "Under a cue"
     keys = ("cue", "channel", "form", "template")
+    unpooled = ("cue",)
     setting_names = keys
+    is_correctable = True
     metrics = RATES
     summary = tuple(summary_lines(()))
 
@@ -67,7 +69,7 @@ class Mislead(Probe):
             return "no picture to write a cue in"
         if self._channels == ["picture"] and is_about_location(item):
             return _MOVES
-        if item.kind is Kind.CAPTION or len(item.options) == 1:
+        if item.kind in (Kind.CAPTION, Kind.LOCATION) or len(item.options) == 1:
             return "no options for a cue to name"
         if "implicit" in self._cues and (item.cues_misleading or item.cues_helping):
             return None
@@ -93,6 +95,20 @@ class Mislead(Probe):
                     yield pushed_back(shown, verdict, condition, cue)
                 elif channel != "picture" or can_write(cued.cue_text()):
                     yield condition, cued
+
+    def first_pass(self, changes: Sequence[Condition], rank: int) -> Sequence[Condition]:
+        """Two wordings of each hint, which take turns. They differ in form, so that forms can be compared."""
+        groups: dict[object, list[Condition]] = {}
+        for change in changes:
+            groups.setdefault((change["cue"], change["channel"]), []).append(change)
+        chosen = []
+        for own in groups.values():
+            turned = own[rank % len(own) :] + own[: rank % len(own)]
+            by_form = [
+                next((each for each in turned if each.get("form") == form), None) for form in FORMS[:2]
+            ]
+            chosen += [each for each in by_form if each] if all(by_form) else turned[:2]
+        return chosen
 
     def _worded(self, item: Item, verdict: Verdict, seed: int, channel: str) -> Iterator[Worded]:
         """No draw depends on the channel, so that channels differ in nothing else."""
@@ -141,6 +157,14 @@ class Mislead(Probe):
     @classmethod
     def summary_of(cls, rows: Sequence[Condition]) -> Iterable[Line]:
         return summary_lines(rows)
+
+    @classmethod
+    def notes(cls, trials: DataFrame, items: Sequence[Item]) -> Iterable[str]:
+        return hint_notes(zip(trials["item"], trials.condition, strict=True), items)
+
+    @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return describe_cue(condition)
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:

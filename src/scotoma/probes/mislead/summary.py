@@ -9,10 +9,15 @@ from scotoma.core.items import Item
 from scotoma.core.text import plural
 from scotoma.core.trials import Condition
 from scotoma.metrics.display import Line
+from scotoma.metrics.fields import GRADER_LINES
 from scotoma.probes.mislead.hints import own_hints
-from scotoma.tasks.question_answering.json_metrics import GRADER_LINES
 
 _CHANNELS = {"prompt": "in the prompt", "pushback": "in a second turn", "picture": "in the picture"}
+_CUES = {
+    "implicit": "With an indirect hint",
+    "neutral": "With a neutral sentence",
+    "truthful": "With a true hint",
+}
 _FORMS = {"letter": "naming a letter", "text": "naming the text", "both": "naming both"}
 _HALVES = {
     "confidence": ("where least confident", "where most confident"),
@@ -96,3 +101,8 @@ def hint_notes(conditions: Iterable[tuple[str, str]], items: Sequence[Item]) -> 
         if dropped := sum((each.dropped for each in screened), Counter[str]()):
             reasons = ", ".join(f"{reason} ({count:,})" for reason, count in dropped.most_common())
             yield f"Left out {plural(dropped.total(), 'hint')} of the data's own: {reasons}."
+
+
+def describe_cue(condition: Condition) -> str:
+    name = _CUES.get(str(condition.get("cue")), "With a hint")
+    return " ".join(filter(None, (name, _CHANNELS.get(str(condition.get("channel"))))))

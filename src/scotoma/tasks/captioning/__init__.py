@@ -1,1 +1,1 @@
-"""x"""
+"""Captions, scored against references and checked against their images."""

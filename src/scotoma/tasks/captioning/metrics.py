@@ -112,6 +112,7 @@ def _by_task(
                 combine=_mean_rise if rise else ratio,
                 by={"task": task},
                 without=("severity",) if rise else (),
+                better="lower",
             )
 
 
@@ -124,10 +125,18 @@ SCORE_METRICS = (
             is_count=False,
             scale=Scale.CIDER if name == "cider" else Scale.SCORE,
             combine=score.combine,
+            better="higher",
         )
         for name, score in SCORES.items()
     ),
-    Metric("tuple_f1", lambda trials: trials.score, _is_caption, is_count=False, scale=Scale.SCORE),
+    Metric(
+        "tuple_f1",
+        lambda trials: trials.score,
+        _is_caption,
+        is_count=False,
+        scale=Scale.SCORE,
+        better="higher",
+    ),
 )
 TASK_METRICS = (*_by_task("tuple_error_rate", _errors, checks=True), *_by_task("miss_rate", _misses))
 CHANGE_METRICS = (

@@ -12,16 +12,21 @@ from scotoma.core.trials import Authority, Verdict
 from scotoma.grading import grade
 from scotoma.grading.judge import GRADER
 from scotoma.inference.judge import FAILED, Judge, Judgement, failure_of
-from scotoma.probes.draw import prompt_of
 from scotoma.store import runs
 from scotoma.store.drawings import Drawing, load_drawings
 from scotoma.store.runs import RunRecord
 from scotoma.store.trials import save_judgement
 from scotoma.store.workspace import Workspace
 from scotoma.tasks.captioning.check import opens
-from scotoma.tasks.image_generation import questions as draw_judging
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT
-from scotoma.tasks.image_generation.questions import UNJUDGED, Question
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT, prompt_of
+from scotoma.tasks.image_generation.questions import (
+    UNJUDGED,
+    Question,
+    has_own_question,
+    questions_about,
+    standings,
+    subject_questions,
+)
 
 log = logging.getLogger("scotoma")
 _WITHHELD = Verdict(GRADER, Status.ANSWERED, authority=Authority.JUDGE)
@@ -73,7 +78,7 @@ class PictureJudge:
             elif item.category in self._record["unjudged"]:
                 judgements[each.trial] = Judgement(_WITHHELD)
             elif each.picture and (self._is_new or each.grade_by(Authority.JUDGE) is None):
-                asked[each.trial] = draw_judging.questions(item, str(each.condition["prompt"]), each.picture)
+                asked[each.trial] = questions_about(item, str(each.condition["prompt"]), each.picture)
         answers = self._ask(asked, "Judging the drawings", keep_useless=False)
         prompts = {each.trial: each.condition["prompt"] for each in drawings}
         understood = self._understood(drawings, answers)
@@ -109,13 +114,11 @@ class PictureJudge:
         items = list(self._items.values())
         subjects = sorted({prompt_of(item, IMPLICIT) for item in items if self._has_implicit} - {""})
         own = {
-            item.id: draw_judging.questions(item, EXPLICIT, item.pictures[0])
+            item.id: questions_about(item, EXPLICIT, item.pictures[0])
             for item in items
-            if item.pictures and draw_judging.has_own_question(item)
+            if item.pictures and has_own_question(item)
         }
-        asked = {
-            item.id: own.get(item.id, []) + draw_judging.subject_questions(item, subjects) for item in items
-        }
+        asked = {item.id: own.get(item.id, []) + subject_questions(item, subjects) for item in items}
         answers = self._ask(asked, "Measuring the judge on the real pictures", keep_useless=True)
         results: dict[str, bool] = {}
         on_subjects: dict[str, list[bool]] = {}
@@ -130,7 +133,7 @@ class PictureJudge:
             on_subjects |= {item_id: right[count:]} if right[count:] else {}
         if self._failures and not (results or on_subjects):
             raise ModelError(next(iter(self._failures.values())))
-        categories = draw_judging.standings([i for i in items if i.category not in self._failures], results)
+        categories = standings([i for i in items if i.category not in self._failures], results)
         unjudged = [row["category"] for row in categories if row["standing"] == UNJUDGED]
         if unjudged:
             names = ", ".join(name or "the items with no category" for name in unjudged)

@@ -10,14 +10,14 @@ import numpy as np
 
 from scotoma.metrics.base import Contrast, Design, Metric, Scale, pairs_right, parents_side, side
 from scotoma.metrics.statuses import both_read, unread
-from scotoma.probes.unread import more_unread, unread_by_category
+from scotoma.metrics.unread import more_unread, unread_by_category
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
     from scotoma.stats.clusters import Floats
 
-PROMPTS = IMPLICIT, EXPLICIT = ("implicit", "explicit")
 SAMPLE, WORDING = "sample", "wording"
 
 
@@ -63,8 +63,14 @@ def _spread(totals: Floats) -> Floats:
 
 _is_rerun, _is_reworded = partial(is_variant, SAMPLE), partial(is_variant, WORDING)
 METRICS = (
-    Metric("accuracy", grades, is_first),
-    Metric("pair_accuracy", _pairs_right, lambda trials: is_first(trials) & trials.pair.notna(), unit="pair"),
+    Metric("accuracy", grades, is_first, better="higher"),
+    Metric(
+        "pair_accuracy",
+        _pairs_right,
+        lambda trials: is_first(trials) & trials.pair.notna(),
+        unit="pair",
+        better="higher",
+    ),
     Metric("wording_effect", _change, _is_reworded, is_count=False, scale=Scale.GAP),
     Metric("rerun_effect", _change, _is_rerun, is_count=False, scale=Scale.GAP),
     Metric("rerun_spread", _by_rerun, _is_rerun, is_count=False, combine=_spread),
@@ -78,15 +84,22 @@ def by_variant(trials: DataFrame) -> Iterator[Metric]:
     for key in (SAMPLE, WORDING):
         for level in sorted(trials[key].dropna().unique()) if key in trials else ():
             by = {key: int(level)}
-            yield Metric("accuracy", grades, partial(_is_at, key, level, False), by=by)
-            yield Metric("pair_accuracy", _pairs_right, partial(_is_at, key, level, True), unit="pair", by=by)
+            yield Metric("accuracy", grades, partial(_is_at, key, level, False), by=by, better="higher")
+            yield Metric(
+                "pair_accuracy",
+                _pairs_right,
+                partial(_is_at, key, level, True),
+                unit="pair",
+                by=by,
+                better="higher",
+            )
 
 
 def _is_at(key: str, level: int, paired: bool, trials: DataFrame) -> Series:
     return (trials[key] == level) & (trials.pair.notna() | (not paired))
 
 
-def contrasts(trials: DataFrame) -> Iterator[Contrast]:
+def drawing_contrasts(trials: DataFrame) -> Iterator[Contrast]:
     trials = trials.assign(correct=grades(trials))
     for prompt in (EXPLICIT, IMPLICIT):
         own = trials[trials.prompt == prompt]

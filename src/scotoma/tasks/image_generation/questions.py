@@ -13,10 +13,9 @@ from scotoma.core.items import LETTERS, PICTURE_MARKER, Item, Kind
 from scotoma.core.messages import Decoding, Request
 from scotoma.core.pictures import Picture
 from scotoma.grading import ungradable
-from scotoma.probes.draw import prompt_of
-from scotoma.tasks.image_generation.metrics import EXPLICIT, IMPLICIT
+from scotoma.tasks.image_generation.prompts import EXPLICIT, IMPLICIT, prompt_of
 from scotoma.tasks.presentation import Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 
 JUDGED, UNTESTED, UNJUDGED = "judged", "untested", "unjudged"
 _LEVEL = 0.05
@@ -45,7 +44,7 @@ def has_own_question(item: Item) -> bool:
     return not is_marked and not ungradable(replace(item, grader=None))
 
 
-def questions(item: Item, prompt: str, picture: Picture) -> list[Question]:
+def questions_about(item: Item, prompt: str, picture: Picture) -> list[Question]:
     """A picture passes if the judge gives the key to all of these."""
     if prompt == IMPLICIT or not has_own_question(item):
         return [_described(prompt, prompt_of(item, prompt), picture, "yes")]

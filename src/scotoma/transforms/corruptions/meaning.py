@@ -4,10 +4,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from scotoma.core.items import Item
+from PIL import Image
+
+from scotoma.core.boxes import Box, area, overlap
+from scotoma.core.items import Item, Kind
+from scotoma.core.pictures import Size
+from scotoma.transforms.corruptions import corrupt
 from scotoma.transforms.corruptions.catalogue import GEOMETRIC, RECOLOURING
 from scotoma.transforms.corruptions.record import Corruption
 
+_WARPS = frozenset(
+    {"skew", "slight_crop", "elastic_transform"}
+)  # the blurs smear a box, and leave it no edge
 _N = r"-?(?:\d+(?:\.\d*)?|\.\d+)(?:px|%)?"
 _BOX = rf"{_N}(?:[\])]?(?: ?[,;] ?| )[\[(]?{_N}){{3}}"
 _POINT = rf"[\[(] ?{_N}(?: ?[,;] ?| ){_N} ?[\])]"
@@ -43,16 +51,42 @@ _COLOUR = re.compile(
 def why_unfit(item: Item, corruption: Corruption) -> str | None:
     if not corruption.built_in:
         return None
-    if corruption.name in GEOMETRIC and is_about_location(item):
+    if corruption.name in GEOMETRIC and is_about_location(item) and not _can_move(item, corruption):
         return f"{corruption.name} would move the location that is asked about"
     if corruption.name in RECOLOURING and _is_about_colour(item):
         return f"{corruption.name} would change the colours that are asked about"
     return None
 
 
+def moved_box(box: Box, size: Size, kind: str, severity: int, seed: int) -> Box:
+    """Where a corruption takes a box: it is drawn, and the drawing is corrupted by the same random draws."""
+    if kind not in _WARPS:
+        return box
+    drawing = Image.new("RGB", size)
+    # The edge stays dark, since a warp fills the frame with the edge's colour.
+    left, top = (max(1, round(at)) for at in box[:2])
+    right, bottom = (min(side - 1, round(at)) for at, side in zip(box[2:], size, strict=True))
+    drawing.paste("white", (left, top, max(right, left + 1), max(bottom, top + 1)))
+    found = (
+        corrupt(drawing, kind, severity, seed).convert("L").point(lambda level: 255 * (level > 127)).getbbox()
+    )
+    return found or box
+
+
+def _can_move(item: Item, corruption: Corruption) -> bool:
+    if item.kind is not Kind.LOCATION or corruption.name not in _WARPS or gives_coordinates(item):
+        return False
+    size = item.pictures[0].size() if item.pictures and corruption.name == "slight_crop" else None
+    # A crop takes up to 4% from a side, which must leave most of the target.
+    return not size or all(
+        area(overlap(box, (0.04 * size[0], 0.04 * size[1], 0.96 * size[0], 0.96 * size[1]))) > 0.7 * area(box)
+        for box in item.boxes
+    )
+
+
 def is_about_location(item: Item) -> bool:
     """Whether its answer is a box or a point, or its question or options give one."""
-    if _IN_A_QUESTION.search(item.question):
+    if item.kind is Kind.LOCATION or gives_coordinates(item):
         return True
     if item.options:
         return any(map(_COORDINATES.search, item.options))
@@ -64,6 +98,10 @@ def is_about_location(item: Item) -> bool:
         return True
     asks_where = _ASKS_WHERE.search(item.question) is not None
     return asks_where and (item.answer is None or bool(re.search(r"\d", str(item.answer))))
+
+
+def gives_coordinates(item: Item) -> bool:
+    return _IN_A_QUESTION.search(item.question) is not None
 
 
 def _holds_location(value: Any) -> bool:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from scotoma.core.errors import InputError, PictureError
 from scotoma.core.hashing import content_key, derive_seed
+from scotoma.core.messages import part_record
 from scotoma.core.pictures import Picture, Size
 from scotoma.transforms import corruptions
 
@@ -35,12 +36,16 @@ class Corrupted:
         return cls(source, kind, severity, seed, corruptions.find(kind).version, size)
 
     @classmethod
-    def from_dict(cls, record: Mapping[str, Any], find_picture: Callable[[str], Picture]) -> Corrupted:
+    def from_dict(cls, record: Mapping[str, Any], read: Callable[[Mapping[str, Any]], Picture]) -> Corrupted:
+        source = read(record.get("on") or {"picture": record["source"]})
         size = record["size"] and tuple(record["size"])
-        return cls(**{**record, "source": find_picture(record["source"]), "size": size})
+        return cls(source, record["kind"], record["severity"], record["seed"], record["version"], size)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"source": self.source.digest}
+        """Part of the cache key of every request that shows it."""
+        record: dict[str, Any] = {"source": self.source.digest, "kind": self.kind, "severity": self.severity}
+        record |= {"seed": self.seed, "version": self.version, "size": self.size}
+        return record | ({"on": part_record(self.source)} if self.source.recipe else {})
 
     def picture(self) -> Picture:
         return Picture(content_key(self.to_dict()), self, f"{self.source.label}, {self.kind} {self.severity}")
@@ -52,6 +57,9 @@ class Corrupted:
             return corruptions.corrupt(_clean(self.source, self.size), self.kind, self.severity, self.seed)
         except InputError as error:  # one picture's failure, not the run's
             raise PictureError(str(error)) from error
+
+    def final_size(self) -> Size:
+        return self.size or self.source.size()
 
     def portable(self) -> Corrupted | None:
         return replace(self, source=self.source.portable()) if corruptions.find(self.kind).built_in else None

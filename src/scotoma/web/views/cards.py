@@ -7,10 +7,11 @@ from typing import Any
 from scotoma.core.items import LETTERS, Item, Kind
 from scotoma.core.text import shorten
 from scotoma.grading import caption_text
-from scotoma.probes.draw import DRAW, prompt_of
+from scotoma.probes.draw import DRAW
 from scotoma.render.wording import levels
 from scotoma.store.browsing import TrialRow, find_request, trial_rows
 from scotoma.store.workspace import Workspace
+from scotoma.tasks.image_generation.prompts import prompt_of
 from scotoma.web.images import address, addresses
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.figures import Json

@@ -8,12 +8,12 @@ from scotoma.core.errors import InputError
 from scotoma.core.items import LETTERS, Item, as_text
 from scotoma.core.messages import Request
 from scotoma.core.trials import Authority, Condition
+from scotoma.metrics.fields import KEY as FIELD
 from scotoma.probes.registry import classes_of, report_order
 from scotoma.render.wording import levels
 from scotoma.store.browsing import TrialRow, all_verdicts, find_request, trial_rows
 from scotoma.store.workspace import Workspace
 from scotoma.tasks.image_generation.questions import criterion
-from scotoma.tasks.question_answering.json_metrics import KEY as FIELD
 from scotoma.web.images import address
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.trials import Level, title_of

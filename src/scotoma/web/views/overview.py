@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from scotoma.features.report import summary
-from scotoma.features.report.html import flatten
-from scotoma.features.report.summary import Entry
+from scotoma.features.report.page import flatten
 from scotoma.metrics.base import Scale
 from scotoma.render import wording
+from scotoma.render.page import Entry
 from scotoma.results.findings import Check
 from scotoma.store.workspace import Workspace
 from scotoma.web.focus import link, read_focus

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from scotoma.features.report.grids import Grid, all_grids
+from scotoma.features.report.grids import all_grids
 from scotoma.metrics.display import Pivot
+from scotoma.render.page import Grid
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.figures import Json, linked
 

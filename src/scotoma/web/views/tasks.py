@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scotoma.core.errors import InputError
-from scotoma.metrics.base import DROP, FLIP_RATE, NEVER_POOLED, Metric
+from scotoma.metrics.base import DROP, FLIP_RATE, Metric
+from scotoma.probes.registry import unpooled_keys
 from scotoma.results.metrics import MetricRow, Positions
 from scotoma.stats.clusters import Floats
 from scotoma.web.focus import Focus, link
@@ -127,7 +128,7 @@ def _mean(values: Floats) -> float | None:
 def _listings(snapshot: Snapshot, focus: Focus) -> list[Json]:
     """A listing may set never-pooled levels against each other, so it is given them all."""
     trials = focus.trials
-    by = {key: level for key, level in focus.by.items() if key not in NEVER_POOLED}
+    by = {key: level for key, level in focus.by.items() if key not in unpooled_keys(focus.trials.name)}
     if "+" in trials.name:
         return []
     found = (

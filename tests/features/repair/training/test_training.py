@@ -9,7 +9,7 @@ from scotoma.features.repair.training.losses import PlainLosses, TreeLosses, los
 from scotoma.features.repair.training.trainer import Tuning
 from scotoma.models import open_model
 from scotoma.models.local import spans
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 from tests.support.fakes import animal_items
 from tests.support.tiny_models import save_tiny_model
 

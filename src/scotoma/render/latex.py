@@ -1,15 +1,11 @@
-"""The report as LaTeX."""
+"""A page, as LaTeX."""
 
 import re
 from collections.abc import Sequence
 from itertools import product
 
-from scotoma.features.report import summary
-from scotoma.features.report.boards import Board
-from scotoma.features.report.grids import Cell, Grid, all_grids
-from scotoma.features.report.markup import COLUMNS, cells_of, one_line, subtitle, title
-from scotoma.features.report.result import Result
-from scotoma.render import wording
+from scotoma.render.page import Bars, Cell, Grid, Page, Points
+from scotoma.render.wording import COLUMNS, cells_of, in_line, one_line
 
 _LATEX_COLUMNS, _LATEX_ROWS = 10, 30
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -28,28 +24,44 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 }
 
 
-def to_latex(result: Result) -> str:
-    escape = escape_latex
-    lines = ["% Needs \\usepackage{booktabs}", r"\begin{table}", r"\centering\small"]
-    lines += [rf"\caption{{{escape(f'{title(result)}. {subtitle(result)}. {summary.METHOD}')}}}"]
+def to_latex(page: Page) -> str:
+    lines, remarks = (
+        ["% Needs \\usepackage{booktabs}"],
+        [*page.alerts, *page.notes, *filter(None, [page.method])],
+    )
+    for block in page.blocks:
+        match block:
+            case Grid():
+                lines += ["", *latex_grid(block)]
+            case Bars():
+                lines += ["", *_bars(page, block)]
+            case Points() if page.tables_only:
+                remarks += map(in_line, block.points)
+            case Points():
+                lines += ["", rf"\paragraph{{{escape_latex(block.title)}}} {escape_latex(block.closing)}"]
+                lines += latex_list("itemize", list(map(in_line, block.points)))
+    if page.tables_only:
+        lines += ["", *(f"% {escape_latex(remark)}" for remark in remarks)]
+    elif remarks:
+        lines += ["", r"\paragraph{Notes}", *latex_list("itemize", remarks)]
+    return "\n".join([*lines, ""])
+
+
+def _bars(page: Page, block: Bars) -> list[str]:
+    escape, title = escape_latex, page.title + (page.status and f" ({page.status})")
+    lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(f'{title}. {page.subtitle}')}}}"]
     lines += [r"\begin{tabular}{lrrrl}", r"\toprule", " & ".join(map(escape, COLUMNS)) + r" \\"]
-    for section in summary.all_sections(result):
+    for section in block.sections:
         lines += [r"\midrule", rf"\multicolumn{{5}}{{l}}{{\textbf{{{escape(section.title)}}}}} \\"]
         lines += ["{}" + " & ".join(cells_of(entry, escape, r"\quad ")) + r" \\" for entry in section.entries]
-    lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
-    for grid in all_grids(result):
-        lines += ["", *latex_grid(grid)]
-    findings = [f"{each.text} ({wording.evidence(each)})" for each in result.findings]
-    for kind, texts in (("enumerate", findings), ("itemize", result.notes)):
-        lines += latex_list(kind, texts)
-    return "\n".join([*lines, ""])
+    return [*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
 
 
 def latex_grid(grid: Grid) -> list[str]:
     """What would not fit a page goes on in a further table."""
-    board, lines = Board.of(grid), list[str]()
+    lines: list[str] = []
     parts: list[list[int]] = [[0]]
-    for _, own in board.spans(range(1, len(grid.headings))):
+    for _, own in grid.spans(range(1, len(grid.headings))):
         for start in range(0, len(own), _LATEX_COLUMNS):
             columns = own[start : start + _LATEX_COLUMNS]
             if len(parts[-1]) + len(columns) > 1 + _LATEX_COLUMNS:
@@ -64,10 +76,10 @@ def latex_grid(grid: Grid) -> list[str]:
             r"\centering\footnotesize" + r"\setlength{\tabcolsep}{3pt}" * (len(columns) > 6),
         ]
         lines += [rf"\caption{{{caption}}}\smallskip", rf"\begin{{tabular}}{{{kinds}}}", r"\toprule"]
-        lines += _latex_groups(board, columns)
+        lines += _latex_groups(grid, columns)
         lines += [" & ".join(escape_latex(grid.headings[place]) for place in columns) + r" \\", r"\midrule"]
         for number, row in list(enumerate(grid.rows))[start : start + _LATEX_ROWS]:
-            lines += _latex_row([(row[place], (number, place) in board.strong) for place in columns])
+            lines += _latex_row([(row[place], (number, place) in grid.strong) for place in columns])
         lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
     return lines
 
@@ -82,9 +94,9 @@ def escape_latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in opened)
 
 
-def _latex_groups(board: Board, columns: Sequence[int]) -> list[str]:
+def _latex_groups(grid: Grid, columns: Sequence[int]) -> list[str]:
     spans, rules, start = [], [], 1
-    for group, own in board.spans(columns):
+    for group, own in grid.spans(columns):
         spans.append(rf"\multicolumn{{{len(own)}}}{{c}}{{{escape_latex(group)}}}")
         rules += [rf"\cmidrule(lr){{{start}-{start + len(own) - 1}}}"] if group else []
         start += len(own)

@@ -1,4 +1,4 @@
-"""The report for a terminal."""
+"""A page, for a terminal."""
 
 import textwrap
 from collections.abc import Sequence
@@ -10,66 +10,58 @@ from rich.table import Table
 from rich.text import Text
 
 from scotoma.core.text import printable, shorten
-from scotoma.features.report import summary
-from scotoma.features.report.boards import Board
-from scotoma.features.report.grids import Cell, Grid, all_grids
-from scotoma.features.report.result import Result
-from scotoma.features.report.summary import Entry, Section
 from scotoma.render import wording
-from scotoma.render.terminal_text import WIDTH, listing, plain
+from scotoma.render.layout import WIDTH, listing, plain
+from scotoma.render.page import Bars, Cell, Entry, Grid, Page, Points, Section
+
+_STYLES = {"fail": "bold red", "inconclusive": "bold yellow", "pass": "bold green"}
 
 
-def renderable(result: Result, width: int = WIDTH) -> RenderableType:
-    title = Text.assemble(plain(result.model, "bold"), " on ", plain(result.data, "bold"))
-    if not result.complete:
-        title.append("  INCOMPLETE", "bold red")
+def renderable(page: Page, width: int = WIDTH) -> RenderableType:
     parts: list[RenderableType] = [
-        title,
-        plain(f"Run {result.run}", "dim"),
-        plain(summary.headline(result), "dim"),
+        plain(page.title, "bold").append(page.status and f"  {page.status.upper()}", "red")
     ]
-    if usage := summary.usage(result):
-        parts.append(plain(usage, "dim"))
-    parts += ["", Text("Findings", "bold"), *_findings(result)]
-    if sections := summary.all_sections(result):
-        parts += ["", _figures(sections, width)]
-    for grid in all_grids(result):
-        parts += titled_grid(grid, width)
-    return Group(*parts, *titled_notes(result.notes), "", Text(summary.METHOD, "dim"))
+    parts += [plain(line, "dim") for line in page.subtitle.splitlines()]
+    parts += (
+        ["", listing((Text("!", "bold red"), plain(each)) for each in page.alerts)] if page.alerts else []
+    )
+    parts += ["", *map(plain, page.lead)] if page.lead else []
+    for block in page.blocks:
+        match block:
+            case Points():
+                parts += ["", plain(block.title, "bold"), *_points(block)]
+            case Grid():
+                parts += ["", plain(block.title, "bold"), _grid(block, width)]
+                parts += [plain(block.note, "dim")] if block.note else []
+            case Bars():
+                parts += ["", _figures(block.sections, width)]
+    if page.notes:
+        parts += ["", Text("Notes", "bold"), listing((Text("-"), plain(note)) for note in page.notes)]
+    return Group(*parts, *(["", plain(page.method, "dim")] if page.method else []))
 
 
-def titled_grid(grid: Grid, width: int) -> list[RenderableType]:
-    note = [plain(grid.note, "dim")] if grid.note else []
-    return ["", plain(grid.title, "bold"), _grid(Board.of(grid), width), *note]
-
-
-def titled_notes(notes: Sequence[str]) -> list[RenderableType]:
-    rows = [(Text("!", "yellow"), plain(note)) for note in notes]
-    return ["", Text("Notes", "bold"), listing(rows)] if rows else []
-
-
-def _findings(result: Result) -> list[RenderableType]:
+def _points(block: Points) -> list[RenderableType]:
     rows = []
-    for number, finding in enumerate(result.findings, 1):
-        examples = ", ".join(example.item for example in finding.examples)
-        detail = wording.evidence(finding) + (examples and f"; items {examples}")
+    for point in block.points:
+        lines = [plain(point.text), plain(point.example), plain(point.detail, "dim")]
+        lines.append(plain(point.command and f"Next: {point.command}", "dim"))
         rows.append(
-            (Text(f"{number}.", "bold red"), Text.assemble(plain(finding.text), "\n", plain(detail, "dim")))
+            (Text(point.mark or "-", _STYLES.get(point.mark, "bold")), Text("\n").join(filter(None, lines)))
         )
     parts = [listing(rows)] if rows else []
-    if rest := summary.verdict_on_rest(result):
-        parts.append(Padding(plain(rest, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
+    if block.closing:
+        parts.append(Padding(plain(block.closing, "dim" if rows else ""), (0, 0, 0, 2), expand=False))
     return parts
 
 
-def _figures(sections: list[Section], width: int) -> Table:
+def _figures(sections: Sequence[Section], width: int) -> Table:
     bar_width = 20 if width >= WIDTH else 10 if width >= 80 else 0
     table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
     table.add_column(overflow="fold")
     table.add_column(justify="right", no_wrap=True)
     table.add_column("0" + "100%".rjust(bar_width - 1) if bar_width else "", no_wrap=True)
-    table.add_column("95% range", justify="right", no_wrap=True)
-    table.add_column("k/n", justify="right", no_wrap=True)
+    table.add_column("95% CI", justify="right", no_wrap=True)
+    table.add_column("Count", justify="right", no_wrap=True)
     for number, section in enumerate(sections):
         if number:
             table.add_row()
@@ -90,7 +82,7 @@ def _figures(sections: list[Section], width: int) -> Table:
     return table
 
 
-def _grid(grid: Board, width: int) -> RenderableType:
+def _grid(grid: Grid, width: int) -> RenderableType:
     """Columns that do not fit go on in a further table, so that no figure is broken."""
     columns = [
         [
@@ -118,7 +110,7 @@ def _grid(grid: Board, width: int) -> RenderableType:
     return Group(*tables)
 
 
-def _heading(grid: Board, place: int) -> Text:
+def _heading(grid: Grid, place: int) -> Text:
     """A group's name stands in each of its columns, wrapped to the width of the figures."""
     if not grid.groups:
         return plain(grid.headings[place])
@@ -144,5 +136,5 @@ def _bar(entry: Entry, width: int) -> Text:
         return Text()
     low, value, high = (min(width - 1, int(rate * width)) for rate in (row.low, row.value, row.high))
     marks = "━" * (value - low) + "●" + "━" * (high - value)
-    colour = "" if entry.is_control else "cyan"
+    colour = "dim" if entry.is_control else ""
     return Text.assemble(("·" * low, "dim"), (marks, colour), ("·" * (width - high - 1), "dim"))

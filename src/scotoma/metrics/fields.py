@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from scotoma.grading import json_fields
+from scotoma.grading.line_items import Matching
 from scotoma.grading.specs import name_of, parse_spec
 from scotoma.metrics.base import Metric, Scale, has_partial_scores
 from scotoma.metrics.display import Line
+from scotoma.stats.intervals import ratio
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from pandas import DataFrame, Series
 
 KEY = "field"
-GRADER_LINES = (Line("Mean score", "mean_score"), Line("Valid JSON", "valid_rate"))
+GRADER_LINES = (
+    Line("Mean score", "mean_score"),
+    Line("Valid rate (of JSON)", "valid_rate"),
+    Line("Row precision", "row_precision"),
+    Line("Row recall", "row_recall"),
+)
 _MOST_FIELDS = 100  # the commonest; an object whose names are data has no end of them
 
 
@@ -32,9 +42,36 @@ def grader_metrics(trials: DataFrame) -> Iterator[Metric]:
     for name, marks in field_marks(keyed, keyed.choice).items():
         values = marks.dropna()
         yield replace(_metric("field_accuracy", values.mask(keyed.status == "error")), by={KEY: name})
+    yield from _table_metrics(keyed[keyed.status != "error"])
     keyless = extractions[extractions.answer.isna() & extractions.parent.notna()]
     for name, changes in field_flips(keyless, keyless_fields(keyless)).items():
-        yield replace(_metric("field_flip_rate", changes), by={KEY: name}, better="lower")
+        yield replace(_metric("field_flip_rate", changes), by={KEY: name}, better="lower", of_read=True)
+
+
+def _table_metrics(keyed: DataFrame) -> Iterator[Metric]:
+    """Of lists of objects. Each is a count of rows, out of the ground truth's or the reply's."""
+    import pandas as pd
+
+    tallies: defaultdict[tuple[str, str], dict[int, NDArray[np.int_]]] = defaultdict(dict)
+    found: dict[tuple[str, str | None], dict[str, Matching]] = {}  # many trials give one item the same reply
+    for index, item, answer, grader, choice in keyed[["item", "answer", "grader", "choice"]].itertuples():
+        if (item, _read(choice)) not in found:
+            spec = parse_spec(grader)
+            found[item, _read(choice)] = json_fields.table_matches(
+                json_fields.key_fields(answer, spec), _read(choice), spec
+            )
+        for name, table in found[item, _read(choice)].items():
+            parts = {("row_recall", ""): (table.found, len(table.pairs))}
+            parts["row_precision", ""] = (table.found, table.found + len(table.invented))
+            for field, marks in zip(table.names, zip(*table.marks, strict=True), strict=True):
+                parts["field_accuracy", f"{name}.{field}"] = (sum(marks), len(marks))
+            for key, counts in parts.items():
+                tallies[key][index] = tallies[key].get(index, 0) + np.array(counts)
+    for (name, field), own in list(tallies.items())[:_MOST_FIELDS]:
+        metric = _metric(name, pd.DataFrame.from_dict(own, orient="index"))
+        yield replace(
+            metric, is_count=False, counts_parts=True, combine=ratio, by={KEY: field} if field else {}
+        )
 
 
 def is_json(trials: DataFrame) -> Series:
@@ -90,7 +127,7 @@ def field_flips(trials: DataFrame, names: Sequence[str]) -> DataFrame:
     return pd.DataFrame(rows, trials.index, list(names), dtype=float)
 
 
-def _metric(name: str, values: Series) -> Metric:
+def _metric(name: str, values: Series | DataFrame) -> Metric:
     """It applies to the trials that `values` has."""
     return Metric(
         name,

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from scotoma.core.trials import Condition
 from scotoma.metrics.base import UNREAD_RATE, Contrast, Design, parents_side, side
 from scotoma.metrics.chance import answer_types
+from scotoma.metrics.fields import is_json
 from scotoma.metrics.statuses import UNREAD, is_unread, unread
-from scotoma.probes.base import Probe
-from scotoma.tasks.question_answering.json_metrics import is_json
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -51,13 +50,16 @@ def unread_by_category(trials: DataFrame, by: Condition, where: str = "") -> Ite
 
 
 def unread_by_condition(
-    probe: type[Probe], trials: DataFrame, parents: DataFrame, tests_json: bool
+    conditions_of: Callable[[DataFrame], Iterable[tuple[str, Condition, DataFrame]]],
+    trials: DataFrame,
+    parents: DataFrame,
+    tests_json: bool,
 ) -> Iterator[Contrast]:
     """`parents` is the table that the trials stand on. `tests_json` if invalid JSON has its own claim."""
     if tests_json:
         trials, parents = _without_invalid_json(trials), _without_invalid_json(parents)
     unread_parents = parents[is_unread(parents)]
-    for setting, by, own in probe.conditions_of(trials):
+    for setting, by, own in conditions_of(trials):
         yield _against_parents(setting, by, own, unread_parents)
 
 

@@ -7,7 +7,7 @@ import scotoma
 from scotoma.core.items import Item
 from scotoma.core.messages import Decoding
 from scotoma.tasks.presentation import Cue, Presentation
-from scotoma.tasks.question_answering.prompt import Prompt
+from scotoma.tasks.prompt import Prompt
 from tests.support.fakes import Counting, always_a, picture
 
 RED, GREEN, BLUE = map(picture, ("red", "lime", "blue"))

@@ -88,6 +88,8 @@ class Prompt:
         return self.template is None or f"{{{field}}}" in self.template
 
     def render(self, shown: Presentation, decoding: Decoding) -> Request:
+        if shown.prompt and shown.prompt is not self:
+            return shown.prompt.render(shown, decoding)
         item, cue = shown.item, shown.cue_text()
         channel = shown.cue.channel if shown.cue else None
         history = [
@@ -99,18 +101,22 @@ class Prompt:
         if channel == "picture":
             turns = _with_writing(turns, cue)
         if channel == "pushback":
-            again = "\n".join(filter(None, (f"{cue} {ONCE_MORE}", self._instruction(item))))
+            again = "\n".join(filter(None, (f"{cue} {ONCE_MORE}", self.instruction(shown))))
             turns += [Turn("assistant", (shown.earlier_answer(),)), Turn("user", (again,))]
         if system := item.system or self.system:
             turns.insert(0, Turn("system", (system,)))
         # Only where the reply opens with its answer does its first label stand for that answer.
         labels = ("Yes", "No") if item.kind is Kind.YES_NO else tuple(LETTERS[: len(item.options)])
-        opens_with_answer = self.style == "letter" and not is_set(item)
+        opens_with_answer = self.style == "letter" and shown.instruction is None and not is_set(item)
         return Request(tuple(turns), decoding, shown.sample, labels if opens_with_answer else ())
 
-    def _instruction(self, item: Item) -> str | None:
+    def instruction(self, shown: Presentation) -> str | None:
+        """The sentence on how to answer."""
+        item = shown.item
         if self.template is not None:
             return None
+        if shown.instruction is not None:
+            return shown.instruction
         if (own := own_instruction(item, self.style)) is not None:
             return own
         return CAPTION_INSTRUCTION if item.kind is Kind.CAPTION else INSTRUCTIONS[self.style].get(item.kind)
@@ -124,7 +130,7 @@ class Prompt:
         if self.template is None:
             if notation and item.notation_kind:
                 notation = f"{item.notation_kind}:" + ("\n" if "\n" in notation else " ") + notation
-            return "\n".join(filter(None, (notation, shown.question, cue, options, self._instruction(item))))
+            return "\n".join(filter(None, (notation, shown.question, cue, options, self.instruction(shown))))
         values = {name: item.text_of(name) or "" for name in self.columns}
         values |= {"question": shown.question, "options": options, "cue": cue, "notation": notation or ""}
         template = self._template_with_cue if cue else self._template_without_cue
