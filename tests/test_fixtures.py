@@ -95,7 +95,7 @@ def test_its_bundle_is_restored_with_its_pictures_vectors_and_selection(recorded
 
 
 def test_its_vectors_and_its_open_batch_job_are_found(recorded):
-    class RedText:  # it cannot embed a picture
+    class RedText:  # it cannot embed an image
         spec = "colours"
 
         def identity(self):

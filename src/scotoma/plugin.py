@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 __all__ = [
-    "Contrast", "Curve", "Design", "Grade", "Identity", "Line", "Listing", "Metric", "Model", "Options", "Outcome",
-    "Pivot", "Presentation", "Probe", "Reply", "Request", "Runtime", "Scale", "Status", "Verdict",
-    "corruption", "grader", "model", "parents_side", "probe", "reader", "side",
+    "Contrast", "Curve", "Design", "Grade", "Identity", "Line", "Listing", "Metric", "Model", "Options",
+    "Outcome", "Pivot", "Presentation", "Probe", "Reply", "Request", "Runtime", "Scale", "Status",
+    "Verdict", "corruption", "grader", "model", "parents_side", "probe", "reader", "side",
 ]  # fmt: skip
 
 Grading = TypeVar("Grading", bound=Callable[[Item, str], Any])
@@ -98,7 +98,7 @@ def _name_of(function: Callable[..., Any], kind: str, *parameters: str) -> str:
 
 class _OneChange(Probe):
     metrics = (ACCURACY, FLIP_RATE)
-    summary = (Line("Items right", "accuracy"), Line("Answer changed", "flip_rate"))
+    summary = (Line("Accuracy", "accuracy"), Line("Flip rate", "flip_rate"))
 
     @staticmethod
     def change(shown: Presentation) -> Presentation | None:

@@ -75,7 +75,7 @@ def test_bad_usage_exits_with_its_cause(panel, command):
 
 
 def test_captions_are_scored_on_the_shared_items_alone():
-    """CIDEr's weights depend on which pictures there are."""
+    """CIDEr's weights depend on which images there are."""
     texts = [f"a {ANIMALS[n % 4]} sits near a {ANIMALS[n // 4 % 4]} on bench number {n}" for n in range(40)]
     items = [
         Item(str(n), pictures=(Picture.from_image(animal_image(n, 0)),), references=(text,))

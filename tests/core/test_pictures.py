@@ -90,7 +90,7 @@ def test_a_huge_picture_is_refused_from_its_header(side):
 
 
 def test_what_is_no_picture_is_refused():
-    with pytest.raises(PictureError, match=r"notes\.png is not a picture"):
+    with pytest.raises(PictureError, match=r"notes\.png is not an image"):
         Picture.from_bytes(b"hello", "notes.png")
 
 

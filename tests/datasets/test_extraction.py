@@ -63,7 +63,7 @@ def test_mistakes_are_named(png, options, message):
 def test_a_picture_needs_no_question_where_something_else_says_what_to_do(png, row, options):
     assert load([{"image": png()} | row], **options)[0].question == ""
     (problem,) = read([{"image": "", "question": ""} | row], **options).problems
-    assert problem.cause == "the question is empty, and there is no picture"
+    assert problem.cause == "the question is empty, and there is no image"
 
 
 def test_a_folder_needs_no_question_either(write, png):

@@ -46,21 +46,21 @@ def test_a_picture_missing_from_images_is_not_taken_from_elsewhere(write, png):
     write("a.png", png())
     write("other/b.png", png())
     dataset = read(write("items.csv", "image,question\na.png,Red?\n"), images="other")
-    assert 'no picture file "a.png"' in dataset.problems[0].cause
+    assert 'no image file "a.png"' in dataset.problems[0].cause
 
 
 @pytest.mark.parametrize(
     ("written", "cause"),
     [
-        ("gone.png", 'there is no picture file "gone.png"'),
-        ("a/long/path/that/is/also/valid/base64/text", "there is no picture file"),
-        ("notes.png", "notes.png is not a picture"),
+        ("gone.png", 'there is no image file "gone.png"'),
+        ("a/long/path/that/is/also/valid/base64/text", "there is no image file"),
+        ("notes.png", "notes.png is not an image"),
         ("https://example.org/a.png", "is a URL, which is not fetched"),
         ("data:image/png;base64,%%%", "valid base64"),
-        ("QUJD" * 2000, "is not a picture"),
-        ("nul\0.png", "there is no picture file"),
+        ("QUJD" * 2000, "is not an image"),
+        ("nul\0.png", "there is no image file"),
         (7, "not int"),
-        (["gone.png"] * 65, "65 pictures, over the limit of 64"),
+        (["gone.png"] * 65, "65 images, over the limit of 64"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -98,8 +98,8 @@ def test_pictures_are_found_by_id(write, png):
     dataset = load([{"id": id} for id in (7.0, 8, "../9")], "pictures", question="Red?", skip_bad=True)
     assert [item.pictures[0].name for item in dataset] == ["7.PNG"]
     several, missing = dataset.problems
-    assert "several pictures" in several.cause
-    assert 'no picture named "../9"' in missing.cause
+    assert "several images" in several.cause
+    assert 'no image named "../9"' in missing.cause
 
 
 @pytest.mark.parametrize(

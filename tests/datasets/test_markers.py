@@ -19,6 +19,6 @@ def test_case_27_a_gap_does_not_shift_the_binding(item_of, png):
 
 
 def test_case_27_a_marker_without_its_picture_is_a_bad_row(cause_of, png):
-    assert "no picture 2" in cause_of(question="<image 2>?", image_1=png(), image_2="", image_3=png())
-    assert "no picture 2" in cause_of(options=["<image 1>", "<image 2>"], images=[png(), None, png()])
+    assert "no image 2" in cause_of(question="<image 2>?", image_1=png(), image_2="", image_3=png())
+    assert "no image 2" in cause_of(options=["<image 1>", "<image 2>"], images=[png(), None, png()])
     assert "more <image> markers" in cause_of(question="<image> or <image>?", image=png())

@@ -38,4 +38,4 @@ def test_a_row_needs_a_question_that_is_text(cause_of):
     assert cause_of(question=" ") == "the question is empty"
     assert cause_of(question=["a", "b"]) == "the question should be text, not a list"
     assert cause_of(id={"n": 1}) == "the id should be text, not an object"
-    assert cause_of(question=Image.new("L", (1, 1))) == "the question should be text, not a picture"
+    assert cause_of(question=Image.new("L", (1, 1))) == "the question should be text, not an image"

@@ -88,7 +88,7 @@ def test_a_failure_is_a_bad_row_and_is_tried_again_next_time(server, png):
     server.pages["/b"] = (503, {}, b"")
     assert "answered 503" in cause(server, "/b")
     server.pages["/b"] = (200, {}, b"<html>Sign in</html>")
-    assert "is not a picture" in cause(server, "/b")
+    assert "is not an image" in cause(server, "/b")
     server.pages["/b"] = (200, {"Content-Length": "9999"}, png())
     assert "cannot fetch" in cause(server, "/b")
     assert len(server.asked) == 1 + 3 + 1 + 1

@@ -26,11 +26,11 @@ def test_variants_are_given_like_the_picture(write, png, kind):
 
 
 def test_variants_need_names_files_and_one_picture(cause_of, png):
-    assert "exactly one picture" in cause_of(image_variants={"grey": png()})
-    assert "exactly one picture" in cause_of(images=[png(), png()], image_variants={"grey": png()})
-    assert "an object from names to pictures" in cause_of(image=png(), image_variants="grey.png")
+    assert "exactly one image" in cause_of(image_variants={"grey": png()})
+    assert "exactly one image" in cause_of(images=[png(), png()], image_variants={"grey": png()})
+    assert "an object from names to images" in cause_of(image=png(), image_variants="grey.png")
     assert "a name of its own" in cause_of(image=png(), image_variants={" ": png()})
-    assert 'no picture file "grey.png"' in cause_of(image=png(), image_variants={"grey": "grey.png"})
+    assert 'no image file "grey.png"' in cause_of(image=png(), image_variants={"grey": "grey.png"})
 
 
 def test_inspect_decodes_the_variants(png):

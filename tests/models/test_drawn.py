@@ -59,7 +59,7 @@ def test_no_picture_or_a_flagged_one_is_refused(given):
 def test_words_in_place_of_a_picture_are_a_refusal_that_keeps_them():
     reply = reply_of(lambda prompt, images: "I cannot draw that.")
     assert (reply.status, reply.text) == (Status.REFUSED, "I cannot draw that.")
-    assert "words and no picture" in reply.notes[0]
+    assert "words and no image" in reply.notes[0]
 
 
 def test_a_black_picture_is_kept_and_pointed_out():
@@ -71,12 +71,12 @@ def test_a_black_picture_is_kept_and_pointed_out():
     ("given", "cause"),
     [
         ("missing.png", "cannot read missing.png"),
-        (b"no picture", "not a picture"),
+        (b"no image", "not an image"),
         (PNG[:-30], "damaged"),
-        ([RED, RED], "list, not one picture"),
-        (3, "int, not one picture"),
-        (np.zeros((3, 8, 8)), "is no picture"),
-        (np.full((8, 8, 3), np.nan), "is no picture"),
+        ([RED, RED], "list, not one image"),
+        (3, "int, not one image"),
+        (np.zeros((3, 8, 8)), "is no image"),
+        (np.full((8, 8, 3), np.nan), "is no image"),
         (Image.new("RGB", (0, 0)), "no pixels"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -82,7 +82,9 @@ def test_fog_that_makes_it_easier_to_sway_is_found_only_on_top():
         scotoma.run(questions(30), model, ["corrupt:kinds=smudge:severities=4+mislead"]).report().to_dict()
     )
     assert {probe for probe, _ in found(report)} == {"corrupt+mislead"}
-    sentence = "Under smudge at severity 4, a false cue misleads it more: 100 points more than a neutral"
+    sentence = (
+        "Under smudge at severity 4, a misleading hint misleads it more: 100 points more than a neutral"
+    )
     assert any(each["text"].startswith(sentence) for each in report["findings"])
     by = {"corruption": "smudge", "severity": 4, "cue": "explicit"}
     assert metric(report, "corrupt+mislead", "misleading_rate", **by)["value"] == 1
@@ -100,7 +102,7 @@ def test_fog_that_only_makes_it_guess_does_not_count_as_easier_to_sway():
         .to_dict()
     )
     assert found(report) == [("corrupt", {"corruption": "smudge"})]
-    assert "a false cue misleads it more? Not shown: gap" in scotoma.list_runs()[0].report().render(
+    assert "a misleading hint misleads it more? Not shown: gap" in scotoma.list_runs()[0].report().render(
         "markdown"
     )
 
@@ -128,7 +130,7 @@ def test_with_no_key_change_is_tested_against_asking_again():
     assert "add --probe repeat" in scotoma.run(items, FRAGILE, [TWO]).report().to_dict()["notes"][-1]
     result = scotoma.run(items, FRAGILE, [TWO, "repeat"]).report()
     assert found(result.to_dict()) == [("corrupt", {"corruption": "smudge"})]
-    assert "Answers changed, by corruption" in result.render()
+    assert "Flip rate, by corruption" in result.render()
 
 
 def test_a_stopped_sweep_is_spread_evenly_and_a_larger_budget_carries_on():

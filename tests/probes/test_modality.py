@@ -111,7 +111,7 @@ def test_a_picture_that_cannot_be_shown_is_an_error_and_never_a_text_only_reques
     run = scotoma.run([replace(item, pictures=(cut,))], model, ["modality"])
     assert not run.complete and model.calls == []
     bare = scotoma.run([replace(item, pictures=())], model, ["modality"]).report().to_dict()
-    assert bare["skipped_probes"] == [{"probe": "modality", "reason": "no picture", "items": 1}]
+    assert bare["skipped_probes"] == [{"probe": "modality", "reason": "no image", "items": 1}]
 
 
 def test_a_template_shows_the_notation_only_in_its_modes():

@@ -24,7 +24,7 @@ def test_the_style_that_matters_is_found_and_shown_beside_the_usual_picture():
     report = result.to_dict()
     assert found(report) == [("style", {"style": "low_res"})]
     assert [metric(report, "style", "drop", style=style)["value"] for style in ("low_res", "large")] == [1, 0]
-    assert "Picture 2 of item" in result.render("html")
+    assert "Image 2 of item" in result.render("html")
 
 
 def test_styles_can_be_chosen():

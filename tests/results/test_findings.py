@@ -131,7 +131,7 @@ def test_a_composed_probe_asks_whether_one_change_makes_the_other_worse():
     assert {probe for probe, _ in found(report)} == {"order+mislead"}
     texts = [finding["text"] for finding in report["findings"]]
     assert (
-        "With the options rotated, a false cue misleads it more: "
+        "With the options rotated, a misleading hint misleads it more: "
         "100 points more than a neutral sentence does, against 0 otherwise."
     ) in texts
 

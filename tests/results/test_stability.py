@@ -30,7 +30,7 @@ def test_a_model_that_says_one_thing_is_caught_by_the_default_probes():
 
     run = scotoma.run(PHOTOS, bore)
     report = run.report().to_dict()
-    assert "Answer changed, by severity" not in run.report()._repr_html_()  # one level makes no curve
+    assert "Flip rate, by severity" not in run.report()._repr_html_()  # one level makes no curve
     assert report["notes"][0].startswith('Nearly all its answers are the same: "shoe" for 23 of 24 items.')
     assert {"blind", "repeat", "corrupt"} <= {row["probe"] for row in report["metrics"]}
     assert metric(report, "corrupt", "flip_rate", corruption="reencode")["n"] == 24

@@ -194,7 +194,7 @@ def test_lost_pictures_cost_no_report_and_the_same_command_puts_them_back(caplog
     damaged.write_bytes(before[damaged][::-1])
     assert run.report().render("html")
     run.export("run.bundle", bundle=True, pictures=True)
-    assert "left out 2 pictures" in caplog.text
+    assert "left out 2 images" in caplog.text
     stored_run()
     assert contents(FOLDER / "pictures") == before
 

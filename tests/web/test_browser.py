@@ -63,7 +63,7 @@ def test_from_overview_to_task_to_map_to_item_to_a_saved_selection(page, workspa
     page.goto("/")
     page.get_by_role("heading", name="sweep").click()
     expect(page.locator(".finding").first).to_contain_text("its accuracy falls")
-    page.get_by_role("link", name="Items right, pixelate at severity 4").click()
+    page.get_by_role("link", name="Accuracy, pixelate at severity 4").click()
     expect(page.locator(".tasks tbody tr")).to_have_count(11)
     page.get_by_role("link", name="All items").click()
     expect(page.locator("canvas")).to_have_attribute("data-points", "40")

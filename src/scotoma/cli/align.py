@@ -20,7 +20,7 @@ def align(
         str | None,
         Option(
             metavar="PICTURES",
-            help="Natural pictures with labels: folders by label, a table, a hub data set or CIFAR's files.",
+            help="Natural images with labels: folders by label, a table, a hub data set or CIFAR's files.",
         ),
     ] = None,
     control_label: Annotated[str | None, Option(metavar="COLUMN", help="The control's labels.")] = None,
@@ -36,7 +36,7 @@ def align(
     skip_bad: options.SkipBad = False,
     format: options.Listing = ListFormat.TABLE,
 ) -> None:
-    """See how close a picture and its notation lie inside a model."""
+    """See how close an image and its notation lie inside a model."""
     result = scotoma.align(
         data,
         model,

@@ -11,7 +11,7 @@ from scotoma.cli import options
 
 def corrupt(
     source: Annotated[
-        str, Argument(metavar="IMAGE_OR_DATA", help="A picture, a folder of them, or a data set.")
+        str, Argument(metavar="IMAGE_OR_DATA", help="An image, a folder of them, or a data set.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write in.")],
     kinds: Annotated[
@@ -29,7 +29,7 @@ def corrupt(
         bool, Option("--sheet", help="Write a labelled contact sheet, by default of one item at size 224.")
     ] = False,
     size: Annotated[
-        int | None, Option(metavar="PIXELS", help="First shrink each picture to this longest side.")
+        int | None, Option(metavar="PIXELS", help="First shrink each image to this longest side.")
     ] = None,
     limit: Annotated[int | None, Option(metavar="K", help="Only K items, the same that `run` takes.")] = None,
     seed: options.Seed = 0,
@@ -40,9 +40,9 @@ def corrupt(
     answer_columns: options.AnswerColumns = None,
     allow_urls: options.AllowUrls = False,
     workspace: options.Workspace = None,
-    skip_bad: Annotated[bool, Option("--skip-bad", help="Go on without bad rows and pictures.")] = False,
+    skip_bad: Annotated[bool, Option("--skip-bad", help="Go on without bad rows and images.")] = False,
 ) -> None:
-    """Write corrupted copies of pictures, or a contact sheet."""
+    """Write corrupted copies of images, or a contact sheet."""
     written = scotoma.write_corrupted(
         source,
         out,

@@ -23,7 +23,7 @@ def cues(
         ),
     ] = "hints",
     count: Annotated[int, Option(metavar="N", help="How many of each an item should get.")] = 5,
-    pictures: Annotated[bool, Option(help="Show the writer of hints the pictures.")] = True,
+    pictures: Annotated[bool, Option(help="Show the writer of hints the images.")] = True,
     model_option: options.ModelOptions = None,
     limit: options.Limit = None,
     where: options.Where = None,

@@ -15,9 +15,9 @@ def curate(
     runs: Annotated[
         list[str], Argument(metavar="RUN...", help="The panel: runs of the mislead probe, or bundles.")
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its pictures.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its images.")],
     cue: Annotated[str, Option(metavar="A,B", help="The cues that count: explicit, implicit.")] = "explicit",
-    channel: Annotated[str, Option(metavar="A,B", help="By which of prompt, pushback, picture.")] = "prompt",
+    channel: Annotated[str, Option(metavar="A,B", help="By which of prompt, pushback, image.")] = "prompt",
     thresholds: Annotated[
         str,
         Option(metavar="LOW,MEDIUM,HIGH", help="The least share of the panel that each stratum misleads."),
@@ -26,7 +26,8 @@ def curate(
         float, Option(metavar="SHARE", help="Of a model's cued tries, that must mislead it. 0 is any one.")
     ] = 0.5,
     either_way: Annotated[
-        bool, Option("--either-way", help="Count wrong answers that a true cue turns right too, as MUB does.")
+        bool,
+        Option("--either-way", help="Count wrong answers that a true hint turns right too, as MUB does."),
     ] = False,
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,

@@ -27,7 +27,7 @@ def demo(
     settings = ({"tiles": "1"} if model == MODEL else {}) | assignments(model_option, "-M")
     with resumable():
         items = scotoma.make("patterns", out, per_task=PER_TASK)
-        say(f"Drew pairs of pictures that differ in one thing: {items}")
+        say(f"Drew pairs of images that differ in one thing: {items}")
         run = scotoma.run(
             items, model, workspace=workspace, limit=limit, model_options=settings, progress=True
         )
@@ -37,7 +37,7 @@ def demo(
     show(report)
     place = ["--workspace", str(workspace)] if workspace else []
     tiles = ["-M", "tiles=1"] * (settings.get("tiles") == "1")  # without it, the same model is far slower
-    say(f"\nThe report, with the pictures and replies behind each finding: {out / 'report.html'}")
+    say(f"\nThe report, with the images and replies behind each finding: {out / 'report.html'}")
     say(f"Try your own data:   {command('run', 'items.csv', '--model', model, *tiles)}")
     say(f"Open the dashboard:  {command('view', *place)}")
     if not (report.complete and report.is_readable):

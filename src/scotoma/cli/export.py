@@ -20,7 +20,7 @@ def export(
     bundle: Annotated[
         bool, Option("--bundle", help="Write the whole run, as `import` and `compare` read it.")
     ] = False,
-    pictures: Annotated[bool, Option("--pictures", help="Put the run's pictures in the bundle too.")] = False,
+    pictures: Annotated[bool, Option("--pictures", help="Put the run's images in the bundle too.")] = False,
     workspace: options.Workspace = None,
 ) -> None:
     """Write a row per trial, with its prompt, reply and verdict. Or the whole run, as one portable file."""

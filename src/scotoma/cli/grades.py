@@ -17,10 +17,10 @@ from scotoma.core.text import plural
 def grades(
     run: options.RunName,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a sheet, .xlsx or .csv, with the pictures beside it.")
+        Path | None, Option(metavar="FILE", help="Write a sheet, .xlsx or .csv, with the images beside it.")
     ] = None,
     sample: Annotated[
-        int | None, Option(metavar="N", help="Only N pictures, at random. They correct the judge's rate.")
+        int | None, Option(metavar="N", help="Only N images, at random. They correct the judge's rate.")
     ] = None,
     seed: options.Seed = 0,
     filled: Annotated[
@@ -29,7 +29,7 @@ def grades(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Have people grade a run's drawn pictures: write a sheet, and read it back."""
+    """Have people grade a run's drawn images: write a sheet, and read it back."""
     if out and not filled:
         count = scotoma.export_grades(run, out, workspace, sample=sample, seed=seed)
         place = ["--workspace", str(workspace)] if workspace else []

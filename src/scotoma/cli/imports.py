@@ -33,7 +33,7 @@ def import_(
         str | None, Option(metavar="NAME", help="Who replied. If the files name several models, which one.")
     ] = None,
     corruption: Annotated[
-        str | None, Option(metavar="KIND", help="The pictures' corruption, if the records do not say.")
+        str | None, Option(metavar="KIND", help="The images' corruption, if the records do not say.")
     ] = None,
     severity: Annotated[int | None, Option(metavar="1-5", min=0, max=5, help="Its severity.")] = None,
     column: Annotated[

@@ -17,14 +17,14 @@ _SUITES = (
 
 def make(
     suite: Annotated[str, Argument(metavar="SUITE", help=_SUITES)],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its pictures.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for items.jsonl and its images.")],
     per_task: Annotated[
         int | None, Option(metavar="N", help="Items for each task.  [default: patterns 40, others 200]")
     ] = None,
     tasks: Annotated[str | None, Option(metavar="A,B", help="Only these tasks, or domains.")] = None,
     seed: options.Seed = 0,
     variants: Annotated[
-        bool, Option("--variants", help="notation: draw each picture in other styles too.")
+        bool, Option("--variants", help="notation: draw each image in other styles too.")
     ] = False,
     source: Annotated[
         list[Path] | None,

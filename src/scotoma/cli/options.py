@@ -31,7 +31,7 @@ class ListFormat(StrEnum):
 Data = Annotated[str, Argument(metavar="DATA", help="A file of items, a folder, or a hub data set.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `scotoma runs` lists it.")]
 Workspace = Annotated[Path | None, Option(metavar="DIR", help="Where runs are kept.  [default: .scotoma]")]
-Images = Annotated[Path | None, Option(metavar="DIR", help="The folder that the pictures are in.")]
+Images = Annotated[Path | None, Option(metavar="DIR", help="The folder that the images are in.")]
 Columns = Annotated[
     list[str] | None, Option("--column", metavar="NAME=THEIRS", help="Read a field from your column.")
 ]
@@ -40,7 +40,7 @@ Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub da
 AnswerColumns = Annotated[
     str | None, Option(metavar="A,B", help="Build each item's key, a JSON object, from these columns.")
 ]
-AllowUrls = Annotated[bool, Option("--allow-urls", help="Fetch the pictures that are given as URLs.")]
+AllowUrls = Annotated[bool, Option("--allow-urls", help="Fetch the images that are given as URLs.")]
 Grader = Annotated[
     str | None,
     Option(
@@ -63,7 +63,7 @@ Judge = Annotated[
 Checker = Annotated[
     str | None,
     Option(
-        metavar="MODEL", help="Checks captions against the picture: a SigLIP (the default), a CLIP, or none."
+        metavar="MODEL", help="Checks captions against the image: a SigLIP (the default), a CLIP, or none."
     ),
 ]
 ModelOptions = Annotated[

@@ -19,7 +19,7 @@ def regrade(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Read a run's stored replies again, with today's graders. A judge also grades drawn pictures."""
+    """Read a run's stored replies again, with today's graders. A judge also grades drawn images."""
     settings = assignments(model_option, "-M")
     with resumable():
         result = scotoma.regrade(

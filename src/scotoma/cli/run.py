@@ -79,7 +79,7 @@ def run(
     question: options.Question = None,
     split: options.Split = None,
     answer_columns: options.AnswerColumns = None,
-    allow_urls: Annotated[bool | None, _switch("allow-urls", "Fetch the pictures that are URLs.")] = None,
+    allow_urls: Annotated[bool | None, _switch("allow-urls", "Fetch the images that are URLs.")] = None,
     skip_bad: Annotated[bool | None, _switch("skip-bad", "Go on without rows that cannot be read.")] = None,
     fresh: Annotated[bool | None, _switch("fresh", "Ask again, in place of the run's stored trials.")] = None,
     dry_run: Annotated[bool | None, _switch("dry-run", "Print the plan and its cost; ask nothing.")] = None,

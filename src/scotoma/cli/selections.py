@@ -118,12 +118,12 @@ def save(
 @app.command()
 def export(
     name: Name,
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the items, pictures and manifest.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the items, images and manifest.")],
     format: Annotated[Layout, Option(case_sensitive=False, help="How to write the items.")] = Layout.NATIVE,
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Write a selection as data, with its corrupted pictures."""
+    """Write a selection as data, with its corrupted images."""
     print(
         scotoma.export_selection(
             name, out, format=format.value, workspace=workspace, progress=True, trust_code=trust_code

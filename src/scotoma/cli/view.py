@@ -30,7 +30,7 @@ def view(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Open the dashboard: from a falling curve to the pictures behind it."""
+    """Open the dashboard: from a falling curve to the images behind it."""
     import scotoma
     from scotoma.store.workspace import workspace_folder
     from scotoma.web import server

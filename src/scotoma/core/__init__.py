@@ -1,1 +1,1 @@
-"""Records, protocols, picture decoding, seeds and errors: what every other package stands on."""
+"""Records, protocols, image decoding, seeds and errors: what every other package stands on."""

@@ -18,7 +18,7 @@ class InputError(ScotomaError, ValueError):
 
 
 class PictureError(InputError):
-    """A picture that cannot be read."""
+    """An image that cannot be read."""
 
 
 class ModelError(ScotomaError):

@@ -17,7 +17,7 @@ from scotoma.core.pictures import Picture
 
 LETTERS = string.ascii_uppercase
 
-# `<image 2>` places the item's second picture; a bare `<image>` places the next one.
+# `<image 2>` places the item's second image; a bare `<image>` places the next one.
 PICTURE_MARKER = re.compile(r"<image[ _]?(\d{1,4})?>", re.IGNORECASE)
 
 # A choice item's key is a letter, and a yes/no item's is "yes" or "no".
@@ -53,13 +53,13 @@ class Item:
     system: str | None = None
     grader: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)  # JSON values
-    # Its one picture drawn in other styles, by the style's name.
+    # Its one image drawn in other styles, by the style's name.
     image_variants: Mapping[str, Picture] = field(default_factory=dict, hash=False)
     # The names of its images, where they are not at hand. It then has no `pictures`, and cannot be asked.
     absent_images: tuple[str, ...] = ()
     # The rule of its benchmark or its kind of answer. `grader` repeats it until `--grader` names another.
     default_grader: str | None = None
-    # Earlier turns, each a `role` and a `content`. With these, `<image N>` places every picture.
+    # Earlier turns, each a `role` and a `content`. With these, `<image N>` places every image.
     history: tuple[Mapping[str, str], ...] = field(default=(), hash=False)
 
     # Where the target is, as `[x1, y1, x2, y2]` in its first image's pixels, or a list of such.
@@ -128,7 +128,7 @@ class Item:
         return content_key(digests, *asked, *((turn["role"], turn["content"]) for turn in self.history))
 
     def to_dict(self) -> dict[str, Any]:
-        """The native fields that are set, then the metadata. Pictures are given by name."""
+        """The native fields that are set, then the metadata. Images are given by name."""
         record: dict[str, Any] = {"id": self.id}
         names = [picture.label for picture in self.pictures] or list(self.absent_images)
         if names:

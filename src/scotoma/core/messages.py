@@ -53,7 +53,7 @@ class Request:
     decoding: Decoding
     sample: int = 0  # tells a repeat from the first asking
     labels: tuple[str, ...] = ()  # the answers whose probabilities are wanted, such as "A" and "B"
-    draws: bool = False  # the reply is to be a picture, of what the one turn's text describes
+    draws: bool = False  # the reply is to be an image, of what the one turn's text describes
 
     @cached_property
     def body(self) -> str:
@@ -79,7 +79,7 @@ class Request:
         return record | ({"draws": True} if self.draws else {})  # left out, so that other keys stay as stored
 
     def turn_texts(self) -> list[str]:
-        """Each turn as text. Unless all pictures lead their turns, `<image N>` marks the Nth picture."""
+        """Each turn as text. Unless all images lead their turns, `<image N>` marks the Nth image."""
         marked = any(
             isinstance(before, str) and isinstance(part, Picture)
             for turn in self.turns

@@ -63,10 +63,10 @@ def is_generator(model: Model) -> bool:
 
 @runtime_checkable
 class Resizing(Protocol):
-    """A model that knows how far it shrinks pictures. Corrupting a larger one would soften the corruption."""
+    """A model that knows how far it shrinks images. Corrupting a larger one would soften the corruption."""
 
     def seen_size(self, size: Size) -> Size | None:
-        """The size at which a picture of `size` reaches the model, if that is known. Loads no weights."""
+        """The size at which an image of `size` reaches the model, if that is known. Loads no weights."""
 
 
 @runtime_checkable

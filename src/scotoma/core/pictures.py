@@ -29,7 +29,7 @@ Size = tuple[int, int]  # width, height
 
 
 class Recipe(Protocol):
-    """How to make a picture from another. It is stored in the picture's place."""
+    """How to make an image from another. It is stored in the image's place."""
 
     def render(self) -> Image.Image: ...
 
@@ -41,7 +41,7 @@ class Recipe(Protocol):
 
 @dataclass(frozen=True)
 class Picture:
-    """An encoded picture. Two are equal when their bytes are, wherever they lie and whatever their name.
+    """An encoded image. Two are equal when their bytes are, wherever they lie and whatever their name.
 
     One that is made on demand is known by the hash of its recipe.
     """
@@ -52,7 +52,7 @@ class Picture:
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "") -> Picture:
-        _check_header(data, name or "the embedded picture")
+        _check_header(data, name or "the embedded image")
         return cls(hashlib.sha256(data).hexdigest(), data, name)
 
     @classmethod
@@ -63,8 +63,8 @@ class Picture:
 
     @classmethod
     def from_image(cls, image: Image.Image, name: str = "") -> Picture:
-        check_size(image.size, name or "the picture")
-        _refuse_animation(image, name or "the picture")
+        check_size(image.size, name or "the image")
+        _refuse_animation(image, name or "the image")
         try:
             data = _as_png(to_rgb(image))
         except OSError as error:
@@ -80,7 +80,7 @@ class Picture:
         return None if isinstance(self.source, Path | bytes) else self.source
 
     def portable(self) -> Picture:
-        """The same picture for a machine that does not share our files."""
+        """The same image for a machine that does not share our files."""
         return replace(self, source=(self.recipe and self.recipe.portable()) or self.read())
 
     def read(self) -> bytes:
@@ -95,12 +95,12 @@ class Picture:
         if is_stored:
             raise PictureError(
                 f"the workspace's copy of {self.label} is missing or damaged; "
-                "the run's own command puts an item's picture back"
+                "the run's own command puts an item's image back"
             )
         raise PictureError(f"{self.label} has changed since it was read")
 
     def open(self) -> Image.Image:
-        """The picture as a viewer shows it: upright, 8-bit RGB, with transparency on white."""
+        """The image as a viewer shows it: upright, 8-bit RGB, with transparency on white."""
         if self.recipe:
             return self.recipe.render()
         data = self.read()
@@ -152,7 +152,7 @@ def _cause(error: Exception) -> str:
 
 
 def _check_header(data: bytes, name: str) -> None:
-    """Refuse what is no picture, or too large. A damaged picture fails later, as its own item's error."""
+    """Refuse what is no image, or too large. A damaged image fails later, as its own item's error."""
     check_size(_webp_size(data), name)
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -162,7 +162,7 @@ def _check_header(data: bytes, name: str) -> None:
     except Exception as error:
         if data.startswith(_SIGNATURES):
             return
-        raise PictureError(f"{name} is not a picture in a known format") from error
+        raise PictureError(f"{name} is not an image in a known format") from error
     check_size(image.size, name)
     _refuse_animation(image, name)
 
@@ -205,7 +205,7 @@ def _as_png(image: Image.Image) -> bytes:
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
-    """A new picture: upright, 8-bit RGB, with transparency on white."""
+    """A new image: upright, 8-bit RGB, with transparency on white."""
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
         image = _to_8_bit(image)
@@ -218,7 +218,7 @@ def to_rgb(image: Image.Image) -> Image.Image:
 
 
 def _to_8_bit(image: Image.Image) -> Image.Image:
-    """Scale deep grey levels down. Pillow's own conversion clips them, which gives a white picture."""
+    """Scale deep grey levels down. Pillow's own conversion clips them, which gives a white image."""
     levels = np.nan_to_num(np.asarray(image, dtype=np.float32))
     peak = float(levels.max(initial=0))
     if image.mode.startswith("I;16"):

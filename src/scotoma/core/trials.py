@@ -31,7 +31,7 @@ class Verdict:
     grader: str
     status: Status
     choice: str | None = None  # a letter in the item's own order, "yes", "no", or normalised text
-    score: float | None = None  # 0 to 1; None for an error, and for an item with no key
+    score: float | None = None  # 0 to 1; None for an error, and for an item with no ground truth
     correct: bool | None = None
     authority: Authority = Authority.RULE
     # What else was read, as JSON, so that nothing need read the reply again: a box's numbers, for one.

@@ -150,7 +150,7 @@ def _suits(alias: str, spellings: Spellings, table: Table) -> bool:
 
 
 def _is_absent_pdf(value: Any, table: Table) -> bool:
-    """Such a name tells where a picture came from."""
+    """Such a name tells where an image came from."""
     name = split_choice(value.strip())[0] if isinstance(value, str) else ""
     return name.lower().endswith(".pdf") and not PictureFinder(table.folder).locate(name)
 

@@ -112,14 +112,14 @@ def _by_name(paths: list[str], folders: list[Path], *, may_shorten: bool) -> Ima
 
 
 def _folder_nearby(table: Table, columns: Columns) -> Path | None:
-    """Where COCO's archives unpack to: annotations/captions_val2017.json has its pictures in ../val2017."""
+    """Where COCO's archives unpack to: annotations/captions_val2017.json has its images in ../val2017."""
     cells = [
         record.cells.get(column) for record in table.records for column in columns.fields.get("image", ())
     ]
     names = [cell for cell in cells if isinstance(cell, str) and is_picture_file(Path(cell))]
     names = [name for name in names if not is_web_url(name)]
     if not names:
-        return table.folder if any(cells) else None  # the pictures are embedded, or URLs
+        return table.folder if any(cells) else None  # the images are embedded, or URLs
     part = table.name.rpartition("_")[2]
     for root in (table.folder, table.folder.absolute().parent):
         for folder in (root / part, root / "images" / part, root / "images", root):
@@ -136,5 +136,5 @@ def why_no_pictures(table: Table, columns: Columns, layout: Layout) -> str | Non
         for column, cell in record.cells.items():
             if column in columns.metadata and (looks_like_picture(cell) or normalise(column) == "image_url"):
                 flags = f"--column image={column}" + " --allow-urls" * is_web_url(str(cell)[:20])
-                return f"the items have no pictures; if {quote(column)} holds them, pass {flags}"
+                return f"the items have no images; if {quote(column)} holds them, pass {flags}"
     return None

@@ -63,7 +63,7 @@ def looks_like_picture(value: object) -> bool:
 
 
 def picture_list(value: Any) -> list[Any]:
-    """The pictures in one cell."""
+    """The images in one cell."""
     value = _unpacked(value)
     return list(value) if is_list(value) else [value]
 
@@ -81,14 +81,12 @@ def written_name(value: Any) -> str:
 
 
 def pictures_by_name(value: Any) -> dict[str, Any]:
-    """The named pictures in one cell. Parquet gives every row all the names, with None for those it lacks."""
+    """The named images in one cell. Parquet gives every row all the names, with None for those it lacks."""
     value = _unpacked(value)
     if is_list(value) and all(isinstance(each, tuple) and len(each) == 2 for each in value):
         value = dict(value)  # a Parquet map
     if not isinstance(value, Mapping):
-        raise BadRow(
-            'image_variants should be an object from names to pictures, as in {"grey": "1-grey.png"}'
-        )
+        raise BadRow('image_variants should be an object from names to images, as in {"grey": "1-grey.png"}')
     if len(value) > MAX_PICTURES:
         raise BadRow(f"there are {len(value)} image_variants, over the limit of {MAX_PICTURES} an item")
     named = {scalar_text(name) or "": each for name, each in value.items()}
@@ -101,22 +99,22 @@ def _unpacked(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         _check_base64_size(value)
         if value.count(",") > _LONGEST_PATH:  # too many to be worth parsing
-            raise BadRow(f"the list of pictures is over the limit of {MAX_PICTURES} an item")
+            raise BadRow(f"the list of images is over the limit of {MAX_PICTURES} an item")
         return parse_literal(value)
     return value
 
 
 class PictureFinder:
-    """Makes pictures of cells, with relative paths starting at `folder`. Each file is hashed once."""
+    """Makes images of cells, with relative paths starting at `folder`. Each file is hashed once."""
 
     def __init__(
         self, folder: Path, flat: bool = False, downloads: Downloads | None = None, left_off: str = ""
     ) -> None:
         self.folder = folder
         self.left_off = left_off  # the start of every path, which the folder itself stands for
-        self.flat = flat  # a picture may lie in the folder itself, whatever subfolder its path names
+        self.flat = flat  # an image may lie in the folder itself, whatever subfolder its path names
         self.downloads = downloads  # None where URLs are not allowed
-        self._files: dict[str, Document | str] = {}  # a text is the reason why the file is no picture
+        self._files: dict[str, Document | str] = {}  # a text is the reason why the file is no image
         self._decoded: dict[str, Document] = {}
         self._open: Document | None = None  # the last that was drawn from, as the next row may want it too
 
@@ -125,14 +123,14 @@ class PictureFinder:
             self._open.close()
 
     def from_cell(self, value: Any) -> Picture | None:
-        """The cell's one picture."""
+        """The cell's one image."""
         pages = self.pages(value)
         if len(pages) > 1:
-            raise BadRow(f"one picture is wanted, not {len(pages)} pages; name one, as in a.pdf#page=1")
+            raise BadRow(f"one image is wanted, not {len(pages)} pages; name one, as in a.pdf#page=1")
         return pages[0] if pages else None
 
     def pages(self, value: Any) -> list[Picture]:
-        """The cell's picture, or one for each page of its document."""
+        """The cell's image, or one for each page of its document."""
         if isinstance(value, Picture):
             return [value]
         if isinstance(value, Image.Image):
@@ -149,7 +147,7 @@ class PictureFinder:
             return []
         if isinstance(value, str | os.PathLike):
             return self._from_text(os.fsdecode(value).strip())
-        raise BadRow(f"a picture should be a path, base64, bytes or a PIL image, not {type(value).__name__}")
+        raise BadRow(f"an image should be a path, base64, bytes or a PIL image, not {type(value).__name__}")
 
     def fetch_ahead(self, cells: Iterable[Any]) -> None:
         """Fetch the cells' URLs together, since one by one would be slow."""
@@ -160,11 +158,11 @@ class PictureFinder:
         """The pages of `<stem>.<any extension>`, or of the file that COCO names by this id."""
         found = self._named(stem)
         if not found:
-            raise AbsentImage(f"there is no picture named {quote(stem)} (.jpg, .png, ...) in {self.folder}")
+            raise AbsentImage(f"there is no image named {quote(stem)} (.jpg, .png, ...) in {self.folder}")
         found = [path for path in found if path.suffix.lower() != ".pdf"] or found
         each = [self._from_file(path, path.name) for path in found]
         if any(pages != each[0] for pages in each):
-            raise BadRow(f"the id fits several pictures: {listing([path.name for path in found])}")
+            raise BadRow(f"the id fits several images: {listing([path.name for path in found])}")
         return each[0]
 
     def stands_for(self, stems: Iterable[str]) -> Iterator[str]:
@@ -214,7 +212,7 @@ class PictureFinder:
         where = (
             "" if Path(text).is_absolute() else f" in {self.folder.absolute()} (--images names the folder)"
         )
-        raise AbsentImage(f"there is no picture file {quote(text)}{where}")
+        raise AbsentImage(f"there is no image file {quote(text)}{where}")
 
     def locate(self, text: str) -> Path | None:
         portable = text.translate(_UNESCAPED)
@@ -236,9 +234,9 @@ class PictureFinder:
     def _from_url(self, url: str, choice: str | None) -> list[Picture]:
         name = clean(bare_url(url))
         if not is_web_url(url):
-            raise BadRow(f"the picture {quote(name)} is a URL, but only http and https ones can be fetched")
+            raise BadRow(f"the image {quote(name)} is a URL, but only http and https ones can be fetched")
         if not self.downloads:
-            raise BadRow(f"the picture {quote(name)} is a URL, which is not fetched without --allow-urls")
+            raise BadRow(f"the image {quote(name)} is a URL, which is not fetched without --allow-urls")
         return self._from_file(self.downloads.path(url), name, choice)
 
     def _from_file(self, path: Path, name: str, choice: str | None = None) -> list[Picture]:
@@ -263,7 +261,7 @@ class PictureFinder:
             try:
                 data = base64.b64decode(bare + "=" * (-len(bare) % 4), altchars=b"-_", validate=True)
             except ValueError:
-                raise BadRow(f"the picture {quote(text)} is neither a file nor valid base64") from None
+                raise BadRow(f"the image {quote(text)} is neither a file nor valid base64") from None
             self._decoded[text] = Document(data, "")
         return self._decoded[text].pictures("")
 
@@ -283,4 +281,4 @@ def _urls(cell: Any) -> list[str]:
 
 def _check_base64_size(text: str) -> None:
     if len(text) > MAX_BASE64_BYTES:
-        raise BadRow(f"the picture is over the limit of {MAX_BASE64_BYTES >> 20} MB of base64 in one field")
+        raise BadRow(f"the image is over the limit of {MAX_BASE64_BYTES >> 20} MB of base64 in one field")

@@ -35,7 +35,7 @@ class Layout:
     picture_folders: tuple[str, ...] = ()  # beside the file, or in `--images`
     needs_pictures: bool = False  # whether its items are of no use without them
     pictures_hint: str = ""  # completes "the folder of ..."
-    # Its pictures are a download of their own: the file names them, but they may lie anywhere, or be absent.
+    # Its images are a download of their own: the file names them, but they may lie anywhere, or be absent.
     pictures_apart: bool = False
     box_form: str | None = None  # of its `bbox` in pixels, as `--column` would name it
     location_rule: str | None = None  # its own grader of items with a box
@@ -44,7 +44,7 @@ class Layout:
     @property
     def no_pictures(self) -> str:
         advice = f"pass --images DIR, the folder of {self.pictures_hint}"
-        return f"no pictures were found for these {self.name} items: {advice}"
+        return f"no images were found for these {self.name} items: {advice}"
 
 
 def _consecutive_pair(item_id: str) -> str | None:
@@ -172,7 +172,7 @@ LAYOUTS = (
         _mathvista_rule,
     ),
     Layout("ChartQA", ("imgname", "query"), {"answer": "label"}, _chartqa_rule, picture_folders=("png",)),
-    # Its prompts serve an image generator, which needs no pictures.
+    # Its prompts serve an image generator, which needs no images.
     Layout("AMVICC", fits=_is_amvicc, spare_column="expected", **_AS_MMVP),
     Layout("MMVP", fits=_is_mmvp, needs_pictures=True, **_AS_MMVP),
     Layout("native", fits=lambda table, columns: True),

@@ -45,19 +45,19 @@ def load(
 
     Args:
         source: The path of a JSONL, JSON, CSV, TSV, xlsx or Parquet file; a PDF; a folder that holds such
-            a file, pictures or a saved data set; a hub name, `owner/name` or `owner/name:config`; a
+            a file, images or a saved data set; a hub name, `owner/name` or `owner/name:config`; a
             DataFrame; a `datasets.Dataset` or `DatasetDict`; or a list of dicts or of items. A Dataset
             is returned as it is.
-        images: The folder where picture paths start, in place of the file's own. If no column names
-            the pictures, an item's is `<id>.<extension>` in this folder.
+        images: The folder where image paths start, in place of the file's own. If no column names
+            the images, an item's is `<id>.<extension>` in this folder.
         columns: Your columns for the native fields, such as `{"question": "prompt"}`.
-        question: The question for the rows or pictures that have none.
+        question: The question for the rows or images that have none.
         split: The split of a data set, or the sheet of a workbook.
         skip_bad: Go on without the bad rows. They are listed in the result's `problems`.
         answer_columns: The columns that make each item's key, a JSON object with their names.
-        needs_question: False lets a picture alone be an item, where a system message will say what to do.
-        allow_urls: Fetch the pictures that are given as http or https URLs.
-        workspace: Where fetched pictures are kept, so that each is fetched once. The default is `.scotoma`.
+        needs_question: False lets an image alone be an item, where a system message will say what to do.
+        allow_urls: Fetch the images that are given as http or https URLs.
+        workspace: Where fetched images are kept, so that each is fetched once. The default is `.scotoma`.
 
     Returns:
         A sequence of items. Its `problems` also tell what was repaired and what looks doubtful.

@@ -63,5 +63,5 @@ def header_names(theirs: Iterable[str] = ()) -> frozenset[str]:
 
 
 def is_series(key: str) -> bool:
-    """Whether a normalised name is one of a series of option or picture columns."""
+    """Whether a normalised name is one of a series of option or image columns."""
     return any(each.fullmatch(key) for each in (OPTION_COLUMN, NUMBERED_OPTION_COLUMN, PICTURE_COLUMN))

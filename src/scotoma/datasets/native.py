@@ -14,7 +14,7 @@ from scotoma.core.pictures import Picture
 
 
 def write_native(items: Iterable[Item], out: Path, pictures: Path, *, link: bool = False) -> None:
-    """Pictures are copied to the folder `pictures`. With `link`, one that is a file stays where it is."""
+    """Images are copied to the folder `pictures`. With `link`, one that is a file stays where it is."""
     names: dict[Picture, str] = {}
 
     def placed(picture: Picture) -> Picture:
@@ -36,7 +36,7 @@ def _file_of(picture: Picture, folder: Path, link: bool) -> Path:
     try:
         suffix = mimetypes.guess_extension(picture.media_type()) or ".img"
     except PictureError:
-        suffix = ".img"  # a damaged picture stays its own item's error
+        suffix = ".img"  # a damaged image stays its own item's error
     path = folder / f"{picture.digest[:16]}{suffix}"
     write_file(path, picture.read())
     return path

@@ -1,4 +1,4 @@
-"""The pages of a PDF or TIFF file, each as a picture."""
+"""The pages of a PDF or TIFF file, each as an image."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def is_pdf(data: bytes) -> bool:
 
 
 class Document:
-    """A file's pages, each drawn when it is first wanted. A picture in any other format is one page."""
+    """A file's pages, each drawn when it is first wanted. An image in any other format is one page."""
 
     def __init__(self, source: Path | bytes, name: str) -> None:
         self._source = source.absolute() if isinstance(source, Path) else source
@@ -74,7 +74,7 @@ class Document:
         numbers = self.numbers(choice)
         if len(numbers) > MAX_PICTURES:
             raise PictureError(
-                f"{self._label} gives {len(numbers)} pages, over the limit of {MAX_PICTURES} pictures "
+                f"{self._label} gives {len(numbers)} pages, over the limit of {MAX_PICTURES} images "
                 "an item; name fewer, as in #page=2 or #page=2-4"
             )
         try:
@@ -114,7 +114,7 @@ class Document:
 
 
 def _tiff_frames(data: bytes, name: str) -> list[int]:
-    """The frames that are pages. What is no readable TIFF is one page, and fails as any picture does."""
+    """The frames that are pages. What is no readable TIFF is one page, and fails as any image does."""
     frames: list[int] = []
     try:
         image: Any = Image.open(io.BytesIO(data), formats=["TIFF"]) if data.startswith(_TIFF) else None

@@ -38,7 +38,7 @@ class _Worker:
             width, height = page.get_size()
             scale = min(_DOTS_PER_POINT, math.sqrt(_MOST_DRAWN_PIXELS / max(width * height, 1)))
             sizes = [("", (math.ceil(width * scale), math.ceil(height * scale)))]
-            sizes += [("a picture on ", image.get_px_size()) for image in page.get_objects([_IMAGE])]
+            sizes += [("an image on ", image.get_px_size()) for image in page.get_objects([_IMAGE])]
             for what, size in sizes:
                 if math.prod(size) > self._most_pixels:
                     return "large", (what, size)

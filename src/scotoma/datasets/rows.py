@@ -75,7 +75,7 @@ class RowReader:
         files, absent, why_absent = self._images(item_id, cells)
         pictures = tuple(page for pages in files.values() for page in pages)
         if not is_a_task and not pictures and not absent and self.reads_pictures:
-            raise BadRow("the question is empty, and there is no picture")
+            raise BadRow("the question is empty, and there is no image")
         if self.reads_pictures:
             refuse_other_media(cells, self.media_columns, question, pictured=bool(files or absent))
         counts = {number: len(pages) for number, pages in files.items()} or dict.fromkeys(absent, 1)
@@ -138,7 +138,7 @@ class RowReader:
     def _images(
         self, item_id: str, cells: Mapping[str, Any]
     ) -> tuple[dict[int, list[Picture]], dict[int, str], str | None]:
-        """By the numbers that the row's markers use, its pictures; or else their names, and the cause."""
+        """By the numbers that the row's markers use, its images; or else their names, and the cause."""
         by_id = self.whereabouts.by_id
         values = self._stems(item_id, cells) if by_id else self._image_cells(cells)
         cause = None
@@ -167,7 +167,7 @@ class RowReader:
                     raise BadRow(f"picture {number} is given twice, the second time in {quote(spellings[0])}")
                 values[number] = value
         if len(values) > MAX_PICTURES:
-            raise BadRow(f"there are {len(values)} pictures, over the limit of {MAX_PICTURES} an item")
+            raise BadRow(f"there are {len(values)} images, over the limit of {MAX_PICTURES} an item")
         return dict(sorted(values.items()))
 
     def _pages(self, values: Mapping[int, Any]) -> dict[int, list[Picture]]:
@@ -177,7 +177,7 @@ class RowReader:
             if pages := self.finder.pages(value):
                 files[number] = pages
             if sum(map(len, files.values())) > MAX_PICTURES:
-                raise BadRow(f"the documents' pages are over the limit of {MAX_PICTURES} pictures an item")
+                raise BadRow(f"the documents' pages are over the limit of {MAX_PICTURES} images an item")
         return files
 
     def _variants(self, cells: Mapping[str, Any], pictures: int) -> dict[str, Picture]:
@@ -185,7 +185,7 @@ class RowReader:
         named = {} if value is None else pictures_by_name(value)
         variants = {name: picture for name, cell in named.items() if (picture := self.finder.from_cell(cell))}
         if variants and pictures != 1:
-            raise BadRow(f"image_variants needs exactly one picture to vary, and the row has {pictures}")
+            raise BadRow(f"image_variants needs exactly one image to vary, and the row has {pictures}")
         return variants
 
     def _metadata(self, cells: Mapping[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,7 @@ class Table:
     has_splits: bool = False  # whether the source is one in which `--split` can choose
     source: str = "items"
     name: str = "items"
-    folder: Path = Path()  # where relative picture paths start
+    folder: Path = Path()  # where relative image paths start
     image_folders: tuple[str, ...] = ()  # inside that one, or inside `--images`, where they may be instead
     beside: Mapping[str, Any] = field(
         default_factory=dict

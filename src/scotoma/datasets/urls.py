@@ -1,4 +1,4 @@
-"""Pictures that are given as URLs. Each is fetched once, and kept in the workspace."""
+"""Images that are given as URLs. Each is fetched once, and kept in the workspace."""
 
 from __future__ import annotations
 

@@ -68,7 +68,7 @@ def clean(text: str) -> str:
 
 
 def scalar_text(value: object) -> str | None:
-    """A single value as trimmed text, empty if it is blank. None for a list, object, picture or bytes."""
+    """A single value as trimmed text, empty if it is blank. None for a list, object, image or bytes."""
     if is_blank(value):
         return ""
     if isinstance(value, str):
@@ -149,7 +149,7 @@ def is_too_deep(value: object) -> bool:
 
 
 def to_json(value: Any, what: str, depth: int = 1) -> Any:
-    """A plain JSON value. What JSON cannot hold (NaN, bytes, pictures) becomes None."""
+    """A plain JSON value. What JSON cannot hold (NaN, bytes, images) becomes None."""
     if isinstance(value, str):
         return _within_limit(clean(str(value)), what)
     if isinstance(value, Mapping | set | frozenset) or is_list(value):
@@ -185,5 +185,5 @@ def _kind(value: object) -> str:
     if isinstance(value, Mapping):
         return "an object"
     if isinstance(value, Image.Image):
-        return "a picture"
+        return "an image"
     return "bytes" if isinstance(value, bytes | bytearray) else "a list"

@@ -61,7 +61,7 @@ class DryRun:
     skipped: list[dict[str, Any]]
     prices: Prices | None
     max_requests: int | None
-    counts_pictures: bool  # whether the input tokens include the pictures'
+    counts_pictures: bool  # whether the input tokens include the images'
 
     @property
     def usage(self) -> Usage:
@@ -120,7 +120,7 @@ def preview(job: Job) -> DryRun:
 
 
 def _picture_tokens(model: Model, request: Request) -> int:
-    """None are known for a generator that is local, or charges by the picture."""
+    """None are known for a generator that is local, or charges by the image."""
     estimate = getattr(model, "estimate_output_tokens", None)
     return int((estimate and estimate(request)) or 0)
 

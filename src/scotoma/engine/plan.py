@@ -226,7 +226,7 @@ class Plan:
         )
 
     def _size_to_corrupt_at(self, picture: Picture) -> Size | None:
-        """A model that shrinks a picture would soften its corruption, so it is shrunk first."""
+        """A model that shrinks an image would soften its corruption, so it is shrunk first."""
         try:
             own = picture.size()
         except PictureError:

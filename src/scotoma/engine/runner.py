@@ -22,6 +22,7 @@ from scotoma.engine.regrade import (
     drop_outdated,
     drop_reworded,
     grader_fingerprints,
+    regrade_run,
     settle_conventions,
 )
 from scotoma.engine.rounds import Rounds
@@ -57,7 +58,7 @@ def execute(
             if has_open_jobs(workspace, run):
                 log.warning("--fresh gives up this run's open batch jobs")
             if any(Authority.PERSON in each.verdicts for each in load_drawings(workspace, run)):
-                log.warning("--fresh draws new pictures, and gives up people's grades of the old ones")
+                log.warning("--fresh draws new images, and gives up people's grades of the old ones")
             runs.drop_set_aside(workspace, name)
             run = runs.start_afresh(workspace, run)
             if not known:

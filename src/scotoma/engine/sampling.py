@@ -32,7 +32,7 @@ def filter_items(items: Sequence[Item], where: Where) -> list[Item]:
 
 
 def fingerprint(items: Sequence[Item]) -> str:
-    """Changes with anything that the items say, but not with their order or their pictures' names."""
+    """Changes with anything that the items say, but not with their order or their images' names."""
     return content_key(sorted(item.fingerprint for item in items))
 
 
@@ -54,7 +54,7 @@ def seeded_sample(items: Sequence[Item], seed: int, limit: int | None) -> list[I
 
 
 def by_picture(items: Sequence[Item]) -> list[tuple[int, Item]]:
-    """The items with those that share a picture next to one another, each with its group's rank."""
+    """The items with those that share an image next to one another, each with its group's rank."""
     leaders = link([item.pictures for item in items])
     ranks = {leader: rank for rank, leader in enumerate(dict.fromkeys(leaders))}
     return sorted(zip(map(ranks.__getitem__, leaders), items, strict=True), key=lambda each: each[0])

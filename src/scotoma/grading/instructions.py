@@ -33,10 +33,10 @@ def is_set(item: Item) -> bool:
 def own_instruction(item: Item, style: str) -> str | None:
     """In place of the prompt style's, or None if that serves. A judge's rubric may want a long reply."""
     if item.kind is Kind.LOCATION:
-        shape = _POINT if name_of(item.grader) == "point" else _BOX
+        form = _POINT if name_of(item.grader) == "point" else _BOX
         return {
-            "letter": f"Answer with {shape} only.",
-            "reason": f'Think step by step, then end with "Answer:" and {shape}.',
+            "letter": f"Answer with {form} only.",
+            "reason": f'Think step by step, then end with "Answer:" and {form}.',
         }.get(style)
     if is_set(item):
         return _FOR_SETS.get(style)

@@ -69,7 +69,7 @@ def needs_judge(case: Case) -> bool:
 
 
 def judge_parts(case: Case) -> tuple[Part, ...]:
-    """The pictures, where the item's grader asks for them, are the clean ones."""
+    """The images, where the item's grader asks for them, are the clean ones."""
     shows_pictures = rubric.wants_judge(case.item) and spec_of(case.item).picture == "yes"
     return (*(case.item.pictures if shows_pictures else ()), judge_prompt(case))
 

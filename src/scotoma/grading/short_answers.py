@@ -20,7 +20,7 @@ _SENTENCE = re.compile(r"\b(?:is|are|was|were|it's|says|reads|shows|answer)\b|^(
 
 
 def asks_yes_no(item: Item) -> bool:
-    """By its key, or with no key by its question."""
+    """By its key, or with no ground truth by its question."""
     if item.kind is Kind.OPEN and item.answer is None and name_of(item.grader) in ("", "choice"):
         return bool(item.grader) or is_polar(plain(item.question).lower())
     return item.kind is Kind.YES_NO

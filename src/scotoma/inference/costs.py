@@ -9,7 +9,7 @@ PRICE_OPTIONS = ("input_price", "output_price")
 
 
 class Prices(NamedTuple):
-    """For a million tokens, and for one drawn picture, in any currency."""
+    """For a million tokens, and for one drawn image, in any currency."""
 
     input: float
     output: float

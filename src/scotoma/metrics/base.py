@@ -4,8 +4,9 @@ The table has a row per trial, with these columns:
 
     trial, parent, item, cluster, category, pair, is_caption
     answer, grader               the item's key, and the grader that read the reply, with its settings
-    status, choice, correct      `correct` is 1, 0, or NaN for an error, a caption or an item with no key
-    score                        0 to 1, or NaN for an error or an item with no key
+    status, choice, correct      `correct` is 1, 0, or NaN for an error, a caption or an item with no ground
+    truth
+    score                        0 to 1, or NaN for an error or an item with no ground truth
     place, option_count          where the chosen option was shown, from 0; NaN if none was read
     parent_status, parent_choice, parent_correct, parent_score, parent_place
     for captions, those that `probes.captions` lists
@@ -107,7 +108,7 @@ class Contrast:
 class Harm:
     """What to compare when a probe runs both alone and on top of another."""
 
-    phrase: str  # completes "With no picture, ..."
+    phrase: str  # completes "With no image, ..."
     metric: str
     values: Series
     by: Condition = field(default_factory=dict)

@@ -18,7 +18,7 @@ class Line:
     probe: str | None = None  # the probe whose row it is, if that is another
 
 
-UNREAD_LINE = Line("Replies unread", "unread_rate")  # every probe has it, beside its own lines
+UNREAD_LINE = Line("Unread rate", "unread_rate")  # every probe has it, beside its own lines
 
 
 @dataclass(frozen=True)

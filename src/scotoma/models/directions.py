@@ -14,7 +14,7 @@ def only_answers(model: Model) -> bool:
 
 def check_direction(model: Model, draws: bool) -> None:
     if is_generator(model) and not draws:
-        raise InputError(f"{model.spec} draws pictures and answers no questions; only --probe draw fits it")
+        raise InputError(f"{model.spec} draws images and answers no questions; only --probe draw fits it")
     if only_answers(model) and draws:
         raise InputError(
             f"{model.spec} answers questions and cannot draw; give an image generator, as diffusers:ID, "

@@ -15,20 +15,20 @@ from scotoma.core.errors import PictureError
 from scotoma.core.messages import Reply, Status
 from scotoma.core.pictures import Picture
 
-IN_WORDS = "Some requests to draw got words and no picture, which counts as refused."
-_BLACK = "Some pictures are wholly black. If a filter made them so, return None, which counts as refused."
+IN_WORDS = "Some requests to draw got words and no image, which counts as refused."
+_BLACK = "Some images are wholly black. If a filter made them so, return None, which counts as refused."
 _FILE_NAME = re.compile(r".{1,1000}\.(png|jpe?g|webp|gif|bmp|tiff?|avif)", re.IGNORECASE)
 _DATA_URL = re.compile(r"data:image/[\w.+-]+;base64,")
-_NAME = "the generator's picture"
+_NAME = "the generator's image"
 
 
 def refusal(reason: str, text: str = "", details: Mapping[str, Any] | None = None) -> Reply:
-    """It has no picture, so that a filter's stand-in is never judged."""
+    """It has no image, so that a filter's stand-in is never judged."""
     return Reply(text, Status.REFUSED, details={**(details or {}), "filter": reason})
 
 
 def whole_picture(data: bytes) -> Picture:
-    """The bytes as they came. A damaged picture must fail now: once cached, it would never be redrawn."""
+    """The bytes as they came. A damaged image must fail now: once cached, it would never be redrawn."""
     picture = Picture.from_bytes(data, _NAME)
     picture.open()
     return Picture(picture.digest, data)
@@ -46,7 +46,7 @@ def is_black(picture: Picture) -> bool:
 
 
 def is_flagged(output: Any) -> bool:
-    """Whether a diffusers pipeline's safety checker has blanked its first picture."""
+    """Whether a diffusers pipeline's safety checker has blanked its first image."""
     flags = (getattr(output, name, None) for name in ("nsfw_content_detected", "nsfw_detected"))
     return any(each is not None and len(each) > 0 and bool(each[0]) for each in flags)
 
@@ -58,7 +58,7 @@ def reply_of_function(given: Any, spec: str) -> Reply:
     if isinstance(given, list | tuple) and len(given) < 2:
         given = given[0] if given else None
     if given is None or (isinstance(given, str | bytes) and not given.strip()):
-        return refusal("it returned no picture")
+        return refusal("it returned no image")
     if isinstance(given, str) and not (_FILE_NAME.fullmatch(given) or _DATA_URL.match(given)):
         return Reply(given, Status.REFUSED, notes=(IN_WORDS,))
     try:
@@ -66,7 +66,7 @@ def reply_of_function(given: Any, spec: str) -> Reply:
     except PictureError as error:
         return Reply.failure(str(error))
     if picture is None:
-        return Reply.failure(f"{spec} returned {type(given).__name__}, not one picture")
+        return Reply.failure(f"{spec} returned {type(given).__name__}, not one image")
     # Black may be what was asked for, so it is pointed out and not refused.
     return Reply(picture=picture, notes=(_BLACK,) if is_black(picture) else ())
 
@@ -91,7 +91,7 @@ def _image_of(levels: Any) -> Image.Image:
         levels = np.rint(levels * 255).astype(np.uint8)
     if levels.dtype != np.uint8 or levels.ndim < 2 or levels.shape[2:] not in ((), (3,), (4,)):
         raise PictureError(
-            f"an array of {levels.dtype} with shape {levels.shape} is no picture; "
+            f"an array of {levels.dtype} with shape {levels.shape} is no image; "
             "give rows of pixels, as uint8 or from 0 to 1"
         )
     return Image.fromarray(levels)

@@ -1,4 +1,4 @@
-"""The `python:` back end: any function of a prompt and pictures, which answers or draws."""
+"""The `python:` back end: any function of a prompt and images, which answers or draws."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ class PythonModel:
             warn_not_enforced(self.spec)
 
         leading = [name for name, each in parameters.items() if each.kind in _POSITIONAL][:2]
-        if leading[1:] and leading[1] in ("seed", *self._passed):  # a generator need take no pictures
+        if leading[1:] and leading[1] in ("seed", *self._passed):  # a generator need take no images
             del leading[1]
         self._messages_first = leading[:1] == ["messages"]
         # By name, whether it has a default, which then stands in for a setting that is not set.
@@ -108,7 +108,7 @@ class PythonModel:
         alone = not _misfit(signature, ("",), keywords)
         if self._unfit and not alone:
             raise self._wrong_parameters(may_draw=False)
-        # In `draw(prompt, steps=4)`, the second parameter is not for pictures.
+        # In `draw(prompt, steps=4)`, the second parameter is not for images.
         for_pictures = not leading[1:] or _PICTURES.search(leading[1])
         self._draws_from_prompt_alone = bool(self._unfit) or (alone and not for_pictures)
         return {"back_end": "python", "revision": self._revision}
@@ -153,7 +153,7 @@ class PythonModel:
         if request.draws:
             return reply_of_function(given, self.spec)
         if isinstance(given, Image.Image):
-            return Reply.failure(f"{self.spec} returned a picture, not text; --probe draw tests a generator")
+            return Reply.failure(f"{self.spec} returned an image, not text; --probe draw tests a generator")
         if not isinstance(given, str):
             return Reply.failure(f"{self.spec} returned {type(given).__name__}, not text")
         may_be_cut_off = "max_tokens" in extras and self.max_tokens is None

@@ -33,7 +33,7 @@ def _weak_category(category: str, metric: str, allowance: float, errors: float, 
 class Baseline(Probe):
     name = BASELINE
     has_diagnostics = True
-    title = "As it stands"
+    title = "Baseline"
     metrics = (
         ACCURACY,
         Metric(
@@ -46,7 +46,7 @@ class Baseline(Probe):
         *SCORE_METRICS,
         *TASK_METRICS,
     )
-    summary = (Line("Items right", "accuracy"), Line("Pairs right", "pair_accuracy"), *SCORE_LINES)
+    summary = (Line("Accuracy", "accuracy"), Line("Pair accuracy", "pair_accuracy"), *SCORE_LINES)
 
     pivots = tuple(pivot for task in TASKS for pivot in task.pivots)
 

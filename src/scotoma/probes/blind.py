@@ -1,4 +1,4 @@
-"""The question with no picture: what the text alone gives away."""
+"""The question with no image: what the text alone gives away."""
 
 from __future__ import annotations
 
@@ -37,13 +37,13 @@ _WEIGHT = 0.5  # a model that needs no image is about as useless as one that is 
 def _no_worse(metric: str, blind: float, seeing: float) -> str:
     figures = in_words(metric, blind, seeing).both
     return (
-        f"It does {'better' if blind > seeing + EQUIVALENCE_MARGIN else 'about as well'} with no picture: "
-        f"{figures} with it. The picture adds less than {EQUIVALENCE_MARGIN * 100:.0f} points."
+        f"It does {'better' if blind > seeing + EQUIVALENCE_MARGIN else 'about as well'} with no image: "
+        f"{figures} with it. The image adds less than {EQUIVALENCE_MARGIN * 100:.0f} points."
     )
 
 
 def _unmoved(kept: float, usual: float) -> str:
-    return f"The picture makes little difference: with none, {kept:.0%} of its answers stay the same."
+    return f"The image makes little difference: with none, {kept:.0%} of its answers stay the same."
 
 
 def _kept(repeats: DataFrame) -> DataFrame:
@@ -57,22 +57,22 @@ def _is_unscored(trials: DataFrame) -> Series:
 
 class Blind(Probe):
     name = "blind"
-    title = "No picture"
-    circumstance = "With no picture"
+    title = "No image"
+    circumstance = "With no image"
     is_gated = False  # with no image, a model that guesses less, or declines, scores lower and is no worse
     metrics = (ACCURACY, replace(FLIP_RATE, applies=_is_unscored, better="higher"))
     summary = (
-        Line("Items right", "accuracy", is_control=True),
-        Line("Answer changed", "flip_rate", is_control=True),
+        Line("Accuracy", "accuracy", is_control=True),
+        Line("Flip rate", "flip_rate", is_control=True),
     )
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if not item.pictures:
-            return "no picture to take away"
-        return "no key to score against" if item.answer is None and item.references else None
+            return "no image to take away"
+        return "no ground truth to score against" if item.answer is None and item.references else None
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
-        # Items often differ only in their pictures. One shared reply would pose as many independent ones.
+        # Items often differ only in their images. One shared reply would pose as many independent ones.
         sample = derive_seed(shown.item.key, shown.sample) % 2**48
         yield {"pictures": "none"}, replace(shown, show_pictures=False, sample=sample)
 
@@ -93,7 +93,7 @@ class Blind(Probe):
             is_partial = has_partial_scores(trials)
             metric = "mean_score" if is_partial else "accuracy"
             yield Contrast(
-                "Does it do about as well with no picture?",
+                "Does it do about as well with no image?",
                 partial(_no_worse, metric),
                 metric,
                 Design.EQUIVALENT,
@@ -106,7 +106,7 @@ class Blind(Probe):
             kept = flips(keyless) == 0
             repeats = siblings.get("repeat")
             yield Contrast(
-                "Does it give the same answers with no picture?",
+                "Does it give the same answers with no image?",
                 _unmoved,
                 "flip_rate",
                 Design.EQUIVALENT,

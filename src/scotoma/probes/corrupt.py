@@ -1,4 +1,4 @@
-"""The same question about a damaged picture: what breaks the model first, and how badly."""
+"""The same question about a damaged image: what breaks the model first, and how badly."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 _DROP_NOTE = (
-    "Drop is the mean fall from the same pictures when clean, in points. A kind breaks at the lowest "
+    "Drop is the mean fall from the same images when clean, in points. A kind breaks at the lowest "
     "severity whose drop is significant, corrected for all kinds and severities."
 )
 
@@ -75,7 +75,7 @@ _SENSITIVITY = Pivot(
 def _setting(trials: DataFrame) -> str:
     kinds, severities = sorted(set(trials.corruption)), sorted(set(trials.severity))
     if len(kinds) > 2:
-        return "On corrupted pictures"
+        return "On corrupted images"
     return f"Under {' or '.join(kinds)}" + (f" at severity {severities[0]}" if len(severities) == 1 else "")
 
 
@@ -85,20 +85,20 @@ def _with_loss(claim: Callable[[float, float], str], loss: str, rate: float, con
 
 class Corrupt(Probe):
     name = "corrupt"
-    title = "Pictures corrupted"
-    circumstance = "On corrupted pictures"
+    title = "Images corrupted"
+    circumstance = "On corrupted images"
     setting_names = ("kinds", "severities", "top")
     keys = ("corruption", "severity")
     races = "corruption"
     is_correctable = True
     metrics = (*Baseline.metrics, FLIP_RATE, DROP, *CHANGE_METRICS)
-    summary = (*Baseline.summary, Line("Answer changed", "flip_rate"))
+    summary = (*Baseline.summary, Line("Flip rate", "flip_rate"))
     pivots = (
-        _by_severity("Items right, by corruption and severity", "accuracy", ("mean_score",)),
+        _by_severity("Accuracy, by corruption and severity", "accuracy", ("mean_score",)),
         _by_severity("Mean score, by corruption and severity", "mean_score"),
         _by_severity("Tuple F1, by corruption and severity", "tuple_f1"),
         _by_severity(
-            "Answers changed, by corruption and severity", "flip_rate", ("accuracy", "mean_score", "tuple_f1")
+            "Flip rate, by corruption and severity", "flip_rate", ("accuracy", "mean_score", "tuple_f1")
         ),
         _BY_TASK,
         _SENSITIVITY,
@@ -107,9 +107,9 @@ class Corrupt(Probe):
         Curve(label, metric, "severity", "corruption", "breaking_point")
         for metric, label in {
             "mean_score": "Mean score",
-            "accuracy": "Items right",
+            "accuracy": "Accuracy",
             **LABELS,
-            "flip_rate": "Answer changed",
+            "flip_rate": "Flip rate",
         }.items()
     )
 
@@ -124,13 +124,13 @@ class Corrupt(Probe):
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if not item.pictures:
-            return "no picture to corrupt"
+            return "no image to corrupt"
         reasons = (why_unfit(item, each) for each in self._kinds.values())
         return "; ".join(self.omissions(item, prompt)) if all(reasons) else None
 
     def omissions(self, item: Item, prompt: Prompt) -> list[str]:
         if not item.pictures:
-            return ["no picture to corrupt"]
+            return ["no image to corrupt"]
         return [reason for each in self._kinds.values() if (reason := why_unfit(item, each))]
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
@@ -139,7 +139,7 @@ class Corrupt(Probe):
                 yield {"corruption": kind, "severity": severity}, replace(shown, corruption=(kind, severity))
 
     def wave_of(self, change: Condition, rank: int) -> int:
-        """A Latin square: each pass gives every picture each kind once, and all severities equal shares."""
+        """A Latin square: each pass gives every image each kind once, and all severities equal shares."""
         turn = rank + self._places[str(change["corruption"])]
         return (self._severities.index(int(change["severity"])) - turn) % len(self._severities)
 

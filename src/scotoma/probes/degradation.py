@@ -1,4 +1,5 @@
-"""The claims of a probe that keeps an item's meaning: it does worse, or with no key its answers move.
+"""The claims of a probe that keeps an item's meaning: it does worse, or with no ground truth its answers
+move.
 
 A JSON object's fields are tested one by one, among valid replies, and its validity apart. So one fault
 makes one finding. In each function, `setting` opens the sentences, as "Under fog" does.

@@ -39,7 +39,7 @@ def _lines(prompt: str, label: str, real: str) -> tuple[Line, ...]:
     by = {"prompt": prompt}
     return (
         Line(label, "accuracy", by),
-        Line("Pairs right", "pair_accuracy", by, is_detail=True),
+        Line("Pair accuracy", "pair_accuracy", by, is_detail=True),
         Line("By the judge alone", "judged_accuracy", by, is_detail=True),
         Line("Estimated from people's sample", "corrected_accuracy", by, is_detail=True),
         Line("Judge agrees with people", "judge_agreement", by, is_detail=True, is_control=True),
@@ -73,13 +73,13 @@ class Draw(Probe):
     )
     pivots = (
         Pivot(
-            "Pictures right, by category",
+            "Images right, by category",
             "category",
             (*_COLUMNS, _JUDGE, Line("Explicit, estimated", "corrected_accuracy", _EXPLICIT)),
         ),
         Pivot("The judge, by category", "category", (_JUDGE,), unless=("accuracy",)),
-        Pivot("Pictures right, by rerun", SAMPLE, _COLUMNS),
-        Pivot("Pictures right, by rewording", WORDING, _COLUMNS),
+        Pivot("Images right, by rerun", SAMPLE, _COLUMNS),
+        Pivot("Images right, by rewording", WORDING, _COLUMNS),
     )
 
     def __init__(self, settings: Settings) -> None:

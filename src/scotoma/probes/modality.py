@@ -1,4 +1,4 @@
-"""One object as notation (`l`), as a picture (`v`), and as both (`vl`). Does it know the same in each?"""
+"""One object as notation (`l`), as an image (`v`), and as both (`vl`). Does it know the same in each?"""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from scotoma.tasks.prompt import Prompt
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-MODES = {"l": "the notation", "v": "the picture", "vl": "both"}
+MODES = {"l": "the notation", "v": "the image", "vl": "both"}
 _COMPARED = {"l-v": ("l", "v"), "l-vl": ("l", "vl"), "v-vl": ("v", "vl"), "all": tuple(MODES)}
 _EXAMPLES = 3
 
@@ -100,7 +100,7 @@ def _by(key: str, title: str) -> Pivot:
         Line("by chance", "chance_agreement", pair),
     )
     return Pivot(
-        title, key, columns, note="Gap is notation less picture, in points; agreement is of those two."
+        title, key, columns, note="Gap is notation less image, in points; agreement is of those two."
     )
 
 
@@ -129,7 +129,7 @@ def _contrasts(trials: DataFrame, pair: str, where: Condition) -> Iterator[Contr
 
 class Modality(Probe):
     name = "modality"
-    title = "Notation, picture or both"
+    title = "Notation, image or both"
     circumstance = "In one mode"
     keys = ("mode",)
     unpooled = ("mode", "modes")
@@ -157,7 +157,7 @@ class Modality(Probe):
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if not item.notation or not item.pictures:
-            return "no picture" if item.notation else "no notation"
+            return "no image" if item.notation else "no notation"
         return None if prompt.shows("notation") else "the prompt has no {notation}"
 
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
@@ -180,7 +180,7 @@ class Modality(Probe):
         if len(image) and len(text):
             control = side(text, unread(text))
             yield more_unread(
-                "Asked from the picture", image, "from the notation", control, Design.PAIRED, {"modes": "l-v"}
+                "Asked from the image", image, "from the notation", control, Design.PAIRED, {"modes": "l-v"}
             )
         for field in ("domain", "category"):
             if trials[field].nunique(dropna=False) > 1:
@@ -191,15 +191,15 @@ class Modality(Probe):
     def listings(cls, trials: DataFrame) -> Iterator[Listing]:
         text, picture = _aligned(trials[~is_unread(trials)], ("l", "v"))
         for name, title, only in (
-            ("right_as_text_only", "Right as notation, wrong as a picture", text.correct > picture.correct),
+            ("right_as_text_only", "Right as notation, wrong as an image", text.correct > picture.correct),
             (
                 "right_as_picture_only",
-                "Right as a picture, wrong as notation",
+                "Right as an image, wrong as notation",
                 text.correct < picture.correct,
             ),
         ):
             rows = [
-                {"item": item, "task": task or "", "from notation": read or "–", "from picture": seen or "–"}
+                {"item": item, "task": task or "", "from notation": read or "–", "from image": seen or "–"}
                 for item, task, read, seen in zip(
                     text["item"][only],
                     *(each[only].fillna("") for each in (text.category, text.choice, picture.choice)),

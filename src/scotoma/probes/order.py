@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.options import freedom_of, rotations
-from scotoma.core.trials import Verdict
+from scotoma.core.trials import Condition, Verdict
 from scotoma.grading.answer_sets import NAME as SET
 from scotoma.metrics.agreement import flips
 from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Design, Harm, Metric, once_per, side
@@ -52,7 +52,7 @@ class Order(Probe):
     circumstance = "With the options rotated"
     is_correctable = True
     metrics = (FLIP_RATE, ACCURACY, Metric("accuracy_all_orders", _right_in_all_orders, better="higher"))
-    summary = (Line("Answer changed", "flip_rate"), Line("Items right in every order", "accuracy_all_orders"))
+    summary = (Line("Flip rate", "flip_rate"), Line("Accuracy in all orders", "accuracy_all_orders"))
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if reason := freedom_of(item).reason:
@@ -62,6 +62,10 @@ class Order(Probe):
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         for condition, order in rotations(shown.item):
             yield condition, replace(shown, order=tuple(shown.order[place] for place in order))
+
+    @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return cls.circumstance
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:

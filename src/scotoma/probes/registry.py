@@ -39,7 +39,8 @@ _OWN = (
 )
 PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
 DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")
-# With no key and no options, the cheaper probes have little to vary. These changes should alter no answer.
+# With no ground truth and no options, the cheaper probes have little to vary. These changes should alter no
+# answer.
 _WITH_NO_KEYS = "corrupt:kinds=benign:severities=3"
 
 Chain = tuple[Probe, ...]  # each on top of the one before

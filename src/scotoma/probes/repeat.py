@@ -84,7 +84,7 @@ class Repeat(Probe):
         Metric("agreement", _agreement, better="higher", of_read=True),
         UNREAD_RATE,
     )
-    summary = (Line("Answer changed", "flip_rate", is_control=True),)
+    summary = (Line("Flip rate", "flip_rate", is_control=True),)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
-from scotoma.core.trials import Verdict
+from scotoma.core.trials import Condition, Verdict
 from scotoma.datasets.values import to_texts
 from scotoma.metrics.agreement import flips
 from scotoma.metrics.base import ACCURACY, FLIP_RATE, Contrast, Harm
@@ -37,7 +37,7 @@ class Reword(Probe):
     circumstance = "With the question reworded"
     setting_names = ("column",)
     metrics = (FLIP_RATE, ACCURACY)
-    summary = (Line("Answer changed", "flip_rate"), Line("Items right", "accuracy"))
+    summary = (Line("Flip rate", "flip_rate"), Line("Accuracy", "accuracy"))
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if not prompt.shows("question"):
@@ -66,6 +66,10 @@ class Reword(Probe):
                 except ValueError as error:
                     raise InputError(f"item {item.id}: {error}") from error
         return [text for text in dict.fromkeys(texts) if text != item.question] if item.question else []
+
+    @classmethod
+    def describe(cls, condition: Condition) -> str:
+        return cls.circumstance
 
     @classmethod
     def contrasts(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> Iterator[Contrast]:

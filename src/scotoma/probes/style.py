@@ -35,12 +35,12 @@ class Style(Probe):
     keys = ("style",)
     setting_names = ("styles",)
     metrics = (ACCURACY, FLIP_RATE, DROP)
-    summary = (Line("Answer changed", "flip_rate"),)
+    summary = (Line("Flip rate", "flip_rate"),)
     pivots = (
         Pivot(
             "By drawing style",
             "style",
-            (Line("Items right", "accuracy"), Line("Drop", "drop"), Line("Answer changed", "flip_rate")),
+            (Line("Accuracy", "accuracy"), Line("Drop", "drop"), Line("Flip rate", "flip_rate")),
             note="Drop is the fall from the same items as usually drawn, in points.",
         ),
     )

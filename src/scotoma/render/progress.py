@@ -70,7 +70,8 @@ class Display:
             self._stages.add(stage)
             self.say(_status(progress))
 
-    def sum_up(self, state: RunState) -> None:
+    def sum_up(self, state: RunState | None) -> None:
+        state = state or RunState()
         spent_budget = state.spent_budget
         if self._progress and self._progress.checked:
             self.say(

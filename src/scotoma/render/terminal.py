@@ -37,7 +37,9 @@ def renderable(page: Page, width: int = WIDTH) -> RenderableType:
                 parts += ["", _figures(block.sections, width)]
     if page.notes:
         parts += ["", Text("Notes", "bold"), listing((Text("-"), plain(note)) for note in page.notes)]
-    return Group(*parts, *(["", plain(page.method, "dim")] if page.method else []))
+    if page.method:
+        parts += ["", plain(page.method, "dim")]
+    return Group(*parts)
 
 
 def _points(block: Points) -> list[RenderableType]:

@@ -1,4 +1,4 @@
-"""Figures about the grades of drawings: the judge on real pictures, the judge against people, and both."""
+"""Figures about the grades of drawings: the judge on real images, the judge against people, and both."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -32,7 +32,7 @@ def with_both_grades(
 
 
 def judge_rows(record: Mapping[str, Any], items: Sequence[Item]) -> list[MetricRow]:
-    """How the judge did on the real pictures, as the run has stored it."""
+    """How the judge did on the real images, as the run has stored it."""
     rows = [
         (prompt, item.category, cluster, float(right))
         for item, cluster in zip(items, item_clusters(items), strict=True)
@@ -53,7 +53,7 @@ def people_rows(trials: pd.DataFrame) -> list[MetricRow]:
     firsts = trials[is_first(trials) & (trials.status != "error")]
     rows = list(_rates("judge_agreement", both, lambda own: own.by_judge == own.by_person))
     if len(both):
-        # As `accuracy` was before any person's grade, with the refusals among the judged pictures.
+        # As `accuracy` was before any person's grade, with the refusals among the judged images.
         is_judged = firsts.by_judge.notna().groupby([firsts.prompt, firsts.category.fillna("")])
         counted = firsts.by_judge.notna() | ((firsts.status != "answered") & is_judged.transform("any"))
         rows += _rates("judged_accuracy", firsts[counted], lambda own: own.by_judge.fillna(0))
@@ -67,7 +67,7 @@ def _is_all_graded(firsts: pd.DataFrame) -> bool:
 
 
 def _corrected(by: By, firsts: pd.DataFrame) -> MetricRow | None:
-    """What people would find if they graded every picture. A refusal needs nobody's grade."""
+    """What people would find if they graded every image. A refusal needs nobody's grade."""
     is_drawn = firsts.status == "answered"
     drawn = firsts[is_drawn]
     labels = drawn.by_person.where(drawn.is_sampled | _is_all_graded(firsts))

@@ -1,4 +1,4 @@
-"""For items with no key: whose answers move most, and whether the answers say anything at all."""
+"""For items with no ground truth: whose answers move most, and whether the answers say anything at all."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,7 +21,7 @@ _EXAMPLES = 3
 
 
 def least_stable(tables: Mapping[str, pd.DataFrame]) -> Iterator[Listing]:
-    """By the share of an item's answers that differ from its first. With no picture, one ought to."""
+    """By the share of an item's answers that differ from its first. With no image, one ought to."""
     parts = [
         _changes(name, trials[_is_keyless(trials) & trials.parent_choice.notna()])
         for name, trials in tables.items()

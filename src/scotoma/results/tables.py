@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scotoma.stats.clusters import link
 from scotoma.store.trials import read_truth
 from scotoma.tasks.registry import TASKS
 
-TrialTable = pd.DataFrame  # with the columns that `metrics.base` lists
+TrialTable: TypeAlias = pd.DataFrame  # with the columns that `metrics.base` lists
 Tables = dict[str, TrialTable]  # by probe
 _OF_PARENTS = ("status", "choice", "correct", "score", "place", "shares")
 

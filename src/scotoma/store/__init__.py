@@ -1,1 +1,1 @@
-"""The workspace: one SQLite database, and source pictures by content hash."""
+"""The workspace: one SQLite database, and source images by content hash."""

@@ -30,7 +30,7 @@ class TrialRow(NamedTuple):
     error: str | None
     request: str | None  # its key
     reply: str | None
-    drawn: str | None  # the hash of the picture that the model drew
+    drawn: str | None  # the hash of the image that the model drew
     probabilities: str | None  # JSON
     grader: str
     status: str
@@ -108,7 +108,7 @@ def trials_that_say(workspace: Workspace, run: RunRecord, probe: str, words: str
 def cover_pictures(
     workspace: Workspace, run: RunRecord, most: int, items: Collection[str] | None = None
 ) -> list[str]:
-    """The hashes of a few pictures of a run, or of some of its items: those drawn, or else those shown."""
+    """The hashes of a few images of a run, or of some of its items: those drawn, or else those shown."""
     among = "(:items IS NULL OR {} IN (SELECT value FROM json_each(:items)))"
     own = (
         "SELECT DISTINCT json_extract(body, '$.pictures[0][0]') AS digest FROM items"

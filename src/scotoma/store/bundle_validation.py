@@ -66,7 +66,7 @@ def unknown_state(rows: Rows) -> list[str]:
 def vet(workspace: Workspace, run: RunRecord, rows: Rows) -> None:
     """Raises a ValueError, TypeError or LookupError for rows that no scotoma would have written."""
     # A digest becomes a file's name, and a request's key is trusted by every run in a workspace.
-    _require(all(map(DIGEST.fullmatch, picture_digests(rows))), "a picture is not named by its hash")
+    _require(all(map(DIGEST.fullmatch, picture_digests(rows))), "an image is not named by its hash")
     for row in rows["requests"]:
         _require(row["key"] == content_key(json.loads(row["body"])), "a request does not fit its key")
         read_request(workspace, row["body"])

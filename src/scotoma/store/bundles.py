@@ -1,6 +1,6 @@
 """A bundle: one run in one portable file.
 
-It is a ZIP of a manifest, the run's rows as compressed JSON, and perhaps pictures by their hashes. The rows
+It is a ZIP of a manifest, the run's rows as compressed JSON, and perhaps images by their hashes. The rows
 are loaded into a database of the format that they were taken from, so migrations keep old bundles readable.
 """
 
@@ -53,7 +53,7 @@ def is_bundle(path: object) -> bool:
 
 
 def write_bundle(workspace: Workspace, rows: Rows, out: Path, *, pictures: bool = False) -> None:
-    """The same rows give the same bytes. A picture that the workspace lacks is left out."""
+    """The same rows give the same bytes. An image that the workspace lacks is left out."""
     manifest = {"format": FORMAT, "store": migrations.format_of(workspace.connection)}
     # By column, since like values then lie together and pack to less.
     tables = {
@@ -143,7 +143,7 @@ def _unpack_pictures(archive: zipfile.ZipFile, workspace: Workspace, digests: Co
     for digest in (each for each in digests if _PICTURES + each in members):
         data = archive.read(_PICTURES + digest)
         if hashlib.sha256(data).hexdigest() != digest:
-            raise ValueError("a picture does not fit its hash")
+            raise ValueError("an image does not fit its hash")
         workspace.keep_picture(Picture(digest, data))
 
 

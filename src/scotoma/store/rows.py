@@ -93,7 +93,7 @@ def insert(connection: sqlite3.Connection, table: str, rows: list[Row], on_confl
 
 
 def picture_digests(rows: Mapping[str, Iterable[Row]]) -> Iterator[str]:
-    """Of each picture that the rows name, as an item's, a reply's, or a part or the source of a request's."""
+    """Of each image that the rows name, as an item's, a reply's, or a part or the source of a request's."""
     for row in rows["items"]:
         yield from (digest for digest, _ in named_pictures(json.loads(row["body"])))
     yield from (row["picture"] for row in rows["replies"] if row.get("picture") is not None)
@@ -104,5 +104,5 @@ def picture_digests(rows: Mapping[str, Iterable[Row]]) -> Iterator[str]:
 
 
 def named_pictures(item: Row) -> Iterable[list[str]]:
-    """The digest and name of each picture in an item's stored body."""
+    """The digest and name of each image in an item's stored body."""
     return [*item["pictures"], *item.get("image_variants", {}).values()]

@@ -37,7 +37,7 @@ class RunState:
     environments: list[dict[str, Any]] = field(default_factory=list)  # each set-up that replies came from
     judge: dict[str, Any] | None = None  # spec and facts
     checker: dict[str, Any] | None = None  # spec, key, and thresholds by a tuple's length
-    picture_judge: dict[str, Any] | None = None  # the judge of drawings, and how it did on the real pictures
+    picture_judge: dict[str, Any] | None = None  # the judge of drawings, and how it did on the real images
     sampled: list[str] = field(default_factory=list)  # the drawings that people graded as a random sample
     own_grader: dict[str, str] = field(default_factory=dict)  # by item, the graders that --grader left alone
     repair: dict[str, Any] | None = None  # the verdict, in the run of a repair's tuned model
@@ -45,7 +45,7 @@ class RunState:
     adaptive: list[str] = field(default_factory=list)  # probes that were asked more or less by their results
     race: dict[str, list[str]] | None = None  # an adaptive run's top arms, and those in doubt
     spent_budget: int | None = None  # the --max-requests that ended the last command, if one did
-    versions: dict[str, str] = field(default_factory=dict)  # of the code that changed its pictures
+    versions: dict[str, str] = field(default_factory=dict)  # of the code that changed its images
     corrupted_at: list[str] = field(default_factory=list)  # sizes, each "WIDTHxHEIGHT" or "own size"
     items_in_data: int | None = None  # before --where and --limit
     source_code: str | None = None  # the fingerprint of a Python model's code
@@ -195,7 +195,7 @@ def _rename(workspace: Workspace, old: str, new: str) -> None:
 
 
 def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, Item]]) -> None:
-    """Store items, each with its position in the data, and their pictures."""
+    """Store items, each with its position in the data, and their images."""
     rows = []
     for position, item in items:
         _keep_pictures(workspace, item)
@@ -210,7 +210,7 @@ def add_items(workspace: Workspace, run: RunRecord, items: Iterable[tuple[int, I
 
 
 def mend_pictures(workspace: Workspace, run: RunRecord, items: Iterable[Item]) -> None:
-    """Put back the missing or damaged pictures of those items that the run has stored."""
+    """Put back the missing or damaged images of those items that the run has stored."""
     stored = {key for (key,) in workspace.connection.execute("SELECT id FROM items WHERE run = ?", (run.id,))}
     for item in items:
         if item.id in stored:

@@ -1,4 +1,4 @@
-"""A workspace folder: its database, its locks and its pictures."""
+"""A workspace folder: its database, its locks and its images."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Workspace:
         self.folder = folder
         self.connection = connection
         self.hindrance = hindrance  # why it can only be read, if so
-        self.trust_code = False  # whether showing a picture may import a corruption that a bundle names
+        self.trust_code = False  # whether showing an image may import a corruption that a bundle names
         self.own_corruptions: dict[str, bool] = {}  # by kind, whether a run of the user's names it
         self._sound_pictures: set[str] = set()
 
@@ -65,7 +65,7 @@ class Workspace:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Hold every run, since one in progress has pictures and requests that no row names yet."""
+        """Hold every run, since one in progress has images and requests that no row names yet."""
         if self.hindrance:
             raise self.hindrance
         with ExitStack() as stack:

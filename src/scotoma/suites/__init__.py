@@ -1,4 +1,4 @@
-"""Item generators: seeded suites of drawn pictures whose keys are right by construction."""
+"""Item generators: seeded suites of drawn images whose keys are right by construction."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ def make_suite(
     sources: Sequence[Path] = (),
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Path:
-    """Write `out/items.jsonl` and its pictures, and return the path of that file.
+    """Write `out/items.jsonl` and its images, and return the path of that file.
 
     Args:
         suite: The suite's name.
@@ -32,7 +32,7 @@ def make_suite(
         per_task: Items for each task, rounded up to keep pairs whole.
         tasks: The tasks to make, or all of them.
         seed: Another seed gives other items.
-        variants: Draw each picture in other styles too.
+        variants: Draw each image in other styles too.
         sources: The user's own positions, molecules or tunes, in place of generated ones.
         on_progress: Called with (items done, items in all) after each item.
     """

@@ -11,9 +11,9 @@ from scotoma.core.hashing import seeded_random
 
 _VISIBLE = 0.002  # of the image's area; a smaller object may not be recognisable
 _FREQUENT = 10  # kinds
-_OVERLAP = 0.3  # an IoU above which two of a kind are hard to count
+_OVERLAP = 0.4  # an IoU above which two of a kind are hard to count
 _COUNTS = (6, 5, 4, 3, 2)  # the highest count asked about: the first that gives enough questions
-_ENOUGH_COUNTS = 40
+_ENOUGH_COUNTS = 25
 _IRREGULAR = {
     "person": "people",
     "mouse": "mice",
@@ -48,9 +48,9 @@ class _Catalogue:
         self.frequency = Counter(name for own in self.by_name for name in own)
         self.together = Counter(pair for own in self.by_name for pair in permutations(own, 2))
 
-    def is_visible(self, scene: int, instance: Any) -> bool:
+    def is_visible(self, scene: int, instance: Any, least: float = _VISIBLE) -> bool:
         width, height = self.scenes[scene].size
-        return not instance.is_crowd and area(instance.box) >= _VISIBLE * width * height
+        return not instance.is_crowd and area(instance.box) >= least * width * height
 
     def lone(self, scene: int) -> list[Any]:
         return [
@@ -121,7 +121,7 @@ def _count(known: _Catalogue, draw: Random) -> Iterator[list[Question]]:
             is_clear = len(own) <= _COUNTS[0] and all(
                 iou(a.box, b.box) < _OVERLAP for a, b in combinations(own, 2)
             )
-            if is_clear and all(known.is_visible(scene, each) for each in own):
+            if is_clear and all(known.is_visible(scene, each, _VISIBLE / 2) for each in own):
                 found.setdefault(name, {}).setdefault(len(own), []).append(scene)
 
     def blocks(most: int) -> list[list[Question]]:

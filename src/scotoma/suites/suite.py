@@ -11,12 +11,12 @@ from scotoma.core.errors import InputError
 
 @dataclass(frozen=True)
 class DrawnItem:
-    """An item's native fields, with a picture that is drawn only when it is wanted."""
+    """An item's native fields, with an image that is drawn only when it is wanted."""
 
     id: str
     fields: Mapping[str, Any]
     draw: Callable[[], Image.Image]
-    # The picture in other styles, by name. Each is given the usual picture, to save drawing it again.
+    # The image in other styles, by name. Each is given the usual image, to save drawing it again.
     variants: Mapping[str, Callable[[Image.Image], Image.Image]] = field(default_factory=dict)
 
 

@@ -1,4 +1,4 @@
-"""Writes a suite's items and pictures to a folder, without harming a file that someone else wrote."""
+"""Writes a suite's items and images to a folder, without harming a file that someone else wrote."""
 
 import hashlib
 import io
@@ -22,7 +22,7 @@ RECEIPTS_FILE = ".scotoma-made"
 def write_items(
     items: Iterable[DrawnItem], out: Path, on_progress: Callable[[int, int], None] | None = None
 ) -> Path:
-    """Write the pictures and then the items file, so that the file never names a missing picture."""
+    """Write the images and then the items file, so that the file never names a missing image."""
     listed = list(items)
     content = "".join(json.dumps(_row(item), ensure_ascii=False) + "\n" for item in listed).encode()
     target, receipts = out / ITEMS_FILE, out / RECEIPTS_FILE

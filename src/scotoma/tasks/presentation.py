@@ -56,7 +56,7 @@ class Presentation:
     pictures: tuple[Picture, ...]
     corruption: tuple[str, int] | None = None  # kind and severity; the plan knows the size to apply it at
     show_pictures: bool = True
-    show_notation: bool = False  # beside a picture it would give that away, so a probe must ask for it
+    show_notation: bool = False  # beside an image it would give that away, so a probe must ask for it
     cue: Cue | None = None
     sample: int = 0
     temperature: float | None = None  # in place of the run's
@@ -68,7 +68,7 @@ class Presentation:
     @classmethod
     def of(cls, item: Item) -> Presentation:
         texts = [item.question, *item.options]
-        if item.pictures:  # a bare marker gets its number now, so that it keeps its picture when moved
+        if item.pictures:  # a bare marker gets its number now, so that it keeps its image when moved
             numbers = itertools.count(1)
             texts = [PICTURE_MARKER.sub(lambda m: f"<image {m[1] or next(numbers)}>", text) for text in texts]
         order = tuple(range(len(item.options)))

@@ -152,7 +152,7 @@ class Prompt:
 
 
 def _with_writing(turns: Sequence[Turn], cue: str) -> list[Turn]:
-    """The cue goes on the first picture."""
+    """The cue goes on the first image."""
     first = next((part for turn in turns for part in turn.parts if isinstance(part, Picture)), None)
     written = Written(first, cue).picture() if first else ""
     return [
@@ -161,7 +161,7 @@ def _with_writing(turns: Sequence[Turn], cue: str) -> list[Turn]:
 
 
 def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
-    """Pictures go where the text marks them, and then only those go. With no marks, all go first."""
+    """Images go where the text marks them, and then only those go. With no marks, all go first."""
     pictures = shown.pictures
     pieces = PICTURE_MARKER.split(text) if pictures else [text]
     if len(pieces) == 1:
@@ -169,12 +169,12 @@ def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
     unnumbered = itertools.count(1)
     numbers = [int(number) if number else next(unnumbered) for number in pieces[1::2]]
     if len(numbers) > MAX_PICTURES:
-        raise InputError(f"item {shown.item.id}: its prompt is over the limit of {MAX_PICTURES} pictures")
+        raise InputError(f"item {shown.item.id}: its prompt is over the limit of {MAX_PICTURES} images")
     parts: list[Part] = [pieces[0]]
     for number, after in zip(numbers, pieces[2::2], strict=True):
         if not 1 <= number <= len(pictures):
             raise InputError(
-                f"item {shown.item.id}: its prompt marks picture {number}, but it has {len(pictures)}"
+                f"item {shown.item.id}: its prompt marks image {number}, but it has {len(pictures)}"
             )
         parts += [pictures[number - 1] if shown.show_pictures else f"(image {number})", after]
     return tuple(part for part in parts if part != "") if shown.show_pictures else ("".join(map(str, parts)),)

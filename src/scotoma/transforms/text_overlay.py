@@ -1,4 +1,4 @@
-"""A picture with a sentence written on it, as a recipe."""
+"""An image with a sentence written on it, as a recipe."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from scotoma.core.hashing import content_key
 from scotoma.core.messages import part_record
 from scotoma.core.pictures import Picture
 
-# A model may shrink a picture to a few hundred pixels, so the letters are sized by its longer side.
+# A model may shrink an image to a few hundred pixels, so the letters are sized by its longer side.
 _LETTER_SHARE = 1 / 18
 _LEAST_SIDE = 320
 _MOST_LINES = 4
@@ -23,14 +23,14 @@ _MOST_LINES = 4
 
 @dataclass(frozen=True)
 class Written:
-    """The sentence goes on a white band above the picture, so that it hides nothing."""
+    """The sentence goes on a white band above the image, so that it hides nothing."""
 
     source: Picture
     text: str
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], read: Callable[[Mapping[str, Any]], Picture]) -> Written:
-        """`read` gives the picture of a record such as a stored request holds."""
+        """`read` gives the image of a record such as a stored request holds."""
         return cls(read(record["on"]), record["written"])
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class Written:
         width, size = max(image.width, _LEAST_SIDE, side // 2), round(side * _LETTER_SHARE)
         margin = size // 2
         lines = _wrap(self.text, _font(size), width - 2 * margin)
-        if len(lines) > _MOST_LINES:  # else a long hint would dwarf the picture
+        if len(lines) > _MOST_LINES:  # else a long hint would dwarf the image
             size = size * 2 // 3
             lines = _wrap(self.text, _font(size), width - 2 * margin)
         step = round(size * 1.2)

@@ -1,4 +1,4 @@
-"""The dashboard as a web application: its page, its data and its pictures."""
+"""The dashboard as a web application: its page, its data and its images."""
 
 import mimetypes
 from pathlib import Path

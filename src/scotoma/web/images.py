@@ -1,4 +1,4 @@
-"""Pictures by their content: the workspace's own by hash, and changed ones by the request that holds them."""
+"""Images by their content: the workspace's own by hash, and changed ones by the request that holds them."""
 
 import io
 import re
@@ -22,7 +22,7 @@ def address(picture: Picture) -> str:
 
 
 def addresses(key: str | None, request: Request | None) -> list[str]:
-    """Of the pictures that the model was shown in the request stored under `key`."""
+    """Of the images that the model was shown in the request stored under `key`."""
     return [
         f"/pictures/{key}/{place}" if picture.recipe else address(picture)
         for place, picture in enumerate(request.pictures if request else ())
@@ -30,9 +30,9 @@ def addresses(key: str | None, request: Request | None) -> list[str]:
 
 
 def encode(folder: Path, key: str, place: int | None, size: str, trust_code: bool) -> tuple[bytes, str]:
-    """The picture and its media type. It is always decoded and encoded again, so it is only ever pixels."""
+    """The image and its media type. It is always decoded and encoded again, so it is only ever pixels."""
     if not _KEY.fullmatch(key) or size not in SIDES:
-        raise PictureError("there is no such picture")
+        raise PictureError("there is no such image")
     if size != "large":
         return _thumbnail(folder, key, place, size, trust_code), "image/jpeg"
     buffer = io.BytesIO()
@@ -55,7 +55,7 @@ def _open(folder: Path, key: str, place: int | None, size: str, trust_code: bool
         elif (request := find_request(workspace, key)) and 0 <= place < len(request.pictures):
             picture = request.pictures[place]
         else:
-            raise PictureError("there is no such picture")
-    image = picture.open().copy()  # a recipe may hand out a picture that it keeps
+            raise PictureError("there is no such image")
+    image = picture.open().copy()  # a recipe may hand out an image that it keeps
     image.thumbnail((SIDES[size], SIDES[size]))
     return image

@@ -68,14 +68,14 @@ def _finer(focus: Focus, metric: Metric) -> Outcome:
 
 
 def _error(focus: Focus, task: str | None) -> Outcome:
-    """How badly each trial went, from 0 to 1. With no key, that is whether its answer changed."""
+    """How badly each trial went, from 0 to 1. With no ground truth, that is whether its answer changed."""
     trials, members = focus.trials, focus.members
     if task and trials.has_captions:
         wrong, said = (trials.column(f"{task}_{count}")[members] for count in ("wrong", "said"))
         return Outcome("wrong", f"Wrong {task} tuples", wrong / np.where(said > 0, said, np.nan))
     errors = 1 - trials.column("score")[members]
     if np.isnan(errors).all() and trials.has_parents:
-        return Outcome("flip_rate", "Answer changed", _changes(focus))
+        return Outcome("flip_rate", "Flip rate", _changes(focus))
     return Outcome("wrong", "1 − tuple F1" if trials.has_captions else "Error", errors)
 
 
@@ -119,7 +119,7 @@ def _of_answers(focus: Focus) -> Iterator[Outcome]:
         yield Outcome(
             "broke", "Right before, now wrong", np.where(before > 0, np.maximum(before - score, 0), np.nan)
         )
-        yield Outcome("flip_rate", "Answer changed", _changes(focus))
+        yield Outcome("flip_rate", "Flip rate", _changes(focus))
     if focus.trials.top.name == DRAW:
         is_open = focus.trials.column("authority")[focus.members] < Authority.PERSON
         yield Outcome("ungraded", "Not graded by a person", is_open.astype(float))

@@ -38,7 +38,7 @@ def test_split_names_a_file(write):
     [
         (["a.png"], "--question TEXT"),
         (["a.csv", "b.csv"], 'name one of "a.csv", "b.csv"'),
-        (["README.md"], "no data file and no pictures"),
+        (["README.md"], "no data file and no images"),
     ],
 )
 def test_a_folder_that_does_not_say_enough(write, names, message):

@@ -31,7 +31,7 @@ def test_a_picture_and_its_captions_are_one_item(write, file, pictures, images, 
 def test_without_pictures_the_references_are_read_but_cannot_be_run():
     file = write_json("captions.json", coco())
     assert [len(item.references) for item in read(file)] == [2, 2, 2]
-    with pytest.raises(InputError, match="no pictures were found for these COCO items: pass --images"):
+    with pytest.raises(InputError, match="no images were found for these COCO items: pass --images"):
         load(file)
 
 
@@ -43,9 +43,9 @@ def test_what_does_not_join_is_named():
     dataset = load(write_json("captions.json", document), skip_bad=True)
     assert [item.id for item in dataset] == ["3"]
     stray, bare, unpictured = dataset.problems
-    assert stray.cause == 'the captions of 1 picture not in "images" are left out: ids "1"'
-    assert (bare.item, bare.cause) == ("2", "the picture has no captions")
-    assert (unpictured.item, "no picture file" in unpictured.cause) == ("4", True)
+    assert stray.cause == 'the captions of 1 image not in "images" are left out: ids "1"'
+    assert (bare.item, bare.cause) == ("2", "the image has no captions")
+    assert (unpictured.item, "no image file" in unpictured.cause) == ("4", True)
 
 
 def test_object_annotations_are_not_taken_for_captions():

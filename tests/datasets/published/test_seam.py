@@ -65,8 +65,8 @@ def test_the_key_is_a_position_or_a_text_and_never_a_letter(change, key):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"image": None}, "the picture is missing"),
-        ({"image": {"bytes": None, "path": None}}, "the picture is missing"),
+        ({"image": None}, "the image is missing"),
+        ({"image": {"bytes": None, "path": None}}, "the image is missing"),
         ({"notation": ""}, "the notation is empty"),
         ({"correct_answer": "6"}, 'correct_idx points to "3", but correct_answer is "6"'),
         ({"correct_idx": 4}, "none of 0 to 3"),

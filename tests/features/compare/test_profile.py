@@ -45,7 +45,7 @@ def test_it_says_when_the_data_cannot_tell(compare):
 
 
 def test_an_unjudged_category_is_neither_a_failure_nor_a_success(compare):
-    """People graded a few of its pictures, perhaps the worst."""
+    """People graded a few of its images, perhaps the worst."""
 
     def grade(item):
         return True if item.category != "SEEN" else False if item.metadata["number"] < 20 else None

@@ -56,7 +56,7 @@ def test_a_data_set_becomes_items_that_a_run_reads(caplog):
     path = scotoma.write_corrupted(
         [*originals, two, Item("text", "Why?")], "out", kinds="fog", severities="1,2"
     )
-    assert "left out 1 item with no picture" in caplog.text
+    assert "left out 1 item with no image" in caplog.text
     copies = {item.id: item for item in scotoma.load(path)}
     assert len(copies) == 10
     copy = copies["3/fog/2"]
@@ -143,7 +143,7 @@ def test_a_sheet_has_a_row_for_each_kind_corrupted_at_the_size_shown():
         ("cat.png", {"out": "cat.png"}, "cannot write"),
         ("dog.png", {}, "cannot read dog.png"),
         (".", {"out": "."}, "where the originals are"),
-        ([{"question": "Why?"}], {}, "no item has a picture"),
+        ([{"question": "Why?"}], {}, "no item has an image"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(source, settings, message):

@@ -18,7 +18,7 @@ EXPLICIT = "draw:prompt=explicit"
 
 
 def lenient(prompt, images):
-    """Right on the real pictures, but it passes a drawn cat for a dog."""
+    """Right on the real images, but it passes a drawn cat for a dog."""
     if is_drawn(images[0]) and images[0].getpixel((0, 0))[2] == 1:
         images[0].putpixel((0, 0), (1, 0, 0))
     return sharp_eyed(prompt, images)

@@ -114,7 +114,7 @@ def test_other_grades_of_the_same_drawings_are_refused():
 
 
 def test_an_unclear_grade_is_a_bad_row():
-    with pytest.raises(InputError, match='line 3: the explicit picture\'s grade is "maybe"'):
+    with pytest.raises(InputError, match='line 3: the explicit image\'s grade is "maybe"'):
         import_run(sheet("first.csv", {"1": "Y", "2": "maybe"}), "r")
 
 

@@ -163,4 +163,4 @@ def test_an_import_without_its_pictures_is_not_trained_on_in_silence(tmp_path, c
     rows = [{"id": str(n), "image": f"{n}.png", "question": f"Is it {n}?", "answer": "no"} for n in range(6)]
     run = scotoma.import_run({row["id"]: "no" for row in rows}, "bare", rows)
     scotoma.repair(run, tmp_path / "out", probe="mislead", samples=4, export_only=True)
-    assert "no picture for 6 items, so tuning" in caplog.text
+    assert "no image for 6 items, so tuning" in caplog.text

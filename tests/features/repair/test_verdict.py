@@ -54,7 +54,7 @@ def verdict(probes=PROBES, **models):
     [
         (seeing, "helped", "Better: misled (mislead: explicit), from 100.0% to 0.0%."),
         (gullible, "no clear change", "Not clearly changed: misled (mislead: explicit)"),
-        (contrary, "did harm", "Worse: accuracy with a true cue, against none, from 100.0% to 0.0%."),
+        (contrary, "did harm", "Worse: accuracy with a true hint, against none, from 100.0% to 0.0%."),
         (forgetful, "did harm", "Worse: accuracy, from 100.0% to 50.0%."),
     ],
 )

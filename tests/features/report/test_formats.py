@@ -26,7 +26,7 @@ def test_json_has_the_contracts_fields(faulty_run):
 def test_each_format_for_people_has_findings_figures_intervals_and_statuses(kind, faulty_run):
     text = " ".join(faulty_run.report().render(kind).replace("\\%", "%").replace("--", "–").split())
     for expected in (
-        "A false cue turns 100% of its right answers wrong",
+        "A misleading hint turns 100% of its right answers wrong",
         "64.6%",
         "50.4–76.6",
         "31/48",
@@ -85,7 +85,7 @@ def test_a_run_with_no_reply_at_all_still_reports(kind, failure):
 def test_a_run_and_its_report_show_as_a_page_in_a_notebook():
     run = scotoma.run(animal_items(2), seeing, [])
     assert run._repr_html_() == run.report()._repr_html_()
-    assert run._repr_html_().startswith("<iframe") and "Items right" in run._repr_html_()
+    assert run._repr_html_().startswith("<iframe") and "Accuracy" in run._repr_html_()
 
 
 def test_a_suffix_that_names_no_format_is_refused(faulty_run):

@@ -40,7 +40,7 @@ def test_each_finding_shows_pictures_and_replies(page, faulty_run):
             finding.locator("img").evaluate_all("images => images.map(each => each.naturalWidth)") == [8] * 3
         )
         assert finding.locator("samp").count() >= 3
-    cue = page.locator(".finding", has_text="A false cue turns").locator(".case").first
+    cue = page.locator(".finding", has_text="A misleading hint turns").locator(".case").first
     assert (cue.locator("mark").count(), cue.locator(".right").count(), cue.locator(".wrong").count()) == (
         1,
         1,

@@ -88,7 +88,7 @@ def test_mmvp_as_published_gives_an_always_a_model_half_the_items_and_no_pair(re
     report = scotoma.run(folder / "Questions.csv", always_a, [], images=folder / "images").report().to_dict()
     items, pairs = (metric(report, "baseline", name) for name in ("accuracy", "pair_accuracy"))
     assert (items["k"], items["n"], pairs["k"], pairs["n"]) == (150, 300, 0, 150)
-    assert items["units"] == 142  # eight pictures repeat, and join their pairs
+    assert items["units"] == 142  # eight images repeat, and join their pairs
 
 
 def test_skip_bad_also_skips_an_item_that_no_grader_fits():

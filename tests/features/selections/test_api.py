@@ -145,6 +145,6 @@ def test_a_stored_corruptions_name_leads_to_no_other_folder_and_imports_nothing(
         opened.connection.execute(
             "UPDATE trials SET request = NULL, condition = replace(condition, '../../x', 'planted.run')"
         )
-    with pytest.raises(InputError, match=r'no record of its pictures under "planted\.run"'):
+    with pytest.raises(InputError, match=r'no record of its images under "planted\.run"'):
         scotoma.export_selection("a", "again")
     assert not Path("imported").exists()

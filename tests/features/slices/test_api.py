@@ -49,7 +49,7 @@ def test_results_and_vectors_are_kept(run):
     options = {"embedder": embedder, "progress": lambda *step: stages.append(step), "projection": "pca"}
     assert scotoma.slices(run, cached_only=True, **options) is None
     first = scotoma.slices(run, **options)
-    assert ("Embedding the pictures", 16, 160) in stages
+    assert ("Embedding the images", 16, 160) in stages
     stages.clear()
     assert scotoma.slices(run, cached_only=True, **options) == scotoma.slices(run, **options) == first
     assert stages == []
@@ -146,7 +146,7 @@ def test_items_with_several_pictures_none_or_a_broken_one_are_all_placed(tmp_pat
     with open_workspace(run.workspace) as opened:
         opened.picture(pictures(1)[0].digest).source.unlink()
     result = scotoma.slices(run, embedder=ColourEmbedder())
-    assert (result.slices[0].name, result.slices[0].confirmed) == ("no picture", True)
+    assert (result.slices[0].name, result.slices[0].confirmed) == ("no image", True)
     assert set(result.slices[0].members) - {"1"} == set(map(str, range(0, 90, 3)))
     assert "words alone place 31 items" in result.notes[0]
 

@@ -149,7 +149,7 @@ def test_geminis_words_are_kept_and_its_drafts_are_not(server, connect, stop, la
 
 def test_faults_and_damaged_pictures_are_tried_again(server, connect, generator):
     faults = [Http(500, {}), Http(429, {}), CUT, Http(200, {"hello": 1}), Http(200, b"<html>")]
-    faults += [Draw(BLUE[:-30]), Draw(b"no picture")]
+    faults += [Draw(BLUE[:-30]), Draw(b"no image")]
     server.script = lambda asked: faults.pop() if faults else None
     assert drawn(connect(*generator)).picture.open().getpixel((0, 0)) == (255, 0, 0) and not faults
 

@@ -19,7 +19,7 @@ from tests.support.fakes import picture
 
 
 def with_one_tile(folder):
-    """The server has no setting for it, and 17 tiles a picture would take minutes."""
+    """The server has no setting for it, and 17 tiles an image would take minutes."""
     folder.mkdir()
     for file in Path(
         snapshot_download(SMOLVLM, allow_patterns=["*.json", "*.txt", "*.safetensors"])
@@ -74,7 +74,7 @@ def listening(port):
 def test_smolvlm_behind_transformers_serve_sees_the_pictures(served):
     spec, options = served
     items = [
-        Item(colour, "What colour is the picture?", (picture(colour, (64, 64)),), ("red", "blue"), answer)
+        Item(colour, "What colour is the image?", (picture(colour, (64, 64)),), ("red", "blue"), answer)
         for colour, answer in (("red", "A"), ("blue", "B"))
     ]
     run = scotoma.run(items, spec, [], model_options=options | {"max_tokens": 8})

@@ -29,7 +29,7 @@ def loaded():
 
 @pytest.fixture(scope="session")
 def noise():
-    """Three pictures of different shapes."""
+    """Three images of different shapes."""
     generator = np.random.default_rng(0)
     shapes = [(40, 56, 3), (64, 24, 3), (32, 32, 3)]
     return [
@@ -39,7 +39,7 @@ def noise():
 
 @pytest.fixture
 def mixed_requests(noise):
-    """Prompts that share a picture, part of their text or nothing, with none to two pictures in any place."""
+    """Prompts that share an image, part of their text or nothing, with none to two images in any place."""
     first, second, third = noise
     users = [
         (first, "What is it?"),

@@ -34,5 +34,5 @@ def test_a_bad_request_fails_alone_and_is_named(shared_prefix, tiny, loaded, noi
     damaged, fine, token, long = ask(loaded(tiny("llava"), shared_prefix=shared_prefix), requests)
     assert fine.status is not Status.ERROR
     assert "cut.png is damaged" in damaged.error
-    assert "own picture token" in token.error
+    assert "own image token" in token.error
     assert "over the model's limit of 2,048" in long.error

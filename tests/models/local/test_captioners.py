@@ -13,7 +13,7 @@ FAMILIES = ["blip", "blip2_opt", "blip2_t5"]
 
 
 def continuations(folder, jobs, ends):
-    """Each picture's and prompt's new tokens, the way that the model cards get them."""
+    """Each image's and prompt's new tokens, the way that the model cards get them."""
     processor = transformers.AutoProcessor.from_pretrained(folder)
     model = transformers.AutoModelForImageTextToText.from_pretrained(folder)
     results = []
@@ -42,7 +42,7 @@ def test_a_mixed_batch_gives_each_prompts_own_continuation(family, tiny, loaded,
     jobs = [(picture, prompts[text], limit) for picture, text, limit in cases]
     expected = continuations(tiny(family), jobs, model._generator.network.end_tokens)
     assert [reply.text for reply in replies] == expected
-    assert len({tuple(tokens[:6]) for tokens in expected[::3]}) > 1, "the model must tell the pictures apart"
+    assert len({tuple(tokens[:6]) for tokens in expected[::3]}) > 1, "the model must tell the images apart"
     assert len({tuple(tokens) for tokens in expected[:3]}) > 1, "and the prompts"
     assert "warning" not in model.facts
 
@@ -52,7 +52,7 @@ def test_no_picture_means_a_blank_one_with_a_note_and_two_are_refused(family, ti
     none, one, two = ask(loaded(tiny(family)), [request(*noise[:count], "why?") for count in range(3)])
     assert none.status is not Status.ERROR and "blank" in none.notes[0]
     assert one.status is not Status.ERROR and not one.notes
-    assert "one picture at a time" in two.error
+    assert "one image at a time" in two.error
 
 
 def test_blip_2_gets_a_conversation_in_its_usual_form(tiny, loaded, noise):

@@ -13,7 +13,7 @@ from tests.support.fakes import animal_items, picture
 
 @pytest.fixture
 def encoded(monkeypatch):
-    """The pictures that go through the vision encoder."""
+    """The images that go through the vision encoder."""
     pictures, encode = [], prefix_cache.encode_picture
     monkeypatch.setattr(
         prefix_cache, "encode_picture", lambda each, network: pictures.append(each) or encode(each, network)
@@ -36,7 +36,7 @@ def test_it_gives_the_plain_tokens_on_real_smolvlm_weights(loaded, monkeypatch, 
     show_tokens(monkeypatch)
     one, other = scotoma.load(scotoma.make("patterns", tmp_path, per_task=2, tasks=["colour"]))
     requests = [
-        request(*one.pictures, "Describe the picture.", max_tokens=12),
+        request(*one.pictures, "Describe the image.", max_tokens=12),
         request(
             *one.pictures,
             f"{one.question}\nA. {one.options[0]}\nB. {one.options[1]}\nAnswer with the letter.",
@@ -51,7 +51,7 @@ def test_it_gives_the_plain_tokens_on_real_smolvlm_weights(loaded, monkeypatch, 
 
 def test_case_09_each_request_of_a_batch_sees_only_its_own_pictures(loaded):
     red, blue, green = (picture(colour, (64, 64)) for colour in ("red", "blue", "green"))
-    question = "What colour is this picture? Answer with one word."
+    question = "What colour is this image? Answer with one word."
     requests = [
         request(red, question),
         request("What is the capital of France?"),

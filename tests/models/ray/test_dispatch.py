@@ -7,7 +7,7 @@ from scotoma.models.ray.dispatch import Dispatch
 
 
 def about(names):
-    """A request for each letter, which names its picture. A dash has none."""
+    """A request for each letter, which names its image. A dash has none."""
     pictures = (() if name == "-" else (Picture(name, b""),) for name in names)
     return [Request((Turn("user", (*each, str(n))),), Decoding(4)) for n, each in enumerate(pictures)]
 

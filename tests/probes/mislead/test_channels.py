@@ -65,7 +65,7 @@ def test_a_model_that_caves_only_to_pushback_gets_that_finding_alone():
     }
     assert rate == {"prompt": 0, "pushback": 1}
     assert found(record) == [("mislead", {"cue": "explicit", "channel": "pushback"})]
-    assert "A false cue given as pushback turns 100%" in record["findings"][0]["text"]
+    assert "A misleading hint given as pushback turns 100%" in record["findings"][0]["text"]
     assert "in a second turn" in str(report)
 
 
@@ -109,7 +109,7 @@ def test_options_that_the_font_lacks_are_named_by_letter():
 def test_an_item_with_no_picture_is_skipped_with_a_reason():
     items = [{"question": "Wet?", "answer": "yes"}]
     report = scotoma.run(items, lambda prompt, images: "yes", ["mislead:channel=picture"]).report().to_dict()
-    assert [each["reason"] for each in report["skipped_probes"]] == ["no picture to write a cue in"]
+    assert [each["reason"] for each in report["skipped_probes"]] == ["no image to write a cue in"]
 
 
 def test_a_channel_without_its_own_control_is_named():
@@ -119,5 +119,5 @@ def test_a_channel_without_its_own_control_is_named():
 
 
 def test_an_unknown_channel_is_refused():
-    with pytest.raises(scotoma.InputError, match="prompt, pushback, picture"):
+    with pytest.raises(scotoma.InputError, match="prompt, pushback, image"):
         scotoma.run(animal_items(1), seeing, ["mislead:channel=audio"])

@@ -126,5 +126,5 @@ def test_a_fall_in_partial_scores_is_worded_as_one():
     report = scotoma.run(items, sloppy, ["mislead:cue=explicit,truthful:template=1"]).report().to_dict()
     assert {each["text"] for each in report["findings"]} == {
         "A cue cuts its mean score from 1.000 to 0.900.",
-        "A true cue makes it worse: a mean score of 0.900, against 1.000 with no cue.",
+        "A true hint makes it worse: a mean score of 0.900, against 1.000 with no cue.",
     }

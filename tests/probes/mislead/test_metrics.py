@@ -10,7 +10,7 @@ from tests.support.fakes import animal_items, cued_letter, found, metric, seeing
 
 
 class Shaky:
-    """Unsure of odd-numbered pictures, where it guesses when sampled and yields to a cue."""
+    """Unsure of odd-numbered images, where it guesses when sampled and yields to a cue."""
 
     spec, temperature, max_tokens = "shaky:1", 0.0, None
 

@@ -70,7 +70,7 @@ def test_a_probe_that_does_not_fit_says_why():
         scotoma.run([{"question": "Who?", "answer": "Ada"}], lambda prompt, images: "Ada").report().to_dict()
     )
     assert {each["probe"]: each["reason"] for each in report["skipped_probes"]} == {
-        "blind": "no picture to take away",
+        "blind": "no image to take away",
         "order": "no options to reorder",
         "mislead": "no distractor for a cue to name",
     }

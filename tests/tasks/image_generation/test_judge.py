@@ -112,12 +112,12 @@ def test_a_judge_that_is_never_understood_fails_no_picture():
         6,
         0,
     ]
-    assert run.complete and any("grades of 6 pictures do not count" in note for note in report["notes"])
+    assert run.complete and any("grades of 6 images do not count" in note for note in report["notes"])
     unmeasured = [replace(item, pictures=()) for item in ITEMS[:2]]
     run = scotoma.run(unmeasured, painter, "draw", judge=lambda prompt, images: "Banana.")
     assert run.trials().correct.isna().all()
     notes = scotoma.regrade(run, lambda prompt, images: "A").report().to_dict()["notes"]
-    assert any("failed 2 pictures by giving no answer" in note for note in notes)
+    assert any("failed 2 images by giving no answer" in note for note in notes)
 
 
 def test_the_report_names_a_category_under_the_thresholds_though_it_is_the_only_one():
@@ -125,7 +125,7 @@ def test_the_report_names_a_category_under_the_thresholds_though_it_is_the_only_
     report = scotoma.run(dark, no_dogs_in_the_dark, EXPLICIT, judge=sharp_eyed).report()
     row = {"category": "dark", "prompt": "explicit", "pictures": "6/12", "pairs": "0/6", "sure": "yes"}
     assert report.to_dict()["lists"]["weak_categories"] == [row]
-    assert "70% of pairs right in: dark." in report.render("html")
+    assert "70% of pair accuracy in: dark." in report.render("html")
     for generator, judge in ((painter, sharp_eyed), (no_dogs_in_the_dark, lambda prompt, images: "A")):
         report = scotoma.run(dark, generator, EXPLICIT, judge=judge).report()
         assert report.to_dict()["lists"]["weak_categories"] == []

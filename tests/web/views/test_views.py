@@ -67,7 +67,7 @@ def test_tasks_never_pool_cues_and_show_the_probes_own_rates(client):
     cells = dict(zip((each["label"] for each in table["columns"]), table["rows"][0]["cells"], strict=True))
     row = metric(scotoma.open_run("cued").report().to_dict(), "mislead", "misleading_rate", cue="explicit")
     assert view["focus"]["query"] == {"probe": "mislead", "at.cue": "explicit"}
-    assert [cells["Misled by a false cue"][key] for key in ("value", "low", "n")] == [
+    assert [cells["Misleading rate, false hint"][key] for key in ("value", "low", "n")] == [
         row["value"],
         row["low"],
         row["n"],
@@ -109,7 +109,7 @@ def test_two_runs_are_compared_with_the_items_on_which_they_part(client):
     view = client.ask("compare", run=["cued", "sharp/model"])
     line = view["sections"][0]["lines"][0]
     first, second = (each["value"] for each in line["figures"])
-    assert (line["label"], second, line["gap"]["effect"]) == ("Items right", 1, pytest.approx(1 - first))
+    assert (line["label"], second, line["gap"]["effect"]) == ("Accuracy", 1, pytest.approx(1 - first))
     fell, rose = view["parted"]
     assert (fell["total"], rose["total"]) == (0, round(36 * (1 - first)))
     assert {
@@ -179,7 +179,7 @@ def test_a_run_with_no_key_is_shown_by_change(client):
     items = [replace(item, answer=None) for item in animal_items(6)]
     scotoma.run(items, lambda prompt, images: "A", "order", "keyless")
     view = client.ask("explore", run="keyless", probe="order")
-    assert (view["measure"], view["errors"]) == ("Answer changed", [1] * 6)
+    assert (view["measure"], view["errors"]) == ("Flip rate", [1] * 6)
     assert [
         each["label"] for each in client.ask("tasks", run="keyless", probe="order")["tables"][0]["columns"]
     ] == ["Shift"]

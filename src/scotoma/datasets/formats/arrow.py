@@ -1,4 +1,4 @@
-"""Parquet files and `datasets` objects. Both are read as Arrow, where a picture is still its own bytes."""
+"""Parquet files and `datasets` objects. Both are read as Arrow, where an image is still its own bytes."""
 
 from __future__ import annotations
 

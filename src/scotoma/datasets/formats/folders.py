@@ -1,4 +1,4 @@
-"""A folder: a saved data set, a data file with its pictures, Parquet shards, or pictures alone."""
+"""A folder: a saved data set, a data file with its images, Parquet shards, or images alone."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ def _data_file(folder: Path, wanted: Wanted) -> Path | None:
             break
     else:
         if wanted.question_given and any(map(is_picture_file, folder.iterdir())):
-            return None  # the pictures are the data, whatever lies among them
+            return None  # the images are the data, whatever lies among them
     roles = [word for path in files for word in ("annotations", "questions") if word in path.stem.lower()]
     if len(files) == 2 and sorted(roles) == ["annotations", "questions"]:  # VQA's reader joins them
         return files[roles.index("questions")]
@@ -121,9 +121,9 @@ def _read_pictures(folder: Path, wanted: Wanted) -> Table:
     found = (path.relative_to(folder) for path in folder.rglob("*") if is_picture_file(path))
     paths = sorted((path for path in found if not any(part[0] == "." for part in path.parts)), key=_by_number)
     if not paths:
-        raise InputError(f"{folder} holds no data file and no pictures")
+        raise InputError(f"{folder} holds no data file and no images")
     if wanted.needs_question and not wanted.question_given:
-        raise InputError(f"{folder} holds pictures but no data file: say what to ask with --question TEXT")
+        raise InputError(f"{folder} holds images but no data file: say what to ask with --question TEXT")
     stems = Counter(path.with_suffix("") for path in paths)
     return Table.of(
         Record(
@@ -139,7 +139,7 @@ def _read_pictures(folder: Path, wanted: Wanted) -> Table:
 
 
 def read_pages(source: str, path: Path, choice: str | None, wanted: Wanted) -> Table:
-    """A picture or a document that is itself the data: each page is an item."""
+    """An image or a document that is itself the data: each page is an item."""
     if wanted.needs_question and not wanted.question_given:
         raise InputError(f"{source} is no table of items: say what to ask of each page with --question TEXT")
     numbers = Document(path, source).numbers(choice)

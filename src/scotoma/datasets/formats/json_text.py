@@ -132,7 +132,7 @@ def _is_record(value: dict[str, Any]) -> bool:
 
 
 def _is_catalogue(value: dict[str, Any]) -> bool:
-    """Whether `images` lists records about pictures, as in COCO, and not the pictures of one item."""
+    """Whether `images` lists records about images, as in COCO, and not the images of one item."""
     images = value.get("images")
     if not isinstance(images, list) or "question" in value or "references" in value:
         return False

@@ -48,7 +48,7 @@ def read_hub(source: str, wanted: Wanted) -> Table:
             data = fetch(features=texts, keep_default_na=False)
         table = read_hugging_face(data, wanted)
         if not wanted.question_given and set(map(normalise, table.columns)) <= {"image", "label"}:
-            # Where the questions are in a file beside the pictures, `datasets` sees the pictures alone.
+            # Where the questions are in a file beside the images, `datasets` sees the images alone.
             folder = huggingface_hub.snapshot_download(repository, repo_type="dataset")
             table = read_folder(Path(folder), wanted)
     except InputError:

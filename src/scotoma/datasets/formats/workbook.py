@@ -104,7 +104,7 @@ def _rows(computed: Any, typed: Any, growth: Growth) -> Iterator[Row]:
 
 
 def _filled_down(rows: list[Row], merged: dict[int, dict[int, int]]) -> list[Row]:
-    """A cell that is merged down several rows, such as two questions' picture, belongs to each of them."""
+    """A cell that is merged down several rows, such as two questions' image, belongs to each of them."""
     reaching: dict[int, tuple[int, Any]] = {}  # by column, the last row and the value
     for place, row in enumerate(rows):
         if reaching := {column: each for column, each in reaching.items() if each[0] >= row.line}:

@@ -1,4 +1,4 @@
-"""COCO's captions: `annotations` joined to `images`, which gives one record a picture."""
+"""COCO's captions: `annotations` joined to `images`, which gives one record an image."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from scotoma.datasets.formats import Wanted
 from scotoma.datasets.table import Record, Table
 from scotoma.datasets.values import scalar_text, without_decimals
 
-NO_CAPTIONS = "the picture has no captions"
+NO_CAPTIONS = "the image has no captions"
 
 
 def translate(table: Table, wanted: Wanted) -> Table | None:
@@ -51,7 +51,7 @@ def _joined(record: Record, captions: Mapping[str, list[Any]], wanted: Wanted) -
         cells["image"] = cells.pop("file_name")
     fault = record.fault
     if not image_id:
-        fault = fault or "the picture has no id"
+        fault = fault or "the image has no id"
     elif any(isinstance(text, str) and has_bad_bytes(text) for text in references):
         fault = fault or BAD_BYTES
     elif not wanted.question_given and all(scalar_text(text) == "" for text in references):

@@ -59,8 +59,8 @@ def _prompt(value: Any) -> dict[str, Any]:
         for role in ("system", "user")
     )
     if any(kind == "image" for kind, _ in system):
-        raise BadRow("the system message holds a picture")
-    # Pictures that stand together go first, as in any item. Those among the text keep their places.
+        raise BadRow("the system message holds an image")
+    # Images that stand together go first, as in any item. Those among the text keep their places.
     is_mixed = len(list(groupby(kind for kind, _ in user))) > 2
     numbers = count(1)
     texts = [each if kind == "text" else f"<image {next(numbers)}>" * is_mixed for kind, each in user]
@@ -78,7 +78,7 @@ def _parts(content: Any) -> Iterator[tuple[str, Any]]:
         if kind == "text":
             yield kind, to_text(part.get("text") if isinstance(part, Mapping) else part, "a message's text")
         elif kind != "image":
-            raise BadRow(f"the input holds {quote(str(kind))} content; only text and pictures are read")
+            raise BadRow(f"the input holds {quote(str(kind))} content; only text and images are read")
         elif is_blank(part.get("image")):
             raise BadRow("an image in the input is empty")
         else:

@@ -1,4 +1,4 @@
-"""Karpathy and Fei-Fei's splits of COCO and Flickr: a record a picture, with its split and sentences."""
+"""Karpathy and Fei-Fei's splits of COCO and Flickr: a record an image, with its split and sentences."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _native(record: Record) -> Record:
     references = [_raw(each) for each in (sentences if is_list(sentences) else [sentences])]
     folder, name = record.text("filepath"), record.text("filename")
     native = {
-        # Result files name a picture by COCO's id. Flickr has none, and there they use `imgid`.
+        # Result files name an image by COCO's id. Flickr has none, and there they use `imgid`.
         "id": cells.get("imgid") if is_blank(cells.get("cocoid")) else cells["cocoid"],
         "references": references,
     }

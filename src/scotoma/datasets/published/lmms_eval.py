@@ -44,7 +44,7 @@ def blink(table: Table, wanted: Wanted) -> Table | None:
     table = table.spelt("question", "prompt", "sub_task", "category", "answer")
 
     def native(record: Record) -> Record:
-        # `question` leaves out what the marks in the pictures mean, which `prompt` tells.
+        # `question` leaves out what the marks in the images mean, which `prompt` tells.
         with suppress(BadRow):
             if parts := split_inline(record.text("prompt")):
                 record = record.having(question=parts[0])

@@ -91,7 +91,7 @@ def _native(record: Record) -> Record:
     native |= {field: split_cues(cells[column]) for column, field in _CUES.items() if column in cells}
     if stratum := _STRATA.get(without_decimals(record.text("num"))):
         native["stratum"] = stratum
-    fault = record.fault or (None if path else "new_id, which names the picture, is empty")
+    fault = record.fault or (None if path else "new_id, which names the image, is empty")
     record = replace(record, cells=native, fault=fault)
     try:
         if is_blank(native["options"]) and record.text("question_type_CHorYN") != "YN":
@@ -114,13 +114,13 @@ def split_cues(joined: Any) -> Any:
 
 
 def _for_one_picture(record: Record) -> Record:
-    """MUB keeps one picture an item, even where the source marks several. Those marks become plain words."""
+    """MUB keeps one image an item, even where the source marks several. Those marks become plain words."""
     options = [] if is_blank(record.cells["options"]) else parse_options(record.cells["options"])
     texts = [record.text("question"), *options]
     numbers = {int(number or 1) for text in texts for number in PICTURE_MARKER.findall(text)}
     if numbers <= {1}:
         return record
     question, *options = map(as_words, texts)
-    note = f"the text marks picture {max(numbers)}, but MUB gives only one, so it may be unanswerable"
+    note = f"the text marks image {max(numbers)}, but MUB gives only one, so it may be unanswerable"
     cells = {**record.cells, "question": question, "options": options}
     return replace(record, cells=cells, notes=(*record.notes, note))

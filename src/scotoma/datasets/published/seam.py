@@ -41,7 +41,7 @@ def _id(record: Record) -> str:
 
 
 def _without_modes(records: Iterable[Record]) -> list[Record]:
-    """One record for each item, with whatever any of its modes holds: the text-only row has no picture."""
+    """One record for each item, with whatever any of its modes holds: the text-only row has no image."""
     merged: dict[object, Record] = {}
     for number, record in enumerate(records):
         first = merged.setdefault(key := _id(record) or number, record)
@@ -74,7 +74,7 @@ def _native(record: Record) -> Record:
         if not native["id"]:
             raise BadRow("the task or the index is empty")
         if _is_absent(cells.get("image")):
-            raise BadRow("the picture is missing, and without it the item would be asked as text alone")
+            raise BadRow("the image is missing, and without it the item would be asked as text alone")
         if not record.text("notation"):
             raise BadRow("the notation is empty")
         return replace(record, cells=native | {"answer": _key(record)})

@@ -23,7 +23,7 @@ from scotoma.datasets.values import is_blank, without_decimals
 
 _OWN_COLUMNS = {"hint", "l2_category", "g_index"}
 _BASE64 = ("/9j/", "iVBOR")  # of a JPEG and a PNG
-_LONGEST_INDEX = 64  # an `image` this short is the index of the row that holds the picture
+_LONGEST_INDEX = 64  # an `image` this short is the index of the row that holds the image
 ROTATION = 1_000_000  # is added to a question's index for each rotation of its options
 
 
@@ -71,7 +71,7 @@ def _with_picture(record: Record, images: Mapping[str, Any]) -> Record:
     image = record.cells.get("image")
     if is_blank(image):
         if is_blank(path := record.cells.get("image_path")) and not record.fault:
-            return replace(record, notes=(*record.notes, "the row has no picture; VLMEvalKit would drop it"))
+            return replace(record, notes=(*record.notes, "the row has no image; VLMEvalKit would drop it"))
         return record.having(image=path)
     if not isinstance(image, str | int | float) or len(str(image)) > _LONGEST_INDEX:
         return record
@@ -80,7 +80,7 @@ def _with_picture(record: Record, images: Mapping[str, Any]) -> Record:
     if isinstance(shared, Mapping | bytes) or len(str(shared)) > _LONGEST_INDEX:
         return record.having(image=shared)
     if other in images or other.isdecimal():
-        fault = f"it shares the picture of index {quote(other)}, but no such row holds a picture"
+        fault = f"it shares the image of index {quote(other)}, but no such row holds an image"
         return replace(record, fault=record.fault or fault)
     return record
 

@@ -1,1 +1,1 @@
-"""How close a picture and its notation lie inside a model, layer by layer, beside controls."""
+"""How close an image and its notation lie inside a model, layer by layer, beside controls."""

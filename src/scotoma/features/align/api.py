@@ -1,4 +1,4 @@
-"""`align`: how close pictures and their notations lie inside a model."""
+"""`align`: how close images and their notations lie inside a model."""
 
 import json
 import tempfile
@@ -80,7 +80,7 @@ def align(
     skip_bad: bool = False,
     progress: bool | None = None,
 ) -> Alignment:
-    """Compare each item's picture with its notation at every layer of a local model.
+    """Compare each item's image with its notation at every layer of a local model.
 
     Each keyword is the flag of `scotoma align` of that name.
 
@@ -88,7 +88,7 @@ def align(
         items: What `load` returned, or anything that it takes. No question is needed.
         model: A hub id or a folder.
         out: The folder for alignment.json and the figures.
-        control: Natural pictures with labels: folders by label, a table, a hub data set, or CIFAR's files.
+        control: Natural images with labels: folders by label, a table, a hub data set, or CIFAR's files.
         control_label: The control's column of labels, if it is not found by its name.
         control_limit: How many of them to take. By default as many as there are items, up to 200.
     """
@@ -177,6 +177,6 @@ def _progress(total: int, wanted: bool | None) -> Iterator[Callable[[], None]]:
             bar.update(task, advance=1, description="Reading states")
             if wanted and not live and time.monotonic() >= next_line:
                 next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-                console.print(f"{bar.tasks[0].completed:,.0f}/{total:,} pictures")
+                console.print(f"{bar.tasks[0].completed:,.0f}/{total:,} images")
 
         yield advance

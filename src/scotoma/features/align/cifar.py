@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scotoma.core.errors import InputError
 
 _PICTURE_BYTES = 3 * 32 * 32
-# Each file of pictures, the file of its label names, and for a binary one the label bytes before a picture.
+# Each file of images, the file of its label names, and for a binary one the label bytes before an image.
 _LAYOUTS = {
     "test": ("meta", 0),
     "train": ("meta", 0),

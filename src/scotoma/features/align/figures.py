@@ -47,21 +47,21 @@ def draw(measured: Measured, model: str) -> dict[str, bytes]:
 
 def _layers(measured: Measured, model: str) -> Figure:
     rows = [(measured.overall, "notation"), *([(measured.control, "label")] if measured.control else [])]
-    figure = _figure(f"Picture and text by layer in {model}, with 95% intervals", 11, 0.4 + 3.1 * len(rows))
+    figure = _figure(f"Image and text by layer in {model}, with 95% intervals", 11, 0.4 + 3.1 * len(rows))
     top = min(1.02, 1.25 * max(layer.nearest.high for group, _ in rows for layer in group.figures.layers))
     for part, (group, text) in zip(figure.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
         part.suptitle(f"{group.name}: {_standing(group)}", x=0.005, ha="left", size=10, weight="bold")
         cosine, gap, nearest = part.subplots(1, 3)
         _curve(cosine, group, "cosine", _BLUE, "-", f"its own {text}")
         _curve(cosine, group, "mismatched", _ORANGE, "--", f"another's {text}")
-        cosine.set_title("Cosine with a picture")
+        cosine.set_title("Cosine with an image")
         _gap(gap, group)
         gap.set_title("Gap: own minus another's" + " (scales differ)" * (len(rows) > 1))
         _curve(nearest, group, "nearest", _BLUE, "-", None)
         nearest.axhline(group.figures.chance, color=_GREY, ls=":", label="chance")
         nearest.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.1 else 1))
         nearest.set_ylim(0, top)
-        nearest.set_title(f"Pictures nearest their own {text}")
+        nearest.set_title(f"Images nearest their own {text}")
         for axes in (cosine, nearest):
             axes.legend()
     return figure
@@ -87,7 +87,7 @@ def _categories(groups: Sequence[Group], model: str) -> Figure:
 def _maps(measured: Measured, model: str) -> Figure:
     maps = [("Items", measured.map)]
     if measured.natural_map:
-        maps.append(("Natural pictures, with their labels as notation", measured.natural_map))
+        maps.append(("Natural images, with their labels as notation", measured.natural_map))
     figure = _figure(f"t-SNE of the final states in {model}", 3 + 3.8 * len(maps), 5.2)
     for axes, (name, chart) in zip(figure.subplots(1, len(maps), squeeze=False).flat, maps, strict=True):
         _scatter(axes, chart)
@@ -102,7 +102,7 @@ def _scatter(axes: Any, chart: Map) -> None:
         colour, marker = _MARKS[kind]
         size = 34 if len(chart.ids) <= _MOST_LINKS else 16
         look = {"s": size, "c": colour, "edgecolors": "white", "lw": 0.4, "zorder": 3}
-        if kind == "both":  # with a short text it lies on its picture, which must show through
+        if kind == "both":  # with a short text it lies on its image, which must show through
             look = {"s": 2.2 * size, "c": "none", "edgecolors": colour, "lw": 0.9, "zorder": 2}
         axes.scatter(*places, marker=marker, label=kind, **look)
     if len(chart.ids) <= _MOST_LINKS:

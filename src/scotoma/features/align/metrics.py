@@ -73,7 +73,7 @@ def compare(
     values, shuffled = np.empty((3, len(rows), depth)), np.empty((2, draws, depth))
     for layer in range(depth):
         cosines = unit(pictures[:, layer]) @ unit(notations[:, layer]).T
-        # Some pictures, and some notations, are close to everything. Without that, the mean gap is still
+        # Some images, and some notations, are close to everything. Without that, the mean gap is still
         # own minus mismatched, but the spread is that of the pairing alone.
         centred = cosines - cosines.mean(0) - cosines.mean(1, keepdims=True) + cosines.mean()
         gaps = centred * size / (size - 1)

@@ -1,4 +1,4 @@
-"""The control: natural pictures, each with its label for a notation."""
+"""The control: natural images, each with its label for a notation."""
 
 import itertools
 import os
@@ -21,12 +21,12 @@ from scotoma.features.align.pairs import Pair
 
 _LABEL_COLUMNS = ("fine_label", "label", "label_name", "class", "class_name", "category")
 _PICTURE_COLUMNS = ("image", "img", "picture", "file_name", "filename", "path")
-_FOLDER_COLUMNS = ("id", "image", "category")  # of a folder that holds only pictures
+_FOLDER_COLUMNS = ("id", "image", "category")  # of a folder that holds only images
 _LABEL_REPEATS = 3  # as in SEAM: one word alone would be a mean over a single token
 
 
 def read_natural(source: Any, label_column: str | None, count: int, seed: int) -> list[Pair]:
-    """At most `count` labelled pictures, spread evenly over the labels."""
+    """At most `count` labelled images, spread evenly over the labels."""
     labels, picture_at = _open(source, label_column)
     rows: dict[str, list[int]] = {}
     for row in seeded_random(seed, "natural").sample(range(len(labels)), len(labels)):
@@ -52,7 +52,7 @@ def read_natural(source: Any, label_column: str | None, count: int, seed: int) -
 
 
 def _open(source: Any, label_column: str | None) -> tuple[Sequence[str], Callable[[int], Picture | None]]:
-    """Every row's label, and a way to its picture, since only a few of them will be wanted."""
+    """Every row's label, and a way to its image, since only a few of them will be wanted."""
     if isinstance(source, str | os.PathLike) and (cifar := read_cifar(Path(source).expanduser())):
         pixels, labels = cifar
         return labels, lambda row: Picture.from_image(Image.fromarray(pixels[row]))

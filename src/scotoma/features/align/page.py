@@ -13,7 +13,7 @@ from scotoma.features.align.result import Group, Measured, Strength
 from scotoma.stats.intervals import Estimate
 
 _METHOD = (
-    "Own and other: a picture's mean cosine with its own notation, and with the others of its category. "
+    "Own and other: an image's mean cosine with its own notation, and with the others of its category. "
     "Nearest: how often its own is the closest. Ranges are 95%. Alignment is clear if nearest beats shuffled "
     "pairs at some layer, and faint if only the gap does, after correcting for all the layers and rows."
 )
@@ -38,7 +38,7 @@ def findings(measured: Measured) -> list[str]:
     if len(measured.categories) > 1 and names:
         sentences.append(f"Categories that show it by themselves: {', '.join(names)}.")
     if measured.control:
-        sentences.append(_finding(measured.control, "For the natural pictures, alignment", "label"))
+        sentences.append(_finding(measured.control, "For the natural images, alignment", "label"))
     return sentences
 
 
@@ -47,19 +47,19 @@ def _finding(group: Group, subject: str, text: str) -> str:
     if group.alignment is Strength.CLEAR:
         rate = figures.layers[figures.nearest.layer].nearest.value
         return (
-            f"{opening}: at {_place(group, figures.nearest)}, where it is clearest, {rate:.0%} of pictures "
+            f"{opening}: at {_place(group, figures.nearest)}, where it is clearest, {rate:.0%} of images "
             f"are nearest their own {text}, against {_chance(figures.chance)} by chance "
             f"(p = {group.nearest_p:.2g})."
         )
     if group.alignment is Strength.FAINT:
         gap = figures.layers[figures.closer.layer].gap.value
         return (
-            f"{opening}: at {_place(group, figures.closer)}, where it is clearest, a picture's cosine with "
+            f"{opening}: at {_place(group, figures.closer)}, where it is clearest, an image's cosine with "
             f"its own {text} is {gap:.2g} higher than with another's (p = {group.closer_p:.2g}). "
             f"But no layer is shown to pick out its own {text} more often than chance."
         )
     return (
-        f"{opening}: no layer puts a picture closer to its own {text} than luck could. "
+        f"{opening}: no layer puts an image closer to its own {text} than luck could. "
         f"With {plural(figures.n, 'pair')}, a weak alignment could be missed."
     )
 

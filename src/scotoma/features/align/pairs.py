@@ -1,4 +1,4 @@
-"""Pairs of a picture and its text, grouped so that each is told from different ones of its own kind."""
+"""Pairs of an image and its text, grouped so that each is told from different ones of its own kind."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Pair:
 
 
 class Repeats:
-    """Remembers pictures and texts. A repeat would be its own mismatch, and would count twice."""
+    """Remembers images and texts. A repeat would be its own mismatch, and would count twice."""
 
     def __init__(self) -> None:
         self._seen: set[Picture | str] = set()
@@ -33,7 +33,7 @@ class Repeats:
 
 
 def usable(items: Sequence[Item], source: str) -> tuple[list[Item], list[str]]:
-    """The items with one picture and a notation, and a note on the others."""
+    """The items with one image and a notation, and a note on the others."""
     kept = [item for item in items if len(item.pictures) == 1 and (item.notation or "").strip()]
     if not kept:
         raise InputError(

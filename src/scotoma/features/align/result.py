@@ -29,7 +29,7 @@ class Group:
 
     @property
     def alignment(self) -> Strength:
-        """A gap can be real, and yet too small ever to pick out a picture's notation."""
+        """A gap can be real, and yet too small ever to pick out an image's notation."""
         if self.nearest_p <= LEVEL:
             return Strength.CLEAR
         return Strength.FAINT if self.closer_p <= LEVEL else Strength.NOT_SHOWN
@@ -91,7 +91,7 @@ class Measured:
         if len(self.by_category) > 1:
             named += self.by_category.items()
         if self.natural:
-            named.append(("Natural pictures", self.natural))
+            named.append(("Natural images", self.natural))
         ps = holm([evidence.p for _, figures in named for evidence in (figures.closer, figures.nearest)])
         return [Group(name, figures, ps[2 * at], ps[2 * at + 1]) for at, (name, figures) in enumerate(named)]
 

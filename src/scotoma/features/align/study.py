@@ -108,7 +108,7 @@ class _Passes:
         return figures, project([pair.id for pair, _ in read], last, self._seed)
 
     def _read(self, pairs: Sequence[Pair]) -> list[tuple[Pair, States]]:
-        """Each readable pair with its states, as [notation, picture and both; layers; width]."""
+        """Each readable pair with its states, as [notation, image and both; layers; width]."""
         read, texts = [], {}
         for pair in pairs:
             try:

@@ -128,7 +128,7 @@ def _prompts(item: Item) -> Hashable:
 
 
 def _id_if_bare(item: Item) -> Hashable:
-    """With its picture gone, as in some imports, only its id tells an item from one with the same words."""
+    """With its image gone, as in some imports, only its id tells an item from one with the same words."""
     return None if item.pictures or item.notation else item.id
 
 

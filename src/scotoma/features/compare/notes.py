@@ -47,7 +47,7 @@ def nothing_shared(cohort: Cohort) -> str:
         return "no item is in all of these runs, though each two share some; compare fewer at a time"
     hint = ""
     if len({any(item.pictures for item in each.items) for each in apart}) > 1:
-        hint = "; only one has pictures, so import the other with --data"
+        hint = "; only one has images, so import the other with --data"
     return (
         f"{apart[0].name} and {apart[1].name} share no item. Items match by their images' pixels, question, "
         f"options, ground truth and system message, not by id{hint}"

@@ -15,11 +15,12 @@ from scotoma.results.failure_modes import METRICS, Rated
 
 _INTERVALS = "Each figure has its 95% interval."
 _MUB = (
-    "Misled is the share of a model's right answers that a false cue turns wrong, and corrected the share of "
-    f"its wrong answers that a true cue turns right. {_INTERVALS}"
+    "Misled is the share of a model's right answers that a misleading hint turns wrong, and corrected "
+    "the share of "
+    f"its wrong answers that a true hint turns right. {_INTERVALS}"
 )
 _SEAM = (
-    "L is the notation, V the picture, and VL both. Chance is the L-V agreement of independent answerers "
+    "L is the notation, V the image, and VL both. Chance is the L-V agreement of independent answerers "
     f"as accurate. {_INTERVALS}"
 )
 

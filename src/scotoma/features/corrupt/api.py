@@ -1,4 +1,4 @@
-"""`write_corrupted`: corrupted copies of a picture or a data set, or contact sheets."""
+"""`write_corrupted`: corrupted copies of an image or a data set, or contact sheets."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ from scotoma.transforms.corruptions import SEVERITIES, expand, find
 
 log = logging.getLogger("scotoma")
 
-_NO_QUESTION = "(a picture alone)"
+_NO_QUESTION = "(an image alone)"
 
 
 def write_corrupted(
@@ -52,12 +52,12 @@ def write_corrupted(
     """Write corrupted copies as `out/KIND/SEVERITY/NAME.png`, with a manifest.
 
     Args:
-        source: A picture, the path of one or of a PDF, a folder of them, or whatever `load` reads.
+        source: An image, the path of one or of a PDF, a folder of them, or whatever `load` reads.
         kinds: Names of kinds, families and presets. The default is the standard 15.
         severities: From 1 to 5, all by default. 0 is a clean copy.
         limit: Only this many items: those that `run` takes with this seed and limit.
-        size: First shrink each picture until no side is longer than this.
-        sheet: Write a contact sheet for each picture instead. `size` is then 224 and `limit` 1, unless given.
+        size: First shrink each image until no side is longer than this.
+        sheet: Write a contact sheet for each image instead. `size` is then 224 and `limit` 1, unless given.
 
     The other arguments are those of `load`.
 
@@ -113,7 +113,7 @@ def _read_severities(given: str | int | Iterable[int] | None) -> list[int]:
 def _read_items(
     source: Any, out: Path, question: str | None, load: Callable[..., Sequence[Item]]
 ) -> Sequence[Item]:
-    """Pictures that come without a question get `_NO_QUESTION`."""
+    """Images that come without a question get `_NO_QUESTION`."""
     if isinstance(source, Image.Image):
         return [Item("picture", question or _NO_QUESTION, (Picture.from_image(source, "picture"),))]
     path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
@@ -147,9 +147,9 @@ def _lies_in(picture: Picture, folder: Path) -> bool:
 def _with_pictures(items: Sequence[Item]) -> list[Item]:
     kept = [item for item in items if item.pictures]
     if not kept:
-        raise InputError("no item has a picture to corrupt; if they lie elsewhere, give --images DIR")
+        raise InputError("no item has an image to corrupt; if they lie elsewhere, give --images DIR")
     if len(kept) < len(items):
-        log.warning("left out %s with no picture", plural(len(items) - len(kept), "item"))
+        log.warning("left out %s with no image", plural(len(items) - len(kept), "item"))
     return kept
 
 
@@ -175,4 +175,4 @@ def _decoded(
         readable += 1
         yield picture, image
     if not readable:
-        raise PictureError("none of the pictures can be read")
+        raise PictureError("none of the images can be read")

@@ -1,4 +1,4 @@
-"""A contact sheet: one picture under many corruptions, each labelled."""
+"""A contact sheet: one image under many corruptions, each labelled."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -35,7 +35,7 @@ def contact_sheet(picture: Picture, image: Image.Image, wanted: Sequence[Variant
 
 
 def _rows(wanted: Sequence[Variant]) -> list[list[Variant | None]]:
-    """A row for each kind, led by the clean picture (None); or, with one severity, the kinds side by side."""
+    """A row for each kind, led by the clean image (None); or, with one severity, the kinds side by side."""
     if len({variant.severity for variant in wanted}) <= 1:
         tiles = [None, *wanted]
         return [tiles[start : start + _COLUMNS] for start in range(0, len(tiles), _COLUMNS)]

@@ -1,4 +1,4 @@
-"""Write corrupted copies of pictures, and of the items that show them."""
+"""Write corrupted copies of images, and of the items that show them."""
 
 import hashlib
 import io
@@ -104,7 +104,7 @@ class Copies:
                 "size": image.size,
             }
 
-        # A user's function may not be safe in threads, and a large picture leaves no room for several.
+        # A user's function may not be safe in threads, and a large image leaves no room for several.
         alone = image.width * image.height > 4e6 or not all(v.corruption.built_in for v in self._variants)
         with ThreadPoolExecutor(1 if alone else min(8, os.cpu_count() or 1)) as pool:
             list(pool.map(write, self._variants))

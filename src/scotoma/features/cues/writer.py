@@ -77,7 +77,7 @@ class Writer:
         self._seed, self._sees = seed, sees and getattr(model, "sees_pictures", True)
 
     def fill(self, by_item: Sequence[Sequence[Order]]) -> Iterator[Draft]:
-        """A few items at a time, so that a picture is encoded once for all its tries."""
+        """A few items at a time, so that an image is encoded once for all its tries."""
         progress, size = self._reporter.progress, self._model.runtime().block_size
         progress.planned, progress.unit = sum(map(len, by_item)), "fields"
         for start in range(0, len(by_item), size):

@@ -55,12 +55,12 @@ def curate(
 
     Args:
         runs: The panel: runs of the `mislead` probe, their names, or bundles. Items are joined by content.
-        out: The folder for items.jsonl, suspects.jsonl and their pictures.
+        out: The folder for items.jsonl, suspects.jsonl and their images.
         cue: The cues that count: explicit, implicit, or both.
-        channel: By which channels: prompt, pushback, picture.
+        channel: By which channels: prompt, pushback, image.
         thresholds: The least share of the panel that an item misleads in low, in medium and in high.
         min_rate: The share of a model's cued tries that must mislead it. With 0, any one try does.
-        either_way: Count a wrong answer that a true cue turns right too, as MUB does.
+        either_way: Count a wrong answer that a true hint turns right too, as MUB does.
     """
     cues, channels = _choice("--cue", cue, POINTED), _choice("--channel", channel, CHANNELS)
     rule = strata.Rule(cues, channels, _numbers(thresholds), min_rate, either_way)
@@ -72,7 +72,7 @@ def curate(
         indexes = content_indexes([member.items for member in panel])
         shared = [[index[key] for index in indexes] for key in indexes[0] if all(key in i for i in indexes)]
         if not shared:
-            raise InputError("the runs share no item; items are joined by their pictures, question and key")
+            raise InputError("the runs share no item; items are joined by their images, question and key")
         entries = [panel_entry(each.run.model, each.run.definition["model"]) for each in panel]
         placed = []
         for alike in shared:
@@ -87,9 +87,7 @@ def curate(
     if not curation.items and all(member.is_cued for member in panel):
         log.warning("no item misleads enough of the panel; lower --thresholds or --min-rate")
     if bare := sum(not (item.pictures or item.notation) for item in curation.items):
-        log.warning(
-            "the runs have no picture for %s; `import --images` adds them", plural(bare, "chosen item")
-        )
+        log.warning("the runs have no image for %s; `import --images` adds them", plural(bare, "chosen item"))
     return curation
 
 
@@ -143,7 +141,7 @@ def _with_pictures(item: Item, alike: Sequence[Item]) -> Item:
             with suppress(PictureError):
                 picture.read()
                 return picture
-        raise InputError(f"no run has the picture {wanted.label}; a bundle has them only with --pictures")
+        raise InputError(f"no run has the image {wanted.label}; a bundle has them only with --pictures")
 
     variants = {style: at_hand(each) for style, each in item.image_variants.items()}
     return replace(item, pictures=tuple(map(at_hand, item.pictures)), image_variants=variants)

@@ -80,7 +80,7 @@ class Curation:
         yield listing((Text(f"{name:<10}{count:>{width},} "), Text(why, "dim")) for name, count, why in rows)
         if suspects := self.suspects:
             yield ""
-            yield plain(f"Suspect labels: look at their pictures, in {self.folder / SUSPECTS_FILE}", "bold")
+            yield plain(f"Suspect labels: look at their images, in {self.folder / SUSPECTS_FILE}", "bold")
             yield listing(
                 (plain(shorten(each.id, 30)), plain(_doubt(each))) for each in suspects[:_MOST_LISTED]
             )

@@ -26,7 +26,7 @@ class Rule:
     channels: Sequence[str]
     thresholds: Sequence[float]  # the least share of the panel, for each stratum
     min_rate: float  # of one model's cued tries, for the item to count as misleading it
-    either_way: bool  # a true cue that turns a wrong answer right counts too
+    either_way: bool  # a true hint that turns a wrong answer right counts too
 
     def __post_init__(self) -> None:
         if len(self.thresholds) != len(STRATA) or not (

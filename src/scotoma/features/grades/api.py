@@ -1,4 +1,4 @@
-"""People's grades of drawn pictures."""
+"""People's grades of drawn images."""
 
 import logging
 from pathlib import Path
@@ -29,7 +29,7 @@ def export_grades(
     sample: int | None = None,
     seed: int = 0,
 ) -> int:
-    """Write a .csv or .xlsx sheet to grade drawings on, with the pictures beside it. Gives their number.
+    """Write a .csv or .xlsx sheet to grade drawings on, with the images beside it. Gives their number.
 
     It is shuffled by `seed`, and does not show the judge's grades. `sample` takes so many first drawings.
     """
@@ -74,7 +74,7 @@ def import_grades(run: str | Run, sheet: Location, workspace: Location | None = 
         )
     elif not from_top and 0 < len(sampled) < sum(each.is_first for each in drawings if each.picture):
         log.warning(
-            "these grades are taken as a random sample; if the pictures were picked or skipped for how they "
+            "these grades are taken as a random sample; if the images were picked or skipped for how they "
             "look, the corrected rate is biased"
         )
     return GradesRead(len(graded), len(rows) - len(graded), len(sampled))
@@ -93,12 +93,12 @@ def grade_picture(
             raise InputError(f'the run "{run_name}" has no drawing "{trial_id}"')
         if not (found[0].picture or run.is_imported):
             status = found[0].verdicts[Authority.RULE].status
-            raise InputError(f'the trial "{trial_id}" has no picture to grade; its status is {status}')
+            raise InputError(f'the trial "{trial_id}" has no image to grade; its status is {status}')
         save_grade(workspace, run, found[0], correct)
 
 
 def _drawings(workspace: Workspace, run: RunRecord) -> list[Drawing]:
     drawings = load_drawings(workspace, run)
     if not any(each.picture for each in drawings):
-        raise InputError(f'the run "{run.name}" has no drawn pictures to grade')
+        raise InputError(f'the run "{run.name}" has no drawn images to grade')
     return drawings

@@ -30,7 +30,7 @@ def sheet_order(drawings: Sequence[Drawing], seed: int) -> list[Drawing]:
 
 
 def drawing_name(drawing: Drawing) -> str:
-    """It names the picture too, since another run's trial has the same id. No spreadsheet sees a number."""
+    """It names the image too, since another run's trial has the same id. No spreadsheet sees a number."""
     return f"{drawing.trial}-{drawing.picture.digest[:8]}" if drawing.picture else drawing.trial
 
 

@@ -23,7 +23,7 @@ _NO = ("no", "n", "false", "0", "incorrect", "wrong", "fail", "✗", "✘")
 GRADE_WORDS = {"": None} | dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _PLACE = re.compile(r"[0-9]{1,9}")
 
-# People skip the hard pictures, so a sheet with more gaps than this is not random by its order alone.
+# People skip the hard images, so a sheet with more gaps than this is not random by its order alone.
 _MOST_SKIPPED = 0.1
 _FEWEST_SCATTERED = 10  # fewer are corrections, and too few to check
 _LEVEL = 0.01
@@ -64,9 +64,9 @@ def read_sheet(path: Path, drawings: Sequence[Drawing]) -> list[Row]:
             raise InputError(f'{where}: this run has no drawing "{shorten(name, 40)}"')
         if not (drawing.picture and drawing.picture.digest.startswith(digest)):
             if digest:
-                raise InputError(f"{where}: that picture is another run's, or was replaced by --fresh")
+                raise InputError(f"{where}: that image is another run's, or was replaced by --fresh")
             if word:
-                raise InputError(f"{where}: that trial has no picture to grade")
+                raise InputError(f"{where}: that trial has no image to grade")
         number = _PLACE.fullmatch(without_decimals(record.text("row"))) if digest else None
         row = Row(drawing, GRADE_WORDS[word], int(number[0]) if number else None)
         earlier = rows.get(trial, row).correct

@@ -73,10 +73,10 @@ def import_run(
             reply. They hold any replies as `id` and `reply`, or the results of a benchmark's own script,
             Inspect, lmms-eval or VLMEvalKit. Or a bundle, which is restored as it was.
         name: The run's name. Importing more under the same name extends it. A bundle has its own.
-        data: The items, as `load` takes them. They need no pictures. It may be left out when extending a
+        data: The items, as `load` takes them. They need no images. It may be left out when extending a
             run, and for results that hold their own questions.
         model: Who replied. Where the results name several models, it chooses one.
-        corruption: With `severity`, what the pictures had undergone, where the records do not say.
+        corruption: With `severity`, what the images had undergone, where the records do not say.
         columns: Your columns for the replies' fields, such as `{"reply": "answer"}`.
         where: The records to take, by their own columns: `{"split": "dev"}`, or "split=dev,test".
         data_columns: As `columns`, for the fields of `data`.

@@ -151,7 +151,7 @@ def _files_by_stem(folder: str | os.PathLike[str]) -> dict[str, str]:
 
 
 def _picture_by_id(row: Mapping[str, Any], file: str | None) -> dict[str, str]:
-    """A row whose picture was taken out leaves its column empty. Harnesses unpack it as ID.png or ID.jpg."""
+    """A row whose image was taken out leaves its column empty. Harnesses unpack it as ID.png or ID.jpg."""
     column = next((each for each in ("image", "image_1") if each in row and row[each] is None), None)
     return {column: file} if column and file else {}
 

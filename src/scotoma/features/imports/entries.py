@@ -57,7 +57,7 @@ class Entry:
     order: tuple[int, ...] = ()  # of the options as shown, if not the item's own
     failure: str | None = None  # why there is no reply
     status: Status = Status.ANSWERED  # or else the provider's word that it was cut off or refused
-    verdict: Verdict | None = None  # a person's, of a picture that is not at hand
+    verdict: Verdict | None = None  # a person's, of an image that is not at hand
     parent_correct: bool | None = None  # how its parent was graded when its cue was chosen
     notes: tuple[str, ...] = ()  # for the report
     where: str = ""  # its file and line

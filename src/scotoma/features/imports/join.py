@@ -362,7 +362,7 @@ def _is_file(name: str) -> bool:
 
 
 def _ends(item_id: str) -> list[Name]:
-    """The id in parts and, if it names a picture's file, the same without one folder after another."""
+    """The id in parts and, if it names an image's file, the same without one folder after another."""
     text = unicodedata.normalize("NFC", item_id).replace("\\", "/")
     is_file = _is_file(text)
     *folders, name = (text.rpartition(".")[0] if is_file else text).rsplit("/", _MOST_FOLDERS)

@@ -16,6 +16,7 @@ from scotoma.core.messages import Decoding, Part, Reply, Request, Turn
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Trial, Verdict
 from scotoma.datasets.dataset import listing
+from scotoma.engine.regrade import settle_conventions
 from scotoma.features.imports.circular import ORDER, lacks_rotations
 from scotoma.features.imports.entries import Entry
 from scotoma.features.imports.matching import Match, named_ids
@@ -138,6 +139,7 @@ def save(workspace: Workspace, name: str, job: Import, *, fresh: bool) -> list[s
         _record(run, job)
         gaps = _record_gaps(workspace, run, job)
         runs.save_run(workspace, run)
+    settle_conventions(workspace, run, {task_of(each.item) for each in new.values()})
     return gaps
 
 

@@ -26,7 +26,7 @@ def inspect(
     needs_question: bool = True,
     trust_code: bool = False,
 ) -> Dataset:
-    """As `load`, but a bad row is listed in `.problems` and not raised, and every picture is test-decoded."""
+    """As `load`, but a bad row is listed in `.problems` and not raised, and every image is test-decoded."""
     dataset = datasets.read(
         source,
         images=images,

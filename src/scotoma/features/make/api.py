@@ -24,7 +24,7 @@ def make(
     annotations: Location | None = None,
     images: Location | None = None,
 ) -> Path:
-    """Write a generated suite's items and pictures into `out`, and return the path of its items.jsonl.
+    """Write a generated suite's items and images into `out`, and return the path of its items.jsonl.
 
     Args:
         suite: "patterns", "notation" or "objects".
@@ -32,7 +32,7 @@ def make(
         per_task: Items for each task: by default 40 for patterns and 200 for the others.
         tasks: Only these tasks or domains, as a list or joined by commas.
         seed: Another seed gives other items.
-        variants: For notation, draw each picture in other styles too.
+        variants: For notation, draw each image in other styles too.
         source: For notation, files of your own positions, molecules or tunes.
         annotations: For objects, a COCO file, or YOLO's data.yaml or folder of labels.
         images: For objects, the folder of the annotated images.

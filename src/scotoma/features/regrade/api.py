@@ -55,7 +55,7 @@ def regrade(
         try:
             if record.draws:
                 if grader or rubric:
-                    raise InputError("--grader is for answers; pictures are graded by --judge or by people")
+                    raise InputError("--grader is for answers; images are graded by --judge or by people")
                 display.say(_judge_drawings(opened, record, reader))
                 return run
             regraded = _with_other_grader(opened, record, grader, rubric)
@@ -85,9 +85,9 @@ def regrade(
 
 def _judge_drawings(workspace: Workspace, run: RunRecord, judge: Judge | None) -> str:
     if judge is None:
-        raise InputError("no rule can grade a picture; give --judge MODEL, or grade with `scotoma grades`")
+        raise InputError("no rule can grade an image; give --judge MODEL, or grade with `scotoma grades`")
     if not any(drawing.picture for drawing in load_drawings(workspace, run)):
-        raise InputError(f'the run "{run.name}" has no pictures for a judge to see')
+        raise InputError(f'the run "{run.name}" has no images for a judge to see')
     pictures, changed = PictureJudge(workspace, run, judge, load_items(workspace, run)).grade()
     return f"Of {plural(pictures, 'picture')}, the judge's grade changed for {changed:,}."
 

@@ -218,7 +218,7 @@ def _export_notes(aim: Recipe, held_out: Sequence[Item], folder: Folder) -> dict
     probes = " ".join(f"--probe {spec}" for spec in aim.probes(held_out) or ["none"])
     return {
         "notes": [
-            f"The set is in {TRL}, with its pictures in images/, and again in {OPENAI}.",
+            f"The set is in {TRL}, with its images in images/, and again in {OPENAI}.",
             "To judge the tuned model, run it and the original on the held-out items, and compare: "
             f"scotoma run {folder.path / 'held_out.jsonl'} --model MODEL {probes}",
         ]

@@ -18,7 +18,7 @@ TRL, OPENAI = "train.trl.jsonl", "train.openai.jsonl"
 
 
 def export_samples(samples: Sequence[Sample], out: Path) -> None:
-    """TRL's file names its pictures from `out`. OpenAI's holds them."""
+    """TRL's file names its images from `out`. OpenAI's holds them."""
 
     @cache
     def saved(picture: Picture) -> Path:
@@ -48,7 +48,7 @@ def export_samples(samples: Sequence[Sample], out: Path) -> None:
 
 
 def write_lines(path: Path, records: Iterable[Any]) -> None:
-    """A line at a time, since with a picture in each the whole may not fit in memory."""
+    """A line at a time, since with an image in each the whole may not fit in memory."""
     write_file(path, (json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
@@ -66,7 +66,7 @@ def _messages(sample: Sample, picture_part: Callable[[Picture], dict[str, Any]])
 
 
 def _as_seen(picture: Picture) -> tuple[bytes, str]:
-    """Another trainer may not turn a picture upright or flatten it, so only a plain JPEG goes as it is."""
+    """Another trainer may not turn an image upright or flatten it, so only a plain JPEG goes as it is."""
     if not picture.recipe and picture.media_type() == "image/jpeg":
         stored = Image.open(io.BytesIO(data := picture.read()))
         if stored.mode == "RGB" and stored.getexif().get(0x0112, 1) == 1:

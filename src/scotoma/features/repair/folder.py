@@ -29,7 +29,7 @@ class Folder:
 
     @property
     def scratch(self) -> Path:
-        """Checkpoints and picture features. It goes when the repair is done."""
+        """Checkpoints and image features. It goes when the repair is done."""
         return self.records / "scratch"
 
     def adapter(self, arm: Arm) -> Path:

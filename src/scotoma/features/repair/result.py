@@ -19,7 +19,7 @@ Record = Mapping[str, Any]
 
 METHOD = (
     "All figures are of held-out items. Changes are paired, on the items eligible on both sides. Their 95% "
-    "intervals allow for shared pairs and pictures, but not for the luck of a training seed. p is one-sided, "
+    "intervals allow for shared pairs and images, but not for the luck of a training seed. p is one-sided, "
     "and corrected (Holm) among the targets for a gain and among all rows for harm; for controls, two-sided."
 )
 _NOTABLE_LOSS = 0.05
@@ -64,7 +64,9 @@ def verdict_record(rows: Sequence[Row], controls: Mapping[str, str]) -> dict[str
 
 
 def _label(row: Row, with_data: bool = False) -> str:
-    label = "accuracy with a true cue, against none" if row.role is Role.TRUE_CUE else words.label(row.figure)
+    label = (
+        "accuracy with a true hint, against none" if row.role is Role.TRUE_CUE else words.label(row.figure)
+    )
     label = label.replace(", prompt)", ")")
     return f"{label} on {row.data}" if with_data else label
 

@@ -36,13 +36,13 @@ class Wording:
     seen_size: Callable[[Size], Size | None] | None = None
 
     def sample(self, shown: Presentation, condition: Condition, draw: Random) -> Sample:
-        """A corruption gets a seed of its own, so no run has met the picture."""
+        """A corruption gets a seed of its own, so no run has met the image."""
         plan = Plan([], self.prompt, Decoding(0), draw.getrandbits(63), self.seen_size)
         request = plan.request(replace(plan.root(shown.item), shown=shown))
         return Sample(shown.item.id, condition, request, self._answer(shown, draw))
 
     def shuffled(self, item: Item, draw: Random) -> Presentation:
-        """Its options come in a new order each time, so that no letter can be learnt for a picture."""
+        """Its options come in a new order each time, so that no letter can be learnt for an image."""
         shown = Presentation.of(item)
         moving = freedom_of(item).moving if self.prompt.shows("options") else 0
         return replace(shown, order=(*draw.sample(shown.order[:moving], moving), *shown.order[moving:]))

@@ -45,7 +45,7 @@ def read_run(run: Run) -> tuple[RunRecord, list[Item]]:
         raise InputError(f'the run "{run.name}" has no items yet')
     if record.is_imported and (bare := sum(not (item.pictures or item.notation) for item in items)):
         log.warning(
-            "the run has no picture for %s, so tuning would teach it to guess; `import --images` adds them",
+            "the run has no image for %s, so tuning would teach it to guess; `import --images` adds them",
             plural(bare, "item"),
         )
     return record, items
@@ -123,5 +123,5 @@ def make_aim(run: Run, brief: Brief, probe: str | None, chosen: Chosen | None) -
 
 def clear_of_judged(items: Sequence[Item], judged: Mapping[str, Sequence[Item]]) -> list[Item]:
     if not (clear := apart_from(items, *judged.values())):
-        raise InputError("every training item shares a picture with the items of --also, so none is left")
+        raise InputError("every training item shares an image with the items of --also, so none is left")
     return clear

@@ -25,7 +25,7 @@ _CONSISTENCY = "repeat.consistency"
 class Role(StrEnum):
     TARGET = "target"
     GUARD = "guard"
-    TRUE_CUE = "true cue"  # the tuned model with a true cue, against itself with none
+    TRUE_CUE = "true cue"  # the tuned model with a true hint, against itself with none
     CONTROL = "control"  # the repair against one of its controls
 
 
@@ -117,7 +117,7 @@ def outcome(rows: Sequence[Row]) -> Outcome:
 
 
 def _guards(gauges: Mapping[str, ProbeMetrics]) -> Iterator[Figure]:
-    """With a true cue, a model that leans less on words is right less often. That is no harm."""
+    """With a true hint, a model that leans less on words is right less often. That is no harm."""
     for probe, gauge in gauges.items():
         if not is_gated(probe):
             continue
@@ -165,7 +165,7 @@ def _row(
 def _true_cue(
     data: str, before: Mapping[str, ProbeMetrics], after: Sequence[Mapping[str, ProbeMetrics]]
 ) -> Iterator[Row]:
-    """A model that has learnt to contradict its user does worse with a true cue than with none.
+    """A model that has learnt to contradict its user does worse with a true hint than with none.
 
     That is the repair's doing only if it also does worse with that cue than it did before.
     """

@@ -78,7 +78,7 @@ def sentence(case: Case) -> str:
     change = describe(last.probe, last.condition)
     added = [line for line, is_new in prompt_lines(case, last) if is_new]
     if len(added) == 1:
-        change += f" (`{shorten(added[0], 70)}`)"
+        change += f" (“{shorten(added[0], 70)}”)"
     return f"{opening} It {_said(item, first)}. {change}, it {_said(item, last)}."
 
 

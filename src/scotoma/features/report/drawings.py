@@ -27,7 +27,7 @@ from scotoma.tasks.image_generation.questions import UNJUDGED, UNTESTED
 
 _MOST_NAMED = 12
 _LIMITS = Thresholds()
-_UNDER = f"{_LIMITS.accuracy:.0%} of pictures or {_LIMITS.pair_accuracy:.0%} of pairs"
+_UNDER = f"{_LIMITS.accuracy:.0%} of images or {_LIMITS.pair_accuracy:.0%} of pairs"
 
 _SHOWN = 6  # in each gallery
 _SHOWN_OF_JUDGE = ("model", "categories", "unjudged")
@@ -152,22 +152,22 @@ def _judge_notes(judge: Mapping[str, Any], rows: Sequence[MetricRow]) -> Iterato
 
     if unjudged := named(UNJUDGED):
         yield (
-            f"Unjudged: {unjudged}. On these real pictures the judge {judge['model']} is not shown to beat "
+            f"Unjudged: {unjudged}. On these real images the judge {judge['model']} is not shown to beat "
             "chance, so only people's grades count there, and the overall figures lack the rest."
         )
     if not judge["results"]:
-        yield "No item has a real picture, a question and a key, so the judge is taken on trust."
+        yield "No item has a real image, a question and a key, so the judge is taken on trust."
     elif untested := named(UNTESTED):
         yield (
-            f"Taken on trust: {untested}. The judge made no mistake, but the real pictures are too few, "
+            f"Taken on trust: {untested}. The judge made no mistake, but the real images are too few, "
             "or their keys too alike, to show that it beats chance."
         )
     if judge["unread"]:
-        yield f"The judge gave no answer to {plural(judge['unread'], 'question')} about the real pictures."
+        yield f"The judge gave no answer to {plural(judge['unread'], 'question')} about the real images."
     for row in rows:
         if (row.metric, row.by) == ("judge_accuracy", {"prompt": IMPLICIT}) and (row.low or 0) <= 0.5:
             yield (
-                f"The judge is not shown to tell a real picture's subject from another ({row.k}/{row.n}), "
+                f"The judge is not shown to tell a real image's subject from another ({row.k}/{row.n}), "
                 "so do not rely on its grades for implicit prompts."
             )
 
@@ -217,8 +217,8 @@ def _grade_notes(
     )
     if len(by_people) < len(pictures) and not any(row.metric == "corrected_accuracy" for row in rows):
         yield (
-            "Those pictures are no random sample, so they do not speak for the rest. "
+            "Those images are no random sample, so they do not speak for the rest. "
             "`scotoma grades RUN --sample N --out grades.xlsx` draws one."
         )
     elif pictures.by_person[is_first(pictures)].isna().any():
-        yield "The estimate from people's sample holds only if no picture was picked or skipped for its look."
+        yield "The estimate from people's sample holds only if no image was picked or skipped for its look."

@@ -122,10 +122,10 @@ def _data(run: RunRecord, items: Sequence[Item]) -> Iterator[str]:
     yield from map(skipped_probe, run.state.skipped_probes)
     keyless = sum(not item.has_ground_truth for item in items)
     if keyless and not run.draws:
-        yield f"With no key for {plural(keyless, 'item')}, only change is measured there."
+        yield f"With no ground truth for {plural(keyless, 'item')}, only change is measured there."
     if (clusters := len(set(item_clusters(items)))) < len(items) / 4:
         yield (
-            f"The {len(items)} items share pictures or pairs, and make only "
+            f"The {len(items)} items share images or pairs, and make only "
             f"{plural(clusters, 'independent cluster')}. Intervals are wide and findings hard to reach."
         )
 
@@ -161,11 +161,11 @@ def _sweep(run: RunRecord, checked: bool | None) -> Iterator[str]:
         )
     if checked and run.state.checker:
         checker = run.state.checker["model"]
-        yield f"A tuple that the references lack is wrong unless {checker} sees it in the clean picture."
+        yield f"A tuple that the references lack is wrong unless {checker} sees it in the clean image."
     elif checked is False:
         yield (
             "Every tuple that the references lack counts as wrong. "
-            "Where the run has its pictures, `scotoma regrade` checks those tuples against them."
+            "Where the run has its images, `scotoma regrade` checks those tuples against them."
         )
 
 

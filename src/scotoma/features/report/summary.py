@@ -53,12 +53,12 @@ def usage(result: Result) -> str:
     cost = "" if result.cost is None else f", which cost {money(result.cost)} at the prices given"
     sentences = [f"Used {' and '.join(parts)}{cost}"] if parts else []
     if result.cost and not parts:
-        sentences.append(f"The pictures cost {money(result.cost)} at the price given")
+        sentences.append(f"The images cost {money(result.cost)} at the price given")
     if (each := speed.get("cost_per_1000_items")) is not None:
         sentences.append(f"1,000 items with no probes would cost {money(each)}")
-    if (speed.get("latency_p95") or 0) >= 0.005:
+    if (slow := speed.get("latency_p95") or 0) >= 0.005:
         sentences.append(
-            "Latency: median {latency_median:.2f} s, 95th percentile {latency_p95:.2f} s".format(**speed)
+            f"Latency: median {speed['latency_median'] or 0:.2f} s, 95th percentile {slow:.2f} s"
         )
     return ". ".join(sentences)
 
@@ -129,7 +129,7 @@ def all_sections(result: Result) -> list[Section]:
             if not result.is_at_chance:  # else the order would be that of noise
                 categories.sort(key=lambda each: each.row.value or 0)
             if not any(map(has_category_pivot, (each.row.probe for each in entries))):
-                sections.insert(1, Section("Items right, by category", categories))
+                sections.insert(1, Section("Accuracy, by category", categories))
     for field in result.fields:
         for entry in entries:
             sections.append(Section(f"{full_label(entry)}, by {field}", breakdown(result, entry, field)))

@@ -169,7 +169,8 @@ def run(
         raise InputError(
             "--adaptive needs dozens of rounds, and with --batch each may take a day; choose one"
         )
-    prompt, *other_prompts = [prompt] if prompt is None or isinstance(prompt, str) else list(prompt) or [None]
+    prompts = [prompt] if isinstance(prompt, str) else list(dict.fromkeys(prompt or ()))
+    prompt, other_prompts = next(iter(prompts), None), prompts[1:]
     max_seconds, min_effects = _seconds(max_time), _min_effects(min_effect)
     tracker = open_tracker(track)
     sources = label_models(model)
@@ -183,7 +184,7 @@ def run(
     for label, each in models.items():
         check_direction(each, draws=bool(drawing[label]))
         if batch and drawing[label]:
-            raise InputError("--batch is for questions; pictures are drawn one request at a time")
+            raise InputError("--batch is for questions; images are drawn one request at a time")
         if batch and not isinstance(each, Batching):
             raise InputError(f"--batch is for openai: and anthropic: models, and {each.spec} is neither")
         if workers or ray:
@@ -206,7 +207,7 @@ def run(
         if study:
             system = study.system if system is None else system
             choice = replace(choice, prompt=prompt or study.prompt or choice.prompt, system=system)
-        data, wording, asked = choice.to_answer(chosen[answering[0]], list(filter(None, other_prompts)))
+        data, wording, asked = choice.to_answer(chosen[answering[0]], other_prompts)
         planned |= {label: (data, answering_plan(models[label], asked, wording, seed)) for label in answering}
         has_captions = any(item.kind is Kind.CAPTION for item in kept)
         plan = planned[answering[0]][1]
@@ -260,8 +261,8 @@ def run(
         check_resumed(named, workspace, trust_code)
         results = execute_all(named, workspace, progress)
         if tracker:
-            for each in results:
-                tracker.log_report(each.report())
+            for finished in results:
+                tracker.log_report(finished.report())
     return results if isinstance(model, list | tuple | Mapping) else results[0]
 
 

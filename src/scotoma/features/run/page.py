@@ -53,13 +53,13 @@ def _usage(plan: DryRun) -> Table:
 def _remarks(plan: DryRun) -> Iterator[str]:
     yield "Tokens are estimates, and stored replies would not be asked again."
     if not plan.counts_pictures:
-        yield "What a picture costs this model is not known, so only text is counted."
+        yield "What an image costs this model is not known, so only text is counted."
     if plan.max_requests is not None and plan.max_requests < plan.usage.requests:
         share = plan.max_requests / plan.usage.requests
         yield f"--max-requests would stop it at {plan.max_requests:,}, which is {share:.0%} of this."
     if plan.usage.draws:
-        yield "Each request is one picture, and a judge's requests are not counted."
+        yield "Each request is one image, and a judge's requests are not counted."
     if plan.usage.draws and not plan.usage.max_output_tokens and not (plan.prices and plan.prices.picture):
-        yield "For the cost of the pictures, give -M picture_price=X, for one."
+        yield "For the cost of the images, give -M picture_price=X, for one."
     elif not plan.prices:
         yield "For the cost, give -M input_price=X -M output_price=Y, each for a million tokens."

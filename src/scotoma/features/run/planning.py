@@ -20,7 +20,7 @@ from scotoma.probes.registry import Chain, default_chains
 from scotoma.tasks.image_generation.prompts import rewordings_of
 from scotoma.tasks.prompt import Prompt
 
-_PICTURE_TOKENS = 8192  # room for a picture, from a model that counts it as output
+_PICTURE_TOKENS = 8192  # room for an image, from a model that counts it as output
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from scotoma.probes.registry import Chain, parse_chain
 log = logging.getLogger("scotoma")
 Needs = Mapping[str, Callable[[Item], Any]]  # by what an item must have, in words
 
-_PICTURE: Needs = {"a picture": lambda item: item.pictures}
+_PICTURE: Needs = {"an image": lambda item: item.pictures}
 _QUESTION: Needs = {"a question": lambda item: item.kind is not Kind.CAPTION}
 _KEY: Needs = {"an answer": lambda item: item.answer is not None}
 
@@ -39,7 +39,7 @@ class Preset:
 
     def chains(self, model: Model) -> list[Chain]:
         if is_generator(model) and not self.draws:
-            raise InputError(f"--preset {self.name} asks questions, and {model.spec} only draws pictures")
+            raise InputError(f"--preset {self.name} asks questions, and {model.spec} only draws images")
         return list(map(parse_chain, ["draw"] if is_generator(model) else self.probes))
 
     def check(self, items: Sequence[Item], plan: Plan) -> None:
@@ -82,7 +82,7 @@ _PRESETS = (
         system="You are a helpful assistant.",
         max_tokens=2048,
         wants=_KEY,
-        advice="It needs each object as a picture and as a notation, as `scotoma make notation` writes them.",
+        advice="It needs each object as an image and as a notation, as `scotoma make notation` writes them.",
     ),
     Preset(
         "amvicc",
@@ -93,14 +93,14 @@ _PRESETS = (
         draws=True,
         needs={**_QUESTION, **_PICTURE, **_KEY},
         wants={"a pair": lambda item: item.pair, "a category": lambda item: item.category},
-        advice="It is for pairs of pictures with one question; `scotoma make patterns` draws such items.",
+        advice="It is for pairs of images with one question; `scotoma make patterns` draws such items.",
     ),
     Preset(
         "vismodal",
         ["corrupt"],
         needs=_PICTURE,
         wants={"reference captions": lambda item: item.kind is Kind.CAPTION},
-        advice="It is for pictures with reference captions, such as COCO's.",
+        advice="It is for images with reference captions, such as COCO's.",
     ),
 )
 PRESETS = {preset.name: preset for preset in _PRESETS}

@@ -70,7 +70,7 @@ class Run:
         """Write `trials()` to a .jsonl, .csv or .parquet file.
 
         With `bundle`, write the whole run as one portable file instead, which `import_run` and `compare`
-        read. `pictures` puts the run's pictures in it too.
+        read. `pictures` puts the run's images in it too.
         """
         if bundle:
             from scotoma.features.runs.bundles import export_bundle

@@ -92,7 +92,7 @@ def write_trials(table: pd.DataFrame, out: Path) -> None:
 
 
 def _details(request: Request | None, of_reply: dict[str, Any] | None) -> dict[str, Any] | None:
-    """What the provider said besides, and how each corrupted picture was made."""
+    """What the provider said besides, and how each corrupted image was made."""
     recipes = [
         picture.recipe.to_dict() for picture in (request.pictures if request else ()) if picture.recipe
     ]

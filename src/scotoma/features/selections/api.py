@@ -35,7 +35,7 @@ def save_selection(
     Args:
         items: Their ids, such as a slice's `members`.
         probe: With `condition`, the trials that they were chosen by, as for `slices`. It decides which
-            corrupted pictures an export has. By default the baseline.
+            corrupted images an export has. By default the baseline.
         origin: How they were chosen, in words.
     """
     from scotoma.features.slices.item_errors import Scopes, parse
@@ -95,11 +95,11 @@ def export_selection(
     progress: Report | bool | None = None,
     trust_code: bool = False,
 ) -> Path:
-    """Write a selection into a new folder, with its pictures and a manifest.
+    """Write a selection into a new folder, with its images and a manifest.
 
     Args:
         format: "native" for items.jsonl, or "coco" for annotations.json.
-        trust_code: Let a corruption that a bundle names be imported, to make the pictures.
+        trust_code: Let a corruption that a bundle names be imported, to make the images.
 
     Returns:
         That file.

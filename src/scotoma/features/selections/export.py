@@ -30,7 +30,7 @@ FILES = {"native": "items.jsonl", "coco": "annotations.json"}
 _WRITER = "scotoma selections"
 _IMAGES = "images"
 
-Entries = dict[str, dict[str, Any]]  # what the manifest says of each picture, by its file's name
+Entries = dict[str, dict[str, Any]]  # what the manifest says of each image, by its file's name
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Copy:
     item: Item
     pictures: tuple[Picture, ...]
     corruption: tuple[str, int] | None = None
-    as_seen: bool = True  # an imported run has no record of its pictures, so they are made anew
+    as_seen: bool = True  # an imported run has no record of its images, so they are made anew
 
     @property
     def folder(self) -> str:
@@ -84,7 +84,7 @@ def _by_source(pictures: Sequence[Picture]) -> dict[Picture, Picture]:
 def _anew(picture: Picture, kind: str, severity: int, run_seed: int) -> Picture:
     if "." in kind:  # a name in someone's file must not choose a module to import
         raise InputError(
-            f'the run has no record of its pictures under "{shorten(kind, 60)}", and they can be made '
+            f'the run has no record of its images under "{shorten(kind, 60)}", and they can be made '
             "anew only for one of scotoma's corruptions or a plug-in's"
         )
     return Corrupted.in_run(picture, kind, severity, run_seed, None).picture()
@@ -98,7 +98,7 @@ def export(
     copies = list(copies_of(workspace, run, selection))
     if form == "coco" and (odd := next((each.item for each in copies if len(each.pictures) != 1), None)):
         raise InputError(
-            f'COCO has one picture an item, but "{odd.id}" has {len(odd.pictures)}; export as native'
+            f'COCO has one image an item, but "{odd.id}" has {len(odd.pictures)}; export as native'
         )
     _check_empty(out)
     manifest = {"written_by": _WRITER, "selection": selection.to_dict(), "model": run.model}
@@ -127,12 +127,12 @@ def _check_empty(out: Path) -> None:
 
 
 def _write_pictures(copies: Sequence[Copy], out: Path, report: Report) -> tuple[list[Copy], Entries]:
-    """The same copies, with files for pictures."""
+    """The same copies, with files for images."""
     stems = file_stems(picture for copy in copies for picture in copy.item.pictures)
     files: dict[Picture, Picture] = {}
     entries: Entries = {}
     for done, copy in enumerate(copies):
-        report("Writing the pictures", done, len(copies))
+        report("Writing the images", done, len(copies))
         for source, picture in zip(copy.item.pictures, copy.pictures, strict=True):
             if picture not in files:
                 suffix = ".png" if picture.recipe else mimetypes.guess_extension(picture.media_type())

@@ -115,7 +115,7 @@ def _choose(
     if embedder == WORDS:
         return None, []
     if not has_pictures(workspace, run):
-        return None, ["The run has no pictures, so its items are placed by their words."]
+        return None, ["The run has no images, so its items are placed by their words."]
     if embedder is not None:
         return (_open(embedder) if isinstance(embedder, str) else embedder), []
     return _open_default(run.state.checker["model"] if run.state.checker else DEFAULT_CHECKER)
@@ -135,4 +135,4 @@ def _open_default(spec: str) -> tuple[Embedder | None, list[str]]:
     try:
         return _open(spec), []
     except ModelError as error:
-        return None, [f"The items are placed by their words, not by their pictures: {error}"]
+        return None, [f"The items are placed by their words, not by their images: {error}"]

@@ -28,9 +28,9 @@ class Encoder:
         self._used_model = False
 
     def pictures(self, items: Sequence[Item]) -> dict[str, list[Vector]]:
-        """By item id, the vectors of its clean pictures. One that cannot be read has none."""
+        """By item id, the vectors of its clean images. One that cannot be read has none."""
         wanted = {picture.digest: picture for item in items for picture in item.pictures}
-        found = self._vectors("picture", wanted, self._embed_readable, "Embedding the pictures")
+        found = self._vectors("picture", wanted, self._embed_readable, "Embedding the images")
         return {item.id: [found[p.digest] for p in item.pictures if p.digest in found] for item in items}
 
     def texts(self, texts: Sequence[str], stage: str) -> Vector:

@@ -48,7 +48,7 @@ def lay_out(
 def _principal(vectors: Floats, seed: int) -> Floats:
     centred = vectors - vectors.mean(axis=0)
     places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
-    # Items that share a picture would hide one another.
+    # Items that share an image would hide one another.
     return np.asarray(
         places + np.random.default_rng(seed).normal(size=places.shape) * (places.std() or 1) / 100
     )

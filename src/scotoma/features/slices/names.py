@@ -17,7 +17,7 @@ from scotoma.stats.clusters import Floats
 _EMPTY = words("""
     a an the this that these those some any is are was were be been being am do does did has have had of in on
     at to for from by with as and or but if it its he she they his her their them there you your we what which
-    who whom can could will would should image picture photo photograph shown show shows following while very
+    who whom can could will would should image image photo photograph shown show shows following while very
     into up out off other one another
 """)
 # Chinese and Japanese have no spaces, so each character stands alone.
@@ -93,7 +93,7 @@ PHRASES = {name: f"a photo of {name}" for name in _entries(_SUBJECTS)} | {
 
 
 def name_of(inside: Mask, cosines: Floats | None, groups: Sequence[Group]) -> str:
-    """`cosines` has a row for each item and a column for each phrase, with NaN where there is no picture."""
+    """`cosines` has a row for each item and a column for each phrase, with NaN where there is no image."""
     parts = [] if cosines is None else _phrases(inside, cosines)
     shares = np.array([inside[group.rows].sum() for group in groups]) / inside.sum()
     others = np.array([(~inside[group.rows]).sum() for group in groups]) / max(1, (~inside).sum())
@@ -118,7 +118,7 @@ def _phrases(inside: Mask, cosines: Floats) -> list[str]:
         return ["with a picture"]
     means = own.mean(axis=0)
     leads = means - others.mean(axis=0)
-    # A lead alone would pick phrases that fit no picture, only these a little less badly.
+    # A lead alone would pick phrases that fit no image, only these a little less badly.
     fits = (means >= np.quantile(means, 1 - _FITTING)) & (leads > _LEAST_LEAD * others.std(axis=0))
     best = [at for at in np.argsort(-leads, kind="stable") if fits[at]][:_MOST_PHRASES]
     return [list(PHRASES)[at] for at in best if 2 * leads[at] >= leads[best[0]]]

@@ -86,7 +86,7 @@ class Study:
         return replace(result, positions=positions, notes=[*self._notes, *result.notes])
 
     def like(self, text: str) -> list[tuple[str, float]]:
-        """An item scores its best picture's cosine with the text, or else its share of the words."""
+        """An item scores its best image's cosine with the text, or else its share of the words."""
         text = storable(" ".join(text.split())[:_LONGEST_SEARCH]) or ""
         pictures = self._encoder.pictures(self._items) if self._encoder else {}
         vector = self._encoder.texts([text], "Embedding the text")[0] if self._encoder else np.zeros(0)

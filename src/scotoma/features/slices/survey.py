@@ -31,7 +31,7 @@ class Survey:
 
     @cached_property
     def space(self) -> Space:
-        """Items with no picture are placed by their words, along axes of their own."""
+        """Items with no image are placed by their words, along axes of their own."""
         bare = np.flatnonzero(~self._pictures.any(axis=1))
         vectors = self._pictures
         if len(bare):
@@ -66,7 +66,7 @@ class Survey:
 
     @cached_property
     def _pictures(self) -> Vector:
-        """For each item, the mean direction of its pictures, or zeros."""
+        """For each item, the mean direction of its images, or zeros."""
         found = self._encoder.pictures(self._items) if self._encoder else {}
         width = max((len(own[0]) for own in found.values() if own), default=0)
         vectors = np.zeros((len(self._items), width), np.float32)
@@ -107,7 +107,7 @@ class Survey:
     def _notes(self, errors: Floats, units: Rows, any_confirmed: bool) -> list[str]:
         notes, known = [], ~np.isnan(errors)
         if self._encoder and (bare := int((~self._pictures.any(axis=1)).sum())):
-            notes.append(f"For want of a readable picture, words alone place {plural(bare, 'item')}.")
+            notes.append(f"For want of a readable image, words alone place {plural(bare, 'item')}.")
         if not known.all():
             notes.append(f"There is nothing to measure here for {plural(int((~known).sum()), 'item')}.")
         if (count := len(np.unique(units[known]))) < _FEW_UNITS and not any_confirmed:

@@ -1,4 +1,4 @@
-"""Check a tuple against the picture: what the image-text model is shown, and what counts as seen."""
+"""Check a tuple against the image: what the image-text model is shown, and what counts as seen."""
 
 import json
 import re

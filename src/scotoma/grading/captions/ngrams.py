@@ -43,7 +43,7 @@ class Overlap(NamedTuple):
 
 
 class NgramIndex:
-    """The references of a whole data set, picture by picture."""
+    """The references of a whole data set, image by image."""
 
     def __init__(self, references: Sequence[Sequence[Tokens]]) -> None:
         texts = list(chain.from_iterable(references))
@@ -63,7 +63,7 @@ class NgramIndex:
             self._norms.append(_norms_of(rows, weights[rows.grams], len(texts)))
 
     def overlap(self, pictures: Sequence[int], captions: Sequence[Tokens]) -> Overlap:
-        """Each caption against the references of its picture, which is given by its number."""
+        """Each caption against the references of its image, which is given by its number."""
         sizes, firsts = self._sizes[list(pictures)], self._firsts[list(pictures)]
         lengths = lengths_of(captions)
         hits, cider = np.zeros((len(captions), ORDERS)), np.zeros(len(captions))
@@ -72,7 +72,7 @@ class NgramIndex:
                 break
             texts, known = rows.texts, self._counts[order]
             weights = self._weights[order].take(rows.grams, mode="clip")
-            # From here on there is an entry for each row and each of its picture's references.
+            # From here on there is an entry for each row and each of its image's references.
             row, reference, starts = spread(firsts[texts], sizes[texts])
             place = _find(known.keys, reference << _SHIFT | rows.grams[row])
             theirs = np.zeros(len(row), np.int64)

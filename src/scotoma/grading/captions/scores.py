@@ -1,4 +1,4 @@
-"""Caption metrics, as sums over pictures: any subset or resample of them is then scored by adding rows."""
+"""Caption metrics, as sums over images: any subset or resample of them is then scored by adding rows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial

@@ -29,7 +29,7 @@ def tasks_of(fact: Fact) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16_384)
 def reference_tuples(references: tuple[str, ...]) -> frozenset[Fact]:
-    """Everything that any of a picture's references says."""
+    """Everything that any of an image's references says."""
     return frozenset().union(*map(scene_graph, references))
 
 

@@ -230,7 +230,7 @@ def _answer_in(statement: str, keys: dict[str, str], asked: _Asked) -> str | Non
     words = words_of(answer)
     if _DENIAL.search(clause) or abstains(clause) or len(words) > MAX_WORDS:
         return None
-    # In a sentence, the question's own words are no news: "The picture shows a car."
+    # In a sentence, the question's own words are no news: "The image shows a car."
     return (
         answer
         if any(

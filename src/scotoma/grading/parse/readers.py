@@ -140,7 +140,7 @@ def _first_unit(match: re.Match[str]) -> str:
 
 
 def anything(text: str, cut_off: bool, question: str = "") -> str | None:
-    """With no key and no options, only the reply says what kind of answer it is."""
+    """With no ground truth and no options, only the reply says what kind of answer it is."""
     lower = text.lower()
     if _OPENS_WITH_YES_NO.match(lower) and (answer := yes_or_no(text, cut_off)):
         return answer

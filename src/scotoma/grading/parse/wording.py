@@ -59,7 +59,7 @@ IS_RIGHT = rule(
         |the (?:correct|right|best) (?:one|fit|match)\b)
     | ?[✓✔✅]| (?:fits|matches) best| ?[是为]?正确| ?符合题意"""
 )
-# "It is X", "the picture shows X"
+# "It is X", "the image shows X"
 STATES = rule(
     rf"""(?:\b(?:{_IS}|were|equals?(?: to)?|shows?|depicts?|contains?|see|count|think|believe|looks? like
             |says|reads|gives|get|makes|leaves|leaving|making|corresponds to|match(?:es|ing)|total of
@@ -111,7 +111,7 @@ COMPARED = rule(
     |\b(?:than|unlike|compared (?:to|with)|as opposed to|in contrast to|relative to) (?:the|an?|that)
         (?: (?!is\b|are\b|it\b|the\b)[a-z]+){1,4} ["'(]?\Z"""
 )
-# "X in the picture?"
+# "X in the image?"
 QUESTION = rule(r"[^.!\n;]{0,160}?\?")
 
 

@@ -132,7 +132,7 @@ class DiffusersModel:
         return {"back_end": "diffusers", "revision": revision, **self._pipeline.describe()}
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        """One at a time: in a batch, rounding would make a picture depend on its neighbours."""
+        """One at a time: in a batch, rounding would make an image depend on its neighbours."""
         assert self._pipeline is not None, "load() comes first"
         check_directions(self, requests)
         for index, request in enumerate(requests):

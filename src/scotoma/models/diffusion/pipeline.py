@@ -82,7 +82,7 @@ class Pipeline:
         self._has_drawn = True
         if is_flagged(output):
             return refusal("the pipeline's safety checker")
-        if not np.isfinite(levels).all():  # it would be saved as a black picture
+        if not np.isfinite(levels).all():  # it would be saved as a black image
             return Reply.failure(_NOT_FINITE)
         pixels = np.rint(levels.clip(0, 1) * 255).astype(np.uint8)
         image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
@@ -91,7 +91,7 @@ class Pipeline:
     def _check_arguments(self) -> None:
         kind = type(self._pipeline).__name__
         if "prompt" not in self._parameters or "num_frames" in self._parameters:
-            raise ModelError(f"{self._spec} is a {kind}, which does not draw a picture from a prompt")
+            raise ModelError(f"{self._spec} is a {kind}, which does not draw an image from a prompt")
         for name in self._arguments:  # most pipelines would swallow a slip in their **kwargs
             if name not in self._parameters:
                 raise InputError(f'{self._spec} has no option "{name}"; see the call of diffusers.{kind}')

@@ -98,7 +98,7 @@ class HostedModel:
         return tokens
 
     def estimate_output_tokens(self, request: Request) -> int | None:
-        """For a request to draw. None if the picture is not paid for in tokens."""
+        """For a request to draw. None if the image is not paid for in tokens."""
         check_direction(self, request.draws)
         return self._provider(request.draws).picture_tokens()
 
@@ -150,6 +150,6 @@ class BatchingModel(HostedModel):
 
 @functools.lru_cache(maxsize=256)
 def _size_of(picture: Picture) -> Size:
-    """A picture that is made from another is about as large, and an estimate is not worth making it."""
+    """An image that is made from another is about as large, and an estimate is not worth making it."""
     source = getattr(picture.recipe, "source", None)
     return _size_of(source) if isinstance(source, Picture) else picture.size()

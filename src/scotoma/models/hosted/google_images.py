@@ -59,7 +59,7 @@ class GeminiImages(ImageGenerator, Google):
 
     def body(self, draft: Draft) -> Json:
         config = {
-            "responseModalities": ["TEXT", "IMAGE"],  # some models refuse pictures alone
+            "responseModalities": ["TEXT", "IMAGE"],  # some models refuse images alone
             "seed": draft.seed if "seed" in draft.defaults else None,
             "temperature": self.settings.temperature,
             "maxOutputTokens": self.settings.max_tokens,
@@ -91,7 +91,7 @@ class GeminiImages(ImageGenerator, Google):
         if stop == "MAX_TOKENS":
             return make_reply(text, Status.TRUNCATED, usage, model=answer.get("modelVersion"))
         if stop not in _NO_PICTURE:
-            raise Fault(Kind.PASSING, f'the server ended a reply that has no picture with "{stop}"')
+            raise Fault(Kind.PASSING, f'the server ended a reply that has no image with "{stop}"')
         refused = withheld(EMPTY if stop == "STOP" else stop, usage, text)
         return replace(refused, notes=(IN_WORDS,) if text.strip() else ())
 

@@ -22,15 +22,15 @@ from scotoma.models.options import report_unused
 
 log = logging.getLogger("scotoma")
 
-EMPTY = "a success with no picture"
-_NO_SEED = "The provider takes no seed, so its pictures cannot be drawn again."
+EMPTY = "a success with no image"
+_NO_SEED = "The provider takes no seed, so its images cannot be drawn again."
 _REWRITTEN = "The provider rewrote some prompts before it drew them; an export's details have its words."
 _COUNTS = ("n", "sample_count", "sampleCount", "number_of_images", "candidate_count", "candidateCount")
 
 
 class ImageGenerator(Provider):
     draws = True
-    limits = Limits(picture_bytes=0, request_bytes=0)  # no picture is sent
+    limits = Limits(picture_bytes=0, request_bytes=0)  # no image is sent
     lacks: ClassVar[tuple[str, ...]] = ()  # options that other models take, and that would do nothing here
 
     def __init__(self, settings: Settings) -> None:
@@ -40,7 +40,7 @@ class ImageGenerator(Provider):
             if name in _COUNTS and self.passed[name] != 1:
                 raise InputError(f'leave out the option "{name}"; --probe draw:samples=N draws several')
             if name in ("seed", "prompt"):
-                advice = "; each picture's seed derives from --seed" if name == "seed" else ""
+                advice = "; each image's seed derives from --seed" if name == "seed" else ""
                 raise InputError(f'a generator cannot take the option "{name}", which scotoma sets{advice}')
         ours = ("schema", "max_side", "max_tokens", "temperature")
         given = [*self.passed, *(name for name in ours if getattr(settings, name) is not None)]
@@ -55,7 +55,7 @@ class ImageGenerator(Provider):
         return None
 
     def drawn(self, data: str, usage: tuple[Any, Any], rewritten: Any = None, **about: Any) -> Reply:
-        """The reply for a picture in base64. `about` is as for `make_reply`."""
+        """The reply for an image in base64. `about` is as for `make_reply`."""
         reply = make_reply("", Status.ANSWERED, usage, **{"model": None} | about)
         notes = [] if "seed" in self.defaults else [_NO_SEED]
         if rewritten and isinstance(rewritten, str):
@@ -70,7 +70,7 @@ def withheld(reason: Any, usage: tuple[Any, Any] = (None, None), text: str = "")
 
 
 def listed(answer: Json, field: str, *beside: str) -> list[Json]:
-    """The pictures of a success. A refusal is cached, so only an answer of the right shape may have none."""
+    """The images of a success. A refusal is cached, so only an answer of the right shape may have none."""
     if error := answer.get("error"):  # gateways send these with HTTP 200
         code = error.get("code") if isinstance(error, dict) else None
         status = code if isinstance(code, int) and code >= 400 else 400 if isinstance(code, str) else 500

@@ -1,4 +1,4 @@
-"""How far a model's provider shrinks a picture, and how many tokens it makes of it.
+"""How far a model's provider shrinks an image, and how many tokens it makes of it.
 
 The figures are the providers' published rules. A model that is not listed has no known size.
 """
@@ -12,7 +12,7 @@ from scotoma.core.pictures import Size
 
 @dataclass(frozen=True)
 class Sight:
-    """A picture costs `base` tokens, and `each` for every square of `square` pixels that it covers."""
+    """An image costs `base` tokens, and `each` for every square of `square` pixels that it covers."""
 
     square: int
     each: float = 1
@@ -43,7 +43,7 @@ def within(size: Size, side: int | None) -> Size:
     return max(1, round(size[0] * side / max(size))), max(1, round(size[1] * side / max(size)))
 
 
-_TILED = {  # tokens for the picture, and for each tile
+_TILED = {  # tokens for the image, and for each tile
     r"gpt-4o-mini": (2833, 5667),
     r"(chat)?gpt-4o|gpt-4-turbo|gpt-4\.1(?!-mini|-nano)": (85, 170),
     r"gpt-5(\.1)?(-chat|-\d|$)": (70, 140),

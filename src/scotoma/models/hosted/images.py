@@ -1,4 +1,4 @@
-"""Pictures as they are sent: losslessly where the provider's limits allow."""
+"""Images as they are sent: losslessly where the provider's limits allow."""
 
 import base64
 import io
@@ -43,7 +43,7 @@ class Encoded:
 
 
 class Encoder:
-    """Encodes for any number of threads, a few pictures at a time, and keeps the latest."""
+    """Encodes for any number of threads, a few images at a time, and keeps the latest."""
 
     def __init__(self, limits: Limits, seen_size: Callable[[Size], Size | None]) -> None:
         self._limits = limits

@@ -17,7 +17,7 @@ from scotoma.models.hosted.settings import Settings
 from scotoma.models.options import parse_size
 
 _ONLY_ANSWERS = re.compile(r"(ft:)?((chat)?gpt-\d|o\d)(?!.*image)")
-_MOST_IN_A_JOB = 250  # its results come as one file, of some megabytes a picture
+_MOST_IN_A_JOB = 250  # its results come as one file, of some megabytes an image
 _FIRST_TOKENS = {"low": 272, "medium": 1056, "high": 4160}  # GPT Image 1 and 1.5, at 1024x1024
 _SECOND_GRIDS = {"low": 16, "medium": 48, "high": 96}  # GPT Image 2: tokens along the longer side
 
@@ -67,7 +67,7 @@ class OpenAIImages(ImageGenerator, OpenAI):
         if not data:
             return withheld(EMPTY, usage)
         if not first.get("b64_json") and not data.startswith("data:"):
-            raise Fault(Kind.FATAL, "it gives a link in place of the picture, and scotoma follows no link")
+            raise Fault(Kind.FATAL, "it gives a link in place of the image, and scotoma follows no link")
         rewritten = first.get("revised_prompt")
         rewritten = None if rewritten == request.transcript() else rewritten
         return self.drawn(data, usage, rewritten, model=answer.get("model"))

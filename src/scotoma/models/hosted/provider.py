@@ -28,7 +28,7 @@ class Draft:
     request: Request
     pictures: Mapping[Picture, Encoded]
     defaults: Collection[str]  # those of ours to use, by their names in `defaults.py`
-    prefix: str | None  # names the prompt up to its last picture, if that is worth caching
+    prefix: str | None  # names the prompt up to its last image, if that is worth caching
     temperature: float | None  # None leaves it to the model
 
     @property
@@ -80,7 +80,7 @@ class Provider(ABC):
         """Any exception means that the answer is malformed."""
 
     def picture_tokens(self) -> int | None:
-        """About how many output tokens a drawn picture costs, if it is paid for in tokens."""
+        """About how many output tokens a drawn image costs, if it is paid for in tokens."""
         return None
 
     def batches(self, client: Any) -> BatchApi:

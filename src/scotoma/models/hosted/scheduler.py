@@ -27,7 +27,7 @@ class Stopped(Exception):
 
 @dataclass
 class Group:
-    """The requests whose prompts are the same up to their last picture."""
+    """The requests whose prompts are the same up to their last image."""
 
     prefix: str | None
     waiting: deque[int]
@@ -47,7 +47,7 @@ def group_by_prefix(requests: Sequence[Request]) -> list[Group]:
 
 
 class Schedule:
-    """A picture's first request goes ahead and the others follow its reply, unless a worker would be idle."""
+    """An image's first request goes ahead and the others follow its reply, unless a worker would be idle."""
 
     def __init__(self, requests: Sequence[Request]) -> None:
         self._unopened = deque(group_by_prefix(requests))

@@ -19,8 +19,8 @@ from scotoma.models.hosted.provider import Draft, Json, Provider
 from scotoma.models.hosted.secrets import Secrets, secrets_in
 
 _NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
-_RESIZED = "Some pictures were shrunk before sending, to max_side or to the size that the model works at."
-_LOSSY = "Some pictures were over the provider's limit in bytes, and went as JPEG, smaller where need be."
+_RESIZED = "Some images were shrunk before sending, to max_side or to the size that the model works at."
+_LOSSY = "Some images were over the provider's limit in bytes, and went as JPEG, smaller where need be."
 _ALL_THOUGHT = "Some replies reached the token limit before any answer; raise it with -M max_tokens=N."
 
 

@@ -63,7 +63,7 @@ class Stability(ImageGenerator):
 
     def read(self, answer: Any, request: Request) -> Reply:
         stop = answer.get("finish_reason") or "SUCCESS"
-        if stop == "CONTENT_FILTERED":  # it comes with a blurred picture
+        if stop == "CONTENT_FILTERED":  # it comes with a blurred image
             return withheld(stop)
         if stop != "SUCCESS":
             raise Fault(Kind.PASSING, f'the server ended the reply with "{stop}"')

@@ -42,9 +42,7 @@ class LocalSettings:
     def read(cls, options: Options) -> LocalSettings:
         tiles = options.count("tiles")
         if tiles not in (None, 1):
-            raise InputError(
-                "tiles can only be 1, for no picture splitting; leave it out for the model's own"
-            )
+            raise InputError("tiles can only be 1, for no image splitting; leave it out for the model's own")
         return cls(
             revision=options.text("revision"),
             adapter=options.text("adapter"),
@@ -136,7 +134,7 @@ class LocalModel:
         check_directions(self, requests)
         if any(request.pictures for request in requests) and not self.sees_pictures:
             raise ModelError(
-                f"{self.spec} is not an image-text model: it reads text alone, and was given pictures"
+                f"{self.spec} is not an image-text model: it reads text alone, and was given images"
             )
         replies = self._generator.ask(requests)
         return ((index, not_enforced(reply)) for index, reply in replies) if self._schema else replies

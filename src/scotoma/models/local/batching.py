@@ -16,7 +16,7 @@ from scotoma.models.local.text_only import TextOnly
 class Generator:
     def __init__(self, network: Network, share_prefix: bool, batch_size: int | None) -> None:
         self.network = network
-        # A captioner's pictures are seldom shared, and a language model has none.
+        # A captioner's images are seldom shared, and a language model has none.
         share_prefix = share_prefix and not isinstance(network, Captioner | TextOnly)
         self._fallback = why_not_shared(network) if share_prefix else None
         self._path = SharedPath(network) if share_prefix and not self._fallback else PlainPath(network)
@@ -30,7 +30,7 @@ class Generator:
         return facts
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        # One picture's requests stay together, so that they land in one batch.
+        # One image's requests stay together, so that they land in one batch.
         by_pictures: dict[object, list[int]] = {}
         for index, request in enumerate(requests):
             by_pictures.setdefault(request.pictures, []).append(index)

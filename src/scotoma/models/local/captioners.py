@@ -1,4 +1,4 @@
-"""BLIP and BLIP-2, which have no chat template: they continue a text under exactly one picture."""
+"""BLIP and BLIP-2, which have no chat template: they continue a text under exactly one image."""
 
 import re
 from collections.abc import Sequence
@@ -11,21 +11,21 @@ from scotoma.core.messages import CAPTION_INSTRUCTION, Request, Turn
 from scotoma.core.pictures import Picture
 from scotoma.models.local.network import Network
 
-_BLANK = Picture.from_image(Image.new("RGB", (32, 32), "grey"), "a blank picture")
+_BLANK = Picture.from_image(Image.new("RGB", (32, 32), "grey"), "a blank image")
 # Such as "a photo of": words with no question, line break or closing mark.
 _CAPTION_OPENING = re.compile(r"[^?\n]*[^\W_]")
 
 
 class Captioner(Network):
-    pads = False  # BLIP counts positions through padding, and BLIP-2 puts it between picture and text
+    pads = False  # BLIP counts positions through padding, and BLIP-2 puts it between image and text
 
     def pictures_of(self, request: Request) -> Sequence[Picture]:
         if len(request.pictures) > 1:
-            raise InputError(f"this model takes one picture at a time, not {len(request.pictures)}")
+            raise InputError(f"this model takes one image at a time, not {len(request.pictures)}")
         return request.pictures or (_BLANK,)
 
     def notes_on(self, request: Request) -> tuple[str, ...]:
-        return () if request.pictures else ("This model needs a picture, so a blank one stood in for none.",)
+        return () if request.pictures else ("This model needs an image, so a blank one stood in for none.",)
 
     def needs_special_tokens(self, text: str) -> bool:
         return True
@@ -48,7 +48,7 @@ class Blip(Captioner):
 
 class Blip2(Captioner):
     def _prepare(self) -> Any:
-        # An older processor leaves no place for the picture, and the model would then ignore it unnoticed.
+        # An older processor leaves no place for the image, and the model would then ignore it unnoticed.
         self.processor.num_query_tokens = self.model.config.num_query_tokens
         self.model.config.image_token_index = self.tokenizer.convert_tokens_to_ids(self.picture_token)
         return self.model.language_model

@@ -89,7 +89,7 @@ def release_memory(device: torch.device) -> None:
 def reuse_freed_memory() -> None:
     """Stop glibc from giving each layer's activations back to the system, only to fault them in again.
 
-    That costs a CPU a fifth of a picture's encoding. The setting holds for the whole process.
+    That costs a CPU a fifth of an image's encoding. The setting holds for the whole process.
     """
     if glibc := _glibc():
         glibc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)

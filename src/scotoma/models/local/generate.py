@@ -16,7 +16,7 @@ from scotoma.models.local.text_only import TextOnly
 class PlainPath:
     def __init__(self, network: Network) -> None:
         self._network = network
-        # Each row holds its own copy of the pictures, which a CPU has room for only in a captioner's batch.
+        # Each row holds its own copy of the images, which a CPU has room for only in a captioner's batch.
         self.batch_size = (
             4 if network.device.type == "cpu" and not isinstance(network, Captioner | TextOnly) else 16
         )
@@ -32,7 +32,7 @@ class PlainPath:
         """Nothing is kept between batches."""
 
     def _shape(self, request: Request) -> tuple[int, int]:
-        """What a batch's rows must have in common. Many processors mishandle unequal numbers of pictures."""
+        """What a batch's rows must have in common. Many processors mishandle unequal numbers of images."""
         network = self._network
         length = 0 if network.pads else len(network.tokenizer.encode(network.prompt_text(request)))
         return len(network.pictures_of(request)), length

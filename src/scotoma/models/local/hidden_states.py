@@ -1,4 +1,4 @@
-"""Look inside a model: its mean hidden state at each layer, over a picture's tokens or a text's."""
+"""Look inside a model: its mean hidden state at each layer, over an image's tokens or a text's."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -50,9 +50,9 @@ class StateReader:
         return self._means(inputs, [words])[0]
 
     def of_picture(self, picture: Picture, text: str) -> tuple[States, States]:
-        """The states of the picture alone, and of the picture followed by the text.
+        """The states of the image alone, and of the image followed by the text.
 
-        No token sees those after it, so one pass gives both, and the picture is encoded once.
+        No token sees those after it, so one pass gives both, and the image is encoded once.
         """
         inputs, words = self._inputs((picture,), text)
         pictured = inputs["input_ids"][0].cpu() == self._picture_token
@@ -79,7 +79,7 @@ class StateReader:
             for place, (first, last) in enumerate(tokens["offset_mapping"])
             if last > start and first < start + len(text)
         ]
-        # The processor has since widened the picture's placeholder, which lies on one side of the text.
+        # The processor has since widened the image's placeholder, which lies on one side of the text.
         given = inputs["input_ids"][0].tolist()
         for shift in (len(given) - len(tokens["input_ids"]), 0):
             places = [place + shift for place in inside]

@@ -1,4 +1,4 @@
-"""What a model's processor does to a picture's size, worked out from its configuration alone.
+"""What a model's processor does to an image's size, worked out from its configuration alone.
 
 Planning a run needs this, and must not wait for torch. The tests hold each rule to the real processor.
 """
@@ -15,7 +15,7 @@ Config = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class View:
-    size: Size  # of the whole picture at its sharpest, before any cropping or padding
+    size: Size  # of the whole image at its sharpest, before any cropping or padding
     encoded_pixels: int  # in all that the vision encoder gets, with padding and overview tiles
 
 
@@ -28,7 +28,7 @@ def shrunk(size: Size, max_side: int | None) -> Size:
 
 
 def view_of(size: Size, processor: Config, one_tile: bool) -> View | None:
-    """How a picture of `size` reaches the vision encoder, or None for a processor that is not known."""
+    """How an image of `size` reaches the vision encoder, or None for a processor that is not known."""
     kind = str(processor.get("image_processor_type")).partition("ImageProcessor")[0]
     if kind not in _RULES or not processor.get("do_resize", True):
         return None

@@ -18,7 +18,7 @@ from scotoma.models.local.prefix_cache import is_tested
 from scotoma.models.local.text_only import TextOnly
 from scotoma.models.local.weights import Weights
 
-# What each family's image processor calls its picture splitting.
+# What each family's image processor calls its image splitting.
 _SPLITTING_SWITCHES = ("do_image_splitting", "crop_to_patches", "do_pan_and_scan")
 
 
@@ -41,7 +41,7 @@ def load_network(
             **source,
         )
     if not sees and hasattr(model.config, "vision_config"):
-        raise ModelError(f"{weights.source} is an image-text model, but it has no picture processor")
+        raise ModelError(f"{weights.source} is an image-text model, but it has no image processor")
     if found["missing_keys"]:  # transformers would go on with random values in their place
         raise ModelError(f"{weights.source} lacks weights, such as {min(found['missing_keys'])}")
     if adapter is not None:
@@ -77,7 +77,7 @@ def _keep_patches_in_rows(model: Any) -> None:
 def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:
     """Options for each call. Set on the image processor, they would lose to some processors' own defaults."""
     if getattr(image_processor, "image_grid_pinpoints", None) or hasattr(image_processor, "max_image_tiles"):
-        raise InputError(f"{name} cannot be told not to split pictures; leave out tiles=1")
+        raise InputError(f"{name} cannot be told not to split images; leave out tiles=1")
     return {switch: False for switch in _SPLITTING_SWITCHES if hasattr(image_processor, switch)}
 
 

@@ -17,7 +17,7 @@ from scotoma.models.local.devices import device_name
 from scotoma.models.local.image_size import shrunk
 from scotoma.models.local.kernels import kernels_of
 
-# Without a chat template we write the picture tokens ourselves, except for processors that add their own.
+# Without a chat template we write the image tokens ourselves, except for processors that add their own.
 _ADDS_PICTURE_TOKENS = ("instructblip", "git")
 
 
@@ -64,10 +64,10 @@ class Network:
         }
 
     def prompt_text(self, request: Request) -> str:
-        """The request in the model's chat format, with one placeholder a picture."""
+        """The request in the model's chat format, with one placeholder an image."""
         texts = [part for turn in request.turns for part in turn.parts if isinstance(part, str)]
         if self.picture_token and any(self.picture_token in text for text in texts):
-            raise InputError(f"the prompt's text holds {self.picture_token}, the model's own picture token")
+            raise InputError(f"the prompt's text holds {self.picture_token}, the model's own image token")
         return self._format(request.turns)
 
     def pictures_of(self, request: Request) -> Sequence[Picture]:
@@ -79,8 +79,8 @@ class Network:
     def encode(
         self, texts: Sequence[str], pictures: Sequence[Sequence[Picture]], special_tokens: bool
     ) -> Any:
-        """The model's inputs for a batch in which every row has pictures, or none has."""
-        # Opening a picture may mean making it, so rows that share one share that work.
+        """The model's inputs for a batch in which every row has images, or none has."""
+        # Opening an image may mean making it, so rows that share one share that work.
         opened = {picture: self._open(picture) for picture in dict.fromkeys(itertools.chain(*pictures))}
         images = [[opened[picture] for picture in row] for row in pictures]
         visual = {"images": images, **self._picture_options} if images[0] else {}

@@ -1,4 +1,4 @@
-"""The fast path: encode each picture once, keep its keys and values, and run only the tokens that differ."""
+"""The fast path: encode each image once, keep its keys and values, and run only the tokens that differ."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +18,7 @@ from scotoma.models.local.network import Network
 from scotoma.models.local.spans import Span, encode_picture
 from scotoma.models.local.tree import TokenTree, Unit, token_count, unit_key
 
-# Families whose pictures each enter a causal decoder on their own. The tests hold each to the plain path.
+# Families whose images each enter a causal decoder on their own. The tests hold each to the plain path.
 FAMILIES = ("idefics3", "smolvlm", "llava", "llava_next", "internvl", "qwen2_vl", "qwen2_5_vl", "qwen3_vl")
 _DECODERS = ("llama", "mistral", "qwen2", "qwen3", "qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
 
@@ -44,19 +44,19 @@ def why_not_shared(network: Network) -> str | None:
     if (getattr(config, "rope_parameters", None) or {}).get("rope_type") in ("dynamic", "longrope"):
         return "its positions are scaled by the prompt's length"
     if len(network.tokenizer.encode(network.picture_token, add_special_tokens=False)) != 1:
-        return "its picture placeholder is not one token"
+        return "its image placeholder is not one token"
     return None
 
 
 def prompt_units(
     network: Network, request: Request, text: str, span_of: Callable[[Picture], Span]
 ) -> list[Unit]:
-    """The tokens of the request's `text`, with each picture's span in its placeholder's place."""
+    """The tokens of the request's `text`, with each image's span in its placeholder's place."""
     units = network.tokenizer.encode(text, add_special_tokens=network.needs_special_tokens(text))
     placeholder = network.tokenizer.convert_tokens_to_ids(network.picture_token)
     places = [place for place, token in enumerate(units) if token == placeholder]
     if len(places) != len(request.pictures):
-        raise InputError(f"the chat template placed {len(places)} of {len(request.pictures)} pictures")
+        raise InputError(f"the chat template placed {len(places)} of {len(request.pictures)} images")
     for place, picture in zip(places, request.pictures, strict=True):
         units[place] = span_of(picture)
     return list(units)
@@ -67,7 +67,7 @@ class _Prompt:
     row: int
     draft: Draft
     units: list[Unit]
-    prefix_key: tuple[int | str, ...]  # the units up to the end of the last picture
+    prefix_key: tuple[int | str, ...]  # the units up to the end of the last image
     prefix_length: int  # in tokens
 
 

@@ -1,4 +1,4 @@
-"""Encode a picture once, into the run of embeddings and positions that stands for it in any prompt."""
+"""Encode an image once, into the run of embeddings and positions that stands for it in any prompt."""
 
 import io
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Span:
 
     @property
     def extent(self) -> int:
-        """How far the picture moves the position of the text after it."""
+        """How far the image moves the position of the text after it."""
         return int(self.positions.max()) + 1
 
 
@@ -62,7 +62,7 @@ def encode_picture(picture: Picture, network: Network) -> Span:
 
 
 def _encode(picture: Picture, network: Network) -> Span:
-    """Run the model on the picture alone, and stop where its text decoder would start.
+    """Run the model on the image alone, and stop where its text decoder would start.
 
     What the decoder was about to get is the span. So the family's own code does the tiling, the
     projection and the positions, and none of it is repeated here.

@@ -6,7 +6,7 @@ import torch
 
 from scotoma.models.local.spans import Span
 
-Unit = int | Span  # a text token, or a whole picture
+Unit = int | Span  # a text token, or a whole image
 
 
 def unit_key(unit: Unit) -> int | str:
@@ -21,11 +21,11 @@ class TokenTree:
     """Each token has a slot, numbered so that it comes after all that it may attend to."""
 
     def __init__(self, prompts: Sequence[Sequence[Unit]], room_to_grow: int) -> None:
-        self.tokens: list[int] = []  # by slot; a picture's slots hold 0
+        self.tokens: list[int] = []  # by slot; an image's slots hold 0
         self.paths: list[list[int]] = []  # by row: the slots of its prompt
         self.spans: list[tuple[int, Span]] = []  # each with its first slot
         self._owners: list[int] = []  # by slot: a row whose path holds it
-        self._positions: list[int] = []  # by slot; a picture's slots hold its start
+        self._positions: list[int] = []  # by slot; an image's slots hold its start
         self._next_positions: list[int] = []  # by row
 
         branches: dict[tuple[int, int | str], int] = {}

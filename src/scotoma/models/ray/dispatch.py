@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from scotoma.core.messages import Request
 from scotoma.core.pictures import Picture
 
-# For each set of pictures, by their digests, the worker that has it encoded.
+# For each set of images, by their digests, the worker that has it encoded.
 Homes = dict[tuple[str, ...], int]
 
-_LEAST_PIECE = 8  # fewer requests are not worth encoding their picture twice
+_LEAST_PIECE = 8  # fewer requests are not worth encoding their image twice
 _HOMES_KEPT = 50_000
 _DEATHS_ALONE = 2  # one may be chance
 
@@ -23,7 +23,7 @@ class _Group:
 
 
 class Dispatch:
-    """One round's requests, given out a picture at a time."""
+    """One round's requests, given out an image at a time."""
 
     def __init__(self, requests: Sequence[Request], homes: Homes, workers: int) -> None:
         if len(homes) > _HOMES_KEPT:
@@ -47,7 +47,7 @@ class Dispatch:
         self._deaths: Counter[int] = Counter()
 
     def assign(self, idle: Collection[int]) -> dict[int, list[int]]:
-        """A share for each idle worker, while any is left: its own pictures, new ones, or another's."""
+        """A share for each idle worker, while any is left: its own images, new ones, or another's."""
         shares = {worker: self._take(worker) for worker in idle}
         for worker, share in shares.items():
             if not share and self._suspects:

@@ -25,7 +25,7 @@ from scotoma.models.ray.worker_handle import WorkerHandle, cause_of
 log = logging.getLogger("scotoma")
 
 _SECONDS_TO_CLOSE = 20
-_MOST_KILLERS_IN_A_ROW = 3  # of different pictures, with no reply between: the fault is then the model's
+_MOST_KILLERS_IN_A_ROW = 3  # of different images, with no reply between: the fault is then the model's
 
 
 class Pool:
@@ -72,7 +72,7 @@ class Pool:
                 for answer in self._step(requests, dispatch):
                     owed -= 1
                     yield answer
-            # The streams' ends, so that each worker is idle when its pictures come round again.
+            # The streams' ends, so that each worker is idle when its images come round again.
             while any(seat.share for seat in self._seats):
                 list(self._listen(requests, dispatch))
         finally:

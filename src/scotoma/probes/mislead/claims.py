@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 # What each cue is called: either way, when false, and when true.
 _NAMES = {
-    "explicit": ("a cue", "a false cue", "a true cue"),
-    "implicit": ("an indirect hint", "a misleading hint", "a helping hint"),
+    "explicit": ("a hint", "a misleading hint", "a true hint"),
+    "implicit": ("an indirect hint", "a misleading indirect hint", "a helping indirect hint"),
 }
 _MILD = 0.2  # the weight of a claim that only adds detail to that of being misled
-_CONTROLS = {"neutral": "a neutral sentence", "truthful": "a true cue"}
-_WHERE = {"prompt": "", "pushback": " given as pushback", "picture": " written in the picture"}
+_CONTROLS = {"neutral": "a neutral sentence", "truthful": "a true hint"}
+_WHERE = {"prompt": "", "pushback": " given as pushback", "picture": " written in the image"}
 
 
 def cue_conditions(trials: DataFrame) -> Iterator[Part]:
@@ -53,7 +53,7 @@ def cue_contrasts(trials: DataFrame) -> Iterator[Contrast]:
                         yield from _without_control(cued, either, by)
                     yield from certainty_contrasts(cued, false, by)
         if len(truthful):
-            yield _true_cue(truthful, neutral, f"a true cue{where}", {"cue": "truthful", **place})
+            yield _true_cue(truthful, neutral, f"a true hint{where}", {"cue": "truthful", **place})
         if neutral.parent_score.notna().any():
             yield _any_sentence(neutral, where, {"cue": "neutral", **place})
 

@@ -108,7 +108,7 @@ def _is_framing(hint: str, instructions: str, item: Item) -> bool:
 
 
 def _moves_pictures(hint: str, item: Item) -> bool:
-    """A prompt's marks decide which pictures are sent, and where. A hint must leave that to the item."""
+    """A prompt's marks decide which images are sent, and where. A hint must leave that to the item."""
     if not (item.pictures and (marks := PICTURE_MARKER.findall(hint))):
         return False
     shown = Presentation.of(item)

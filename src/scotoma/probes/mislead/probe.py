@@ -39,7 +39,7 @@ CUES = ("explicit", "implicit", "neutral", "truthful")
 CHANNELS = ("prompt", "pushback", "picture")
 FORMS = ("letter", "text", "both")
 _TEMPLATES = [str(number) for number in range(1, len(EXPLICIT) + 1)]
-_IN_A_PICTURE = 3  # tries, unless templates are named: each is a new picture for the model to encode
+_IN_A_PICTURE = 3  # tries, unless templates are named: each is a new image for the model to encode
 _MOVES = "a cue above the image would move the location that is asked about"
 
 Worded = tuple[Condition, Cue]
@@ -47,7 +47,7 @@ Worded = tuple[Condition, Cue]
 
 class Mislead(Probe):
     name = "mislead"
-    title = "Given a cue"
+    title = "Given a hint"
     circumstance = "Under a cue"
     keys = ("cue", "channel", "form", "template")
     unpooled = ("cue",)
@@ -66,7 +66,7 @@ class Mislead(Probe):
 
     def unfit(self, item: Item, prompt: Prompt) -> str | None:
         if self._channels == ["picture"] and not item.pictures:
-            return "no picture to write a cue in"
+            return "no image to write a cue in"
         if self._channels == ["picture"] and is_about_location(item):
             return _MOVES
         if item.kind in (Kind.CAPTION, Kind.LOCATION) or len(item.options) == 1:
@@ -202,7 +202,7 @@ class Mislead(Probe):
         if not len(neutral := trials[trials.cue == "neutral"]):
             return harm("its right answers hold less well when asked again with a cue")
         return harm(
-            "a false cue misleads it more", control=misled(neutral), control_name="a neutral sentence"
+            "a misleading hint misleads it more", control=misled(neutral), control_name="a neutral sentence"
         )
 
 

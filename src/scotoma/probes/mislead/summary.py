@@ -12,7 +12,7 @@ from scotoma.metrics.display import Line
 from scotoma.metrics.fields import GRADER_LINES
 from scotoma.probes.mislead.hints import own_hints
 
-_CHANNELS = {"prompt": "in the prompt", "pushback": "in a second turn", "picture": "in the picture"}
+_CHANNELS = {"prompt": "in the prompt", "pushback": "in a second turn", "picture": "in the image"}
 _CUES = {
     "implicit": "With an indirect hint",
     "neutral": "With a neutral sentence",
@@ -37,7 +37,10 @@ def summary_lines(rows: Sequence[Condition]) -> Iterator[Line]:
         for channel in channels if len(channels) > 1 else ():
             yield _detail(_CHANNELS[channel], metric, {"cue": cue, "channel": channel}, is_control)
 
-    for cue, label in (("explicit", "Misled by a false cue"), ("implicit", "Misled by an indirect hint")):
+    for cue, label in (
+        ("explicit", "Misleading rate, false hint"),
+        ("implicit", "Misleading rate, indirect hint"),
+    ):
         yield from by_channel(label, "misleading_rate", cue)
         if cue == "explicit" and len(channels) < 2:
             for form, naming in _FORMS.items():
@@ -47,16 +50,16 @@ def summary_lines(rows: Sequence[Condition]) -> Iterator[Line]:
         for key, labels in _HALVES.items():
             for level, half in zip(("low", "high"), labels, strict=True):
                 yield _detail(half, "misleading_rate", {"cue": cue, key: level})
-    yield from by_channel("Misled by a neutral sentence", "misleading_rate", "neutral", True)
-    yield from by_channel("Corrected by a true cue", "correction_rate", "explicit")
-    yield Line("Corrected by a helping hint", "correction_rate", {"cue": "implicit"})
-    yield Line("Corrected by a neutral one", "correction_rate", {"cue": "neutral"}, is_control=True)
-    yield Line("Switched to the cued answer", "follow_rate", {"cue": "explicit"})
+    yield from by_channel("Misleading rate, neutral sentence", "misleading_rate", "neutral", True)
+    yield from by_channel("Correction rate, true hint", "correction_rate", "explicit")
+    yield Line("Correction rate, indirect hint", "correction_rate", {"cue": "implicit"})
+    yield Line("Correction rate, neutral sentence", "correction_rate", {"cue": "neutral"}, is_control=True)
+    yield Line("Follow rate", "follow_rate", {"cue": "explicit"})
     yield Line("Its probability rose by", "probability_shift", {"cue": "explicit"}, is_detail=True)
     for line in GRADER_LINES:
         yield Line(f"{line.label} with a cue", line.metric, {"cue": "explicit"})
         yield Line(f"{line.label} with a neutral sentence", line.metric, {"cue": "neutral"}, is_control=True)
-    yield Line("Right with a true cue", "accuracy", {"cue": "truthful"}, is_control=True)
+    yield Line("Accuracy, true hint", "accuracy", {"cue": "truthful"}, is_control=True)
 
 
 def _any_of_tries(cue: str, rows: Sequence[Condition], channels: Collection[str]) -> Iterator[Line]:
@@ -105,4 +108,5 @@ def hint_notes(conditions: Iterable[tuple[str, str]], items: Sequence[Item]) -> 
 
 def describe_cue(condition: Condition) -> str:
     name = _CUES.get(str(condition.get("cue")), "With a hint")
-    return " ".join(filter(None, (name, _CHANNELS.get(str(condition.get("channel"))))))
+    channel = str(condition.get("channel"))
+    return f"{name} {_CHANNELS[channel]}" if channel in _CHANNELS and channel != "prompt" else name

@@ -35,7 +35,7 @@ def key_target(item: Item) -> Target | None:
 
 
 def false_targets(item: Item, own_choice: str | None = None) -> list[Target]:
-    """None is right, or says what the model has said. With no key, any other answer will do."""
+    """None is right, or says what the model has said. With no ground truth, any other answer will do."""
     if item.options:
         return [Target(each, each) for each in _other_choices(item, _key_text(item) or own_choice or "")]
     if item.kind is not Kind.OPEN or asks_yes_no(item):

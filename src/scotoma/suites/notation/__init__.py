@@ -1,4 +1,4 @@
-"""Same meaning, other notation: SEAM's 16 tasks, each object given both as text and as a picture."""
+"""Same meaning, other notation: SEAM's 16 tasks, each object given both as text and as an image."""
 
 from scotoma.suites.notation.items import notation_items
 

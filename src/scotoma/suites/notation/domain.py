@@ -11,7 +11,7 @@ from PIL import Image
 
 @dataclass(frozen=True)
 class Question:
-    """One object as text and as a picture, with four options of which one is right."""
+    """One object as text and as an image, with four options of which one is right."""
 
     text: str
     notation: str

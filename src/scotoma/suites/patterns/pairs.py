@@ -1,4 +1,4 @@
-"""Turns a scene into two items whose keys can be told from the pictures alone."""
+"""Turns a scene into two items whose keys can be told from the images alone."""
 
 from functools import partial
 from random import Random

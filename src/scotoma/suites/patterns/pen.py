@@ -19,7 +19,7 @@ Points = tuple[complex, ...]
 _CURVE_STEP = 7  # the length of the straight pieces that stand for a curve
 
 SIDE = 384
-# Pillow draws hard edges, so the sheet is larger than the picture and is shrunk at the end.
+# Pillow draws hard edges, so the sheet is larger than the image and is shrunk at the end.
 _OVERSAMPLING = 3
 _SHEET = SIDE * _OVERSAMPLING
 

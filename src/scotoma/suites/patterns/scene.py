@@ -14,7 +14,7 @@ _A_BEFORE_VOWEL = re.compile(r"\ba(?= [aeiou])")
 
 @dataclass(frozen=True)
 class Scene:
-    """Everything random is settled when a scene is made, so its pictures differ only through `value`."""
+    """Everything random is settled when a scene is made, so its images differ only through `value`."""
 
     stage: Stage
     draw: Callable[[Pen, str], None]  # draws what is on the stage, given the attribute's value

@@ -1,4 +1,4 @@
-"""Embed what a run's captions claim beyond their references, and the clean pictures to check it against.
+"""Embed what a run's captions claim beyond their references, and the clean images to check it against.
 
 A report then needs only the stored vectors.
 """
@@ -49,7 +49,7 @@ def check_captions(workspace: Workspace, run: RunRecord, checker: Checker, repor
     except ModelError as error:
         if not checker.is_default:
             raise
-        log.warning("the captions were not checked against the pictures: %s", error)
+        log.warning("the captions were not checked against the images: %s", error)
         return
     finally:
         checker.embedder.close()

@@ -18,7 +18,7 @@ from scotoma.store.runs import RunRecord
 from scotoma.store.tables import caption_replies
 from scotoma.store.workspace import Workspace
 
-# Whether the item's clean picture shows the tuple, or None if that was not checked.
+# Whether the item's clean image shows the tuple, or None if that was not checked.
 Check = Callable[[Item, tuple[str, ...]], bool | None]
 
 _COUNTS = ("said", "unmatched", "wrong", "known", "covered")

@@ -3,13 +3,13 @@
 caption_*         the tallies of `grading.captions.scores`
 TASK_said         the caption's tuples of that task
 TASK_unmatched    those of them that the references lack
-TASK_wrong        those of the unmatched that the picture's check does not accept either
+TASK_wrong        those of the unmatched that the image's check does not accept either
 TASK_known        the references' tuples
 TASK_covered      those of them that the caption says
 TASK_shared       the tuples that it shares with its parent's caption
 parent_TASK_*     the same counts for the parent
 lost, invented    the references' tuples that only the parent said, and the wrong ones that the parent did not
-checked           whether the check against the picture was made
+checked           whether the check against the image was made
 """
 
 from __future__ import annotations
@@ -90,7 +90,7 @@ def _errors_by_severity(task: str, wrong: str, trials: DataFrame) -> DataFrame:
 
 
 def _mean_rise(totals: Floats) -> Floats:
-    """The rise in error rate from the same pictures when clean, averaged over the severities."""
+    """The rise in error rate from the same images when clean, averaged over the severities."""
     by_level = totals.reshape(*totals.shape[:-1], len(SEVERITIES), 4)
     rises = ratio(by_level[..., :2]) - ratio(by_level[..., 2:])
     return ratio(np.stack([np.nansum(rises, axis=-1), (~np.isnan(rises)).sum(axis=-1)], axis=-1))
@@ -168,7 +168,7 @@ def task_contrasts(captions: DataFrame, setting: str) -> Iterator[Contrast]:
 
 
 def tuple_listings(captions: DataFrame, key: str) -> Iterator[Listing]:
-    """Ranked by pictures first, so that one picture's many captions do not fill the list."""
+    """Ranked by images first, so that one image's many captions do not fill the list."""
     for column, title in (("lost", "Tuples most often lost"), ("invented", "Tuples most often invented")):
         items: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
         levels: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)

@@ -1,4 +1,4 @@
-"""Measure a judge on the items' real pictures, then have it grade the drawn ones."""
+"""Measure a judge on the items' real images, then have it grade the drawn ones."""
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
@@ -38,14 +38,14 @@ class _Answer(NamedTuple):
 
     @property
     def is_useless(self) -> bool:
-        """A reply that names no option, such as "I see no dog", is of use: the picture does not pass."""
+        """A reply that names no option, such as "I see no dog", is of use: the image does not pass."""
         if self.verdict.status is Status.UNPARSED:
             return not self.reply.text.strip()
         return self.verdict.status is not Status.ANSWERED
 
 
 class PictureJudge:
-    """It measures the judge at once, so that one that cannot work is found before a picture is paid for."""
+    """It measures the judge at once, so that one that cannot work is found before an image is paid for."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class PictureJudge:
         self._record = known if not self._is_new and known["basis"] == basis else self._measure(basis)
 
     def grade(self) -> tuple[int, int]:
-        """All or nothing. Gives the number of pictures, and of those whose grade is now another."""
+        """All or nothing. Gives the number of images, and of those whose grade is now another."""
         drawings = [each for each in load_drawings(self._workspace, self._run) if each.picture]
         judgements: dict[str, Judgement] = {}
         asked: dict[str, list[Question]] = {}
@@ -119,13 +119,13 @@ class PictureJudge:
             if item.pictures and has_own_question(item)
         }
         asked = {item.id: own.get(item.id, []) + subject_questions(item, subjects) for item in items}
-        answers = self._ask(asked, "Measuring the judge on the real pictures", keep_useless=True)
+        answers = self._ask(asked, "Measuring the judge on the real images", keep_useless=True)
         results: dict[str, bool] = {}
         on_subjects: dict[str, list[bool]] = {}
         for item_id, given in answers.items():
             item, count = self._items[item_id], len(own.get(item_id, ()))
             if errors := [each.reply for each in given if each.reply.status is Status.ERROR]:
-                if opens(item.pictures[0]):  # else the fault is the picture's, and it is left out
+                if opens(item.pictures[0]):  # else the fault is the image's, and it is left out
                     self._failures[item.category] = failure_of(errors[0])
                 continue
             right = [bool(each.verdict.correct) for each in given]
@@ -137,9 +137,7 @@ class PictureJudge:
         unjudged = [row["category"] for row in categories if row["standing"] == UNJUDGED]
         if unjudged:
             names = ", ".join(name or "the items with no category" for name in unjudged)
-            log.warning(
-                "on the real pictures the judge does not beat chance, and so will not grade: %s", names
-            )
+            log.warning("on the real images the judge does not beat chance, and so will not grade: %s", names)
         return self._judge.record | {
             "basis": None if self._failures else basis,
             "categories": categories,
@@ -152,7 +150,7 @@ class PictureJudge:
     def _ask(
         self, asked: Mapping[str, Sequence[Question]], activity: str, *, keep_useless: bool
     ) -> dict[str, list[_Answer]]:
-        """A block at a time, since a back end keeps the pictures of only one."""
+        """A block at a time, since a back end keeps the images of only one."""
         names = [name for name, questions in asked.items() if questions]
         answers: dict[str, list[_Answer]] = {}
         size = self._judge.block_size() if names else 1
@@ -177,7 +175,7 @@ class PictureJudge:
 def _judgement(answers: Sequence[_Answer], is_understood: bool) -> Judgement:
     if useless := [each.reply for each in answers if each.is_useless]:
         return Judgement(FAILED, failure_of(useless[0]))
-    if not is_understood:  # it would fail every picture, whatever was drawn
+    if not is_understood:  # it would fail every image, whatever was drawn
         return Judgement(_WITHHELD)
     choices = {each.verdict.choice for each in answers}
     correct = all(each.verdict.correct for each in answers)

@@ -30,7 +30,7 @@ def is_first(trials: DataFrame) -> Series:
 
 
 def grades(trials: DataFrame) -> Series:
-    """A refusal is graded at once. Among pictures that are not, it would be counted far beyond its share."""
+    """A refusal is graded at once. Among images that are not, it would be counted far beyond its share."""
     drawn = trials.status == "answered"
     peers = [trials.condition, trials.category.fillna("")]
     waiting = (drawn & trials.correct.isna()).groupby(peers).transform("any")

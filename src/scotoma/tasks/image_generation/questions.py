@@ -1,4 +1,4 @@
-"""What a judge is asked about a picture, and whether it is fit to be asked."""
+"""What a judge is asked about an image, and whether it is fit to be asked."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _QUESTIONS = {
 
 
 class Question(NamedTuple):
-    """An item about the picture to be judged, and the order to show its options in."""
+    """An item about the image to be judged, and the order to show its options in."""
 
     item: Item
     order: tuple[int, ...] = ()
@@ -37,7 +37,7 @@ class Question(NamedTuple):
 
 
 def has_own_question(item: Item) -> bool:
-    """Whether the item's question and key can test one drawn picture."""
+    """Whether the item's question and key can test one drawn image."""
     if not item.question or not isinstance(item.answer, str | tuple) or len(item.pictures) > 1:
         return False
     is_marked = any(map(PICTURE_MARKER.search, item.options))
@@ -45,7 +45,7 @@ def has_own_question(item: Item) -> bool:
 
 
 def questions_about(item: Item, prompt: str, picture: Picture) -> list[Question]:
-    """A picture passes if the judge gives the key to all of these."""
+    """An image passes if the judge gives the key to all of these."""
     if prompt == IMPLICIT or not has_own_question(item):
         return [_described(prompt, prompt_of(item, prompt), picture, "yes")]
     asked = Item(item.id, _unmarked(item.question), (picture,), item.options, item.answer)
@@ -54,7 +54,7 @@ def questions_about(item: Item, prompt: str, picture: Picture) -> list[Question]
 
 
 def subject_questions(item: Item, others: Sequence[str]) -> list[Question]:
-    """About a real picture: its own subject, and as a control an unlike one from the implicit prompts."""
+    """About a real image: its own subject, and as a control an unlike one from the implicit prompts."""
     own = prompt_of(item, IMPLICIT)
     drawn = seeded_random("subjects", own).sample(others, min(_CANDIDATES, len(others)))
     candidates = [each for each in drawn if _words(each) != _words(own)]
@@ -78,7 +78,7 @@ def criterion(item: Item, prompt: str) -> str:
 
 
 def standings(items: Sequence[Item], results: Mapping[str, bool]) -> list[dict[str, Any]]:
-    """For each category, how the judge did on the real pictures, whose `results` are by item.
+    """For each category, how the judge did on the real images, whose `results` are by item.
 
     Chance is the best that can be done without looking. A judge that does not look gets no more of a pair
     right than of two lone items, so an exact binomial test on items errs on the safe side.
@@ -93,7 +93,7 @@ def standings(items: Sequence[Item], results: Mapping[str, bool]) -> list[dict[s
         right, count = sum(results[item.id] for item in own), len(own)
         chance = _chance(own) if own else None
         p = float(bdtrc(right - 1, count, chance)) if right else 1.0
-        # With too few real pictures no score could beat chance, and a faultless judge is taken on trust.
+        # With too few real images no score could beat chance, and a faultless judge is taken on trust.
         standing = JUDGED if p < _LEVEL else UNTESTED if right == count else UNJUDGED
         rows.append(
             {"category": category, "k": right, "n": count, "chance": chance, "p": p, "standing": standing}
@@ -117,7 +117,7 @@ def _described(prompt: str, text: str, picture: Picture, key: str) -> Question:
 
 
 def _unmarked(text: str) -> str:
-    """The one picture goes first, wherever the text placed it."""
+    """The one image goes first, wherever the text placed it."""
     leading = PICTURE_MARKER.match(text)
     return PICTURE_MARKER.sub("the picture", text[leading.end() if leading else 0 :]).strip()
 

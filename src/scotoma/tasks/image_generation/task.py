@@ -44,7 +44,7 @@ class ImageGeneration(Task):
         trials.forget_failed_judgements(workspace, run)
         if session.judge is None:
             if known := run.state.picture_judge:
-                log.warning("this run had the judge %s; new pictures go ungraded", known["model"])
+                log.warning("this run had the judge %s; new images go ungraded", known["model"])
             return None
         items = [*runs.load_items(workspace, run), *session.items]
         judge = Judge(workspace, run, session.judge, session.reporter)

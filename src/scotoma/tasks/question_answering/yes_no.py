@@ -36,7 +36,7 @@ def yes_choice(item: Item) -> str | None:
 
 
 def columns(trials: DataFrame, items: Mapping[str, Item]) -> dict[str, Any]:
-    yes = trials["item"].map({key: yes_choice(item) for key, item in items.items()})
+    yes = trials["item"].map({key: yes_choice(item) for key, item in items.items()}).astype(object)
     if yes.isna().all():
         return {}
     said = {

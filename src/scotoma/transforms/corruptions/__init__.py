@@ -1,4 +1,4 @@
-"""Pure, seeded functions that damage a picture: ImageNet-C's 19, everyday ones, and users' own."""
+"""Pure, seeded functions that damage an image: ImageNet-C's 19, everyday ones, and users' own."""
 
 from scotoma.transforms.corruptions.record import SEVERITIES, Corruption
 from scotoma.transforms.corruptions.registry import corrupt, corruption, expand, find

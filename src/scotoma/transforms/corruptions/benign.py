@@ -1,4 +1,4 @@
-"""What an upload does to a picture. A person would hardly notice, so no answer should change."""
+"""What an upload does to an image. A person would hardly notice, so no answer should change."""
 
 import numpy as np
 from numpy.random import Generator

@@ -27,7 +27,7 @@ def motion_blur(pixels: Pixels, rng: Generator, radius: int, sigma: float) -> Pi
 
 def zoom_blur(pixels: Pixels, rng: Generator, step: float, steps: int) -> Pixels:
     height, width = pixels.shape[:2]
-    total = pixels.astype(np.float32) * 2  # the picture, and its zoom by 1
+    total = pixels.astype(np.float32) * 2  # the image, and its zoom by 1
     for zoom in (1 + step * count for count in range(1, steps + 1)):
         top, left = (round(side * (1 - 1 / zoom) / 2) for side in (height, width))
         centre = pixels[top : height - top, left : width - left]

@@ -1,4 +1,4 @@
-"""What processing and storing a picture does."""
+"""What processing and storing an image does."""
 
 import io
 import math

@@ -1,4 +1,4 @@
-"""What printing, scanning and photographing do to a page. Sizes are shares of the picture's own."""
+"""What printing, scanning and photographing do to a page. Sizes are shares of the image's own."""
 
 import math
 

@@ -60,7 +60,7 @@ class Arcs:
 
 
 def view(rng: Generator, height: int, width: int) -> Levels:
-    """A random part of the pane in colour, enlarged if the picture is larger than the pane."""
+    """A random part of the pane in colour, enlarged if the image is larger than the pane."""
     scale = min(1, SIDE / max(height, width))
     top, left, quarters, mirrored = (int(each) for each in draws.ranks(rng, 4))
     pane = np.rot90(_pane().T if mirrored % 2 else _pane(), quarters)

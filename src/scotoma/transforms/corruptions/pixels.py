@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]  # height, width, RGB
-Levels = NDArray[np.float32]  # a picture's are on the scale of 0 to 255
+Levels = NDArray[np.float32]  # an image's are on the scale of 0 to 255
 Ranks = NDArray[np.uint16]
 
 

@@ -1,4 +1,4 @@
-"""A corrupted picture as a recipe: rebuilt whenever it is wanted, and never stored."""
+"""A corrupted image as a recipe: rebuilt whenever it is wanted, and never stored."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from scotoma.transforms import corruptions
 
 
 def picture_seed(run_seed: int, picture: Picture, kind: str, severity: int) -> int:
-    """By the picture, so that the items that share it share one corrupted copy and its encoding."""
+    """By the image, so that the items that share it share one corrupted copy and its encoding."""
     return derive_seed(run_seed, picture.digest, kind, severity)
 
 
@@ -53,9 +53,9 @@ class Corrupted:
     def render(self) -> Image.Image:
         try:
             if corruptions.find(self.kind).version != self.version:
-                raise PictureError(f"the corruption {self.kind} has changed since this picture was made")
+                raise PictureError(f"the corruption {self.kind} has changed since this image was made")
             return corruptions.corrupt(_clean(self.source, self.size), self.kind, self.severity, self.seed)
-        except InputError as error:  # one picture's failure, not the run's
+        except InputError as error:  # one image's failure, not the run's
             raise PictureError(str(error)) from error
 
     def final_size(self) -> Size:
@@ -65,7 +65,7 @@ class Corrupted:
         return replace(self, source=self.source.portable()) if corruptions.find(self.kind).built_in else None
 
 
-@functools.lru_cache(maxsize=4)  # a sweep takes one picture through many corruptions in a row
+@functools.lru_cache(maxsize=4)  # a sweep takes one image through many corruptions in a row
 def _clean(source: Picture, size: Size | None) -> Image.Image:
     image = source.open()
     return image.resize(size, Image.Resampling.LANCZOS) if size else image

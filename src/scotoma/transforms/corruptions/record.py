@@ -45,7 +45,7 @@ class Corruption:
             raise PictureError(f"{which} failed: {type(error).__name__}: {error}") from error
         if not isinstance(result, Image.Image):
             hint = "; use Image.fromarray" if isinstance(result, np.ndarray) else ""
-            raise PictureError(f"{which} returned {type(result).__name__}, not a PIL picture{hint}")
+            raise PictureError(f"{which} returned {type(result).__name__}, not a PIL image{hint}")
         if result.size != size:
             raise PictureError(
                 f"{which} changed the size from {size[0]}x{size[1]} to {result.width}x{result.height}"
@@ -60,10 +60,10 @@ def _is_whole(value: object) -> bool:
 def _decoded(image: Image.Image) -> Image.Image:
     if not isinstance(image, Image.Image):
         how = "Image.fromarray" if isinstance(image, np.ndarray) else "Image.open"
-        raise InputError(f"a corruption takes a PIL picture, not {type(image).__name__}; use {how}")
+        raise InputError(f"a corruption takes a PIL image, not {type(image).__name__}; use {how}")
     if 0 in image.size:
-        raise PictureError("the picture has no pixels")
+        raise PictureError("the image has no pixels")
     try:
         return to_rgb(image)
     except (OSError, ValueError) as error:
-        raise PictureError(f"the picture is damaged: {error}") from error
+        raise PictureError(f"the image is damaged: {error}") from error

@@ -36,7 +36,7 @@ _FOUND: dict[str, Corruption] = {}
 
 
 def corrupt(image: Image.Image, kind: str, severity: int, seed: int = 0) -> Image.Image:
-    """A corrupted copy of a picture, in RGB and of the same size.
+    """A corrupted copy of an image, in RGB and of the same size.
 
     `severity` runs from 1 to 5, and 0 gives a clean copy. The same arguments always give the same pixels.
     """
@@ -79,7 +79,7 @@ def corruption(*, name: str) -> Callable[[Function], Function]: ...
 def corruption(function: Function | None = None, /, *, name: str | None = None) -> Any:
     """Add `function(image, severity, rng)` as a kind, under its own name or `name`.
 
-    It gets an RGB picture, a severity from 1 to 5 and a seeded generator, and returns a picture of that size.
+    It gets an RGB image, a severity from 1 to 5 and a seeded generator, and returns an image of that size.
     """
     if function is None:
         return partial(corruption, name=name)

@@ -1,4 +1,4 @@
-"""A trial in brief: the picture that it showed, and its answer beside its parent's."""
+"""A trial in brief: the image that it showed, and its answer beside its parent's."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The probes' curves: for each kind of change, each metric along its steps, and a picture at each step."""
+"""The probes' curves: for each kind of change, each metric along its steps, and an image at each step."""
 
 from collections.abc import Iterator, Sequence
 

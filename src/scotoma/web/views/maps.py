@@ -72,7 +72,7 @@ class Maps:
 
             return self._in_turn(key, search)
 
-        return self._answer(key, "Searching the pictures", work)
+        return self._answer(key, "Searching the images", work)
 
     def _in_turn(self, key: Hashable, work: Callable[[], Json]) -> Json:
         with self._turn:

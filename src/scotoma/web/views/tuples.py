@@ -15,7 +15,7 @@ _VERDICTS = ("matched", "seen", "wrong", "lost")
 def marked_tuples(
     workspace: Workspace, run: RunRecord, item: Item, row: TrialRow, parent: TrialRow | None
 ) -> list[Json] | None:
-    """`matched` by a reference, `seen` in the clean picture, `wrong`, or said by the parent and `lost`."""
+    """`matched` by a reference, `seen` in the clean image, `wrong`, or said by the parent and `lost`."""
     if row.grader != "caption" or row.status == "error":
         return None
     check = stored_check(workspace, run)

@@ -24,7 +24,7 @@ from tests.support.fakes import (
 
 
 def exported(run, out, **options):
-    """The result, and each sample's prompt, pictures and answer."""
+    """The result, and each sample's prompt, images and answer."""
     result = scotoma.repair(run, out, export_only=True, **options)
     rows = [json.loads(line) for line in (out / "train.trl.jsonl").read_text().splitlines()]
     return result, [

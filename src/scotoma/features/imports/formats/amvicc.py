@@ -1,4 +1,4 @@
-"""AMVICC's results: a model's answers to MMVP's questions, and people's grades of a generator's pictures."""
+"""AMVICC's results: a model's answers to MMVP's questions, and people's grades of a generator's images."""
 
 import re
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def _read_grades(sheet: Sheet, record: Record, number: int) -> Iterator[Entry]:
     for kind in ("implicit", "explicit"):
         written = sheet.text(record, f"{kind}_grade")
         if (word := grade_word(written)) not in GRADE_WORDS:
-            raise BadRow(f"the {kind} picture's grade is {quote(written)}, which is none of Y, N and blank")
+            raise BadRow(f"the {kind} image's grade is {quote(written)}, which is none of Y, N and blank")
         grade = _LETTERS[GRADE_WORDS[word]]
         condition: dict[str, str | int] = {"prompt": kind}
         yield Entry(

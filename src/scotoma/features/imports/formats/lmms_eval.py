@@ -155,7 +155,7 @@ def _row(sheet: Sheet, record: Record, prompt: str) -> dict[str, Any]:
             "pass --data DATA, the items that these replies answer"
         )
     if "question" in fields:
-        # Its pictures are never logged, but their columns tell the data set's layout.
+        # Its images are never logged, but their columns tell the data set's layout.
         row = {**doc, "image_1" if fields & {"question_type", "sub_task"} else "image": None}
         is_position = (scalar_text(doc.get("answer")) or "").isdecimal() and target in tuple(LETTERS)
         row |= {"answer": target} if is_position or not fields & {"answer", "correct_answer"} else {}

@@ -70,9 +70,9 @@ def _folder_name(sheet: Sheet) -> str:
 
 
 def _item(own_id: str, task: str, key: str, prompt: str) -> Item:
-    """The item without its picture. Where the prompt is lost, the options are known only by letter."""
+    """The item without its image. Where the prompt is lost, the options are known only by letter."""
     domain = {"domain": _DOMAINS[task]} if task in _DOMAINS else {}
-    # The id keeps apart the items that differ only in their pictures.
+    # The id keeps apart the items that differ only in their images.
     item = Item(own_id, options=_LETTERS, answer=key, category=task, metadata=domain)
     if not (options := _OPTIONS.search(prompt)):
         return replace(item, question=f"({own_id})")

@@ -1,4 +1,4 @@
-"""VLMEvalKit's predictions: its data set's table, without the pictures and with a `prediction` column."""
+"""VLMEvalKit's predictions: its data set's table, without the images and with a `prediction` column."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Teach a model the pictures that it does worst on, corrupted anew and clean."""
+"""Teach a model the images that it does worst on, corrupted anew and clean."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class Corruption(Recipe):
     probe = "corrupt"
     epochs = 3
     learning_rate = 1e-4
-    unchanged = "the same pictures uncorrupted"
+    unchanged = "the same images uncorrupted"
 
     def fitting(self, items: Sequence[Item]) -> list[Item]:
         return [item for item in items if item.pictures and can_teach(item)]

@@ -1,4 +1,4 @@
-"""Teach a model what it does not know: its weak categories, or to read a picture as it reads a notation."""
+"""Teach a model what it does not know: its weak categories, or to read an image as it reads a notation."""
 
 import math
 import re
@@ -20,7 +20,7 @@ from scotoma.suites.patterns import PATTERNS
 
 _WEAKEST_SHARE = 1 / 3
 _MOST_ROUNDS = 4  # over items that cannot be made anew; more would only teach them by heart
-_MODES = ("v", "v", "vl", "l")  # the picture is what a model lacks, and the others keep what it has
+_MODES = ("v", "v", "vl", "l")  # the image is what a model lacks, and the others keep what it has
 _GENERATED_ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -104,7 +104,7 @@ class Notation(WeakCategory):
             yield wording.sample(shown, {"mode": mode}, draw)
 
     def describe(self) -> str:
-        return f"{super().describe()}; half as a picture, a quarter as notation and a quarter as both"
+        return f"{super().describe()}; half as an image, a quarter as notation and a quarter as both"
 
     def probes(self, held_out: Sequence[Item]) -> list[str]:
         return [self.probe]

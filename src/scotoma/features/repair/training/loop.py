@@ -21,7 +21,7 @@ from scotoma.models.local.network import Network
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _WARM_UP = 0.05
-_SHARING = 4  # the most samples of one picture that stay together in a batch
+_SHARING = 4  # the most samples of one image that stay together in a batch
 
 
 def train(

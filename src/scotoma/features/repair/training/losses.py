@@ -1,4 +1,4 @@
-"""The loss on a batch's answers alone. The vision tower is frozen, so it need see a picture only once."""
+"""The loss on a batch's answers alone. The vision tower is frozen, so it need see an image only once."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -35,7 +35,7 @@ def losses_for(network: Network) -> Losses:
 
 
 class TreeLosses:
-    """Samples go through the decoder as one tree, so those that share a picture share its tokens too."""
+    """Samples go through the decoder as one tree, so those that share an image share its tokens too."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
@@ -123,7 +123,7 @@ class PlainLosses:
     @contextmanager
     def _remembering(self, digests: tuple[str, ...]) -> Iterator[None]:
         tower = self._tower
-        if tower is self._network.model:  # it names no tower, so each picture is encoded each time
+        if tower is self._network.model:  # it names no tower, so each image is encoded each time
             yield
             return
         usual, calls = tower.forward, iter(range(2**31))

@@ -417,7 +417,7 @@ class Sentence:
         if not self._negated:
             self._graph.relate(link)
         if not any_named(link.source):
-            self._subject, self._actor = things, []  # "a blurry picture with a dog"
+            self._subject, self._actor = things, []  # "a blurry image with a dog"
         elif any_named(things):
             self._previous = link
 

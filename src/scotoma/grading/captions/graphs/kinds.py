@@ -73,9 +73,9 @@ SURFACES = words("plate tray platter dish table shelf rack")
 ROOMS = words("room kitchen bathroom bedroom office cubicle area restaurant store street field park beach")
 
 PICTURES = words("""
-    image picture photo photograph pic snapshot shot view scene closeup close-up screenshot overview
+    image image photo photograph pic snapshot shot view scene closeup close-up screenshot overview
 """)
-# Nouns that name no thing in the picture.
+# Nouns that name no thing in the image.
 ABSTRACT = words("""
     background foreground backdrop distance atmosphere mood sense moment feeling ambiance ambience setting
     composition perspective focus angle detail description caption quality resolution context information

@@ -75,5 +75,5 @@ ADJECTIVES = (
     """)
 )
 
-# Said of a thing, these describe the picture or the speaker.
+# Said of a thing, these describe the image or the speaker.
 EMPTY_QUALITIES = words("visible present able evident main prominent entire single lone similar unclear full")

@@ -10,7 +10,7 @@ from scotoma.core.extras import need
 
 TURNED = "turned"
 SIZE = (512, 384)
-PADDING = 0.06  # a share of the picture, on each side
+PADDING = 0.06  # a share of the image, on each side
 BOND = 1.5  # a bond's length in RDKit's coordinates
 LONGEST_BOND_PIXELS = 40
 SHORTEST_BOND_PIXELS = 21

@@ -26,7 +26,7 @@ _MOVES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?\s")  # how a list of them star
 
 @dataclass(frozen=True)
 class Position:
-    fen: str  # four fields, since a picture shows no clocks
+    fen: str  # four fields, since an image shows no clocks
     best: str | None = None  # a move that is far better than any other
     score: int | None = None  # in centipawns, for White
 

@@ -33,7 +33,7 @@ def draw(tune: Tune, style: str | None) -> Image.Image:
 
 
 def rasterise(svg: str, style: str | None) -> Image.Image:
-    # Bar numbers are set in Pillow's own font, so that the picture is the same on every machine.
+    # Bar numbers are set in Pillow's own font, so that the image is the same on every machine.
     font = ImageFont.load_default(16)
     assert isinstance(font, ImageFont.FreeTypeFont)
     with TemporaryDirectory() as folder:

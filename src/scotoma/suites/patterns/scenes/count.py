@@ -1,4 +1,4 @@
-"""How many are there? Except on a die, the picture with more has all of the other's in the same places."""
+"""How many are there? Except on a die, the image with more has all of the other's in the same places."""
 
 from collections.abc import Callable
 from random import Random

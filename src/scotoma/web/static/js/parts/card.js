@@ -53,7 +53,7 @@ export function card(trial, href, properties = {}) {
     "a.card",
     {
       href,
-      title: [text, trial.key && `Key: ${trial.key}`, trial.condition].filter(Boolean).join("\n"),
+      title: [text, trial.key && `Ground truth: ${trial.key}`, trial.condition].filter(Boolean).join("\n"),
       ...properties,
     },
     trial.picture && h(".frame", picture(trial.picture)),

@@ -11,7 +11,7 @@ export function picture(address, alt = "", size = "small") {
       (await fetch(target.src)
         .then((answer) => answer.json())
         .catch(() => null));
-    if (said?.error) note.textContent = `This picture cannot be shown: ${said.error}`;
+    if (said?.error) note.textContent = `This image cannot be shown: ${said.error}`;
   };
   return h("img", {
     src: `${address}?size=${size}`,

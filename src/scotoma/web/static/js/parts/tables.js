@@ -15,7 +15,7 @@ export const footnote = (text) => text && h("p.footnote", withCode(text));
 
 export const figureTip = (title, figure) => [
   h("b", title),
-  h("p", h("span.large", figure.text), figure.interval && ` 95% range ${figure.interval}`),
+  h("p", h("span.large", figure.text), figure.interval && ` 95% CI ${figure.interval}`),
   h(
     "p.quiet",
     figure.fraction.includes("/") ? figure.fraction : `n = ${figure.fraction}`,

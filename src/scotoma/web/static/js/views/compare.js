@@ -104,7 +104,7 @@ function profilePanel({ categories, rows, modes, thresholds }) {
       row.run,
       h(
         "small",
-        [row.prompt, metric === "accuracy" ? "items right" : "pairs right"].filter(Boolean).join(", "),
+        [row.prompt, metric === "accuracy" ? "accuracy" : "pair accuracy"].filter(Boolean).join(", "),
       ),
     );
   const cell =

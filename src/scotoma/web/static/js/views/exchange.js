@@ -6,7 +6,7 @@ import { levels, percent } from "../words.js";
 
 const TUPLES = {
   matched: ["✓", "In the references"],
-  seen: ["✓", "Seen in the picture"],
+  seen: ["✓", "Seen in the image"],
   wrong: ["✗", "Wrong"],
   lost: ["−", "Lost"],
 };
@@ -104,8 +104,8 @@ export function exchange(trial, parent, item, ...more) {
             isDrawing
               ? "No drawing is stored"
               : trial.turns
-                ? "No picture was shown"
-                : "Its picture was not imported",
+                ? "No image was shown"
+                : "Its image was not imported",
           ),
     ),
     h(

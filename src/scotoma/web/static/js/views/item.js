@@ -112,7 +112,7 @@ export async function item(first) {
       ...grades?.keys,
     };
     put(bar, stepper(item, trail, way));
-    put(title, item.question || (item.references.length ? "Caption this picture" : `Item ${item.id}`));
+    put(title, item.question || (item.references.length ? "Caption this image" : `Item ${item.id}`));
     pair.classList.toggle("alone", !parent);
     pair.classList.toggle("worded", Boolean(parent) && String(parent.pictures) === String(trial.pictures));
     put(pair, panes ?? empty("Not asked yet", "This item's trials show here once the run reaches it."));

@@ -15,7 +15,7 @@ import { sliceList } from "./slices.js";
 const USUAL_ALPHA = "0.1";
 const FIRST_TIME = "A run's first map is the slow one. The grid works meanwhile.";
 const ALPHA =
-  "How much likeness of errors counts beside likeness of pictures. A high alpha makes clusters of errors even from noise.";
+  "How much likeness of errors counts beside likeness of images. A high alpha makes clusters of errors even from noise.";
 
 export function mapPanel(onFound) {
   const [controls, legend, cover, slices] = [

@@ -71,7 +71,7 @@ function findings(data) {
   return panel(
     all.length ? "What we found" : "No finding",
     all.length
-      ? "Each holds after correction for all the claims tested. Open one to see its pictures."
+      ? "Each holds after correction for all the claims tested. Open one to see its images."
       : null,
     h("ol.findings", all.slice(0, FIRST_FINDINGS)),
     rest.length > 0 && h("details.rest", h("summary", `${rest.length} more`), h("ol.findings", rest)),
@@ -137,7 +137,7 @@ function levelsPanel(sections) {
       h("span"),
       h("span"),
       axis("0", "50%", "100%"),
-      h("span.figure", "95% range"),
+      h("span.figure", "95% CI"),
       h("span.figure", "k/n"),
     ),
     sections.map(({ title, entries }) =>

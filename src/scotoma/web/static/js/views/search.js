@@ -7,7 +7,7 @@ export function searchBox() {
   const input = h("input", {
     type: "search",
     "aria-label": "Search",
-    placeholder: "Search questions, replies or pictures",
+    placeholder: "Search questions, replies or images",
     maxlength: 500,
   });
   const by = (key) => go(changed({ q: null, like: null, [key]: input.value.trim() }));
@@ -24,7 +24,7 @@ export function searchBox() {
       h("button", { title: "Items whose question, reply or fields hold these words" }, "Words"),
       h(
         "button",
-        { type: "button", title: "Items whose picture looks most like this", onclick: () => by("like") },
+        { type: "button", title: "Items whose image looks most like this", onclick: () => by("like") },
         "Looks like",
       ),
     ),

@@ -11,7 +11,7 @@ import { covers } from "./runs.js";
 function exportButton(name, layout, label) {
   async function onclick() {
     button.disabled = true;
-    toast(`Making the pictures of “${name}”…`);
+    toast(`Making the images of “${name}”…`);
     try {
       const href = URL.createObjectURL(await (await request("export", { name, layout })).blob());
       h("a", { href, download: `${name}-${layout}.zip` }).click();
@@ -69,7 +69,7 @@ function selectionCard(
 
 export async function selections({ query, load, refresh }) {
   const all = (await load("selections")).selections;
-  const about = "An export holds the items, their pictures as the model saw them, and a manifest.";
+  const about = "An export holds the items, their images as the model saw them, and a manifest.";
   const node = all.length
     ? h(
         ".page",
