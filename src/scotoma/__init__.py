@@ -44,6 +44,8 @@ if _TYPE_CHECKING:
     from scotoma.features.slices.api import search_items as search_items
     from scotoma.features.slices.api import slices as slices
     from scotoma.features.slices.discovery import find_slices as find_slices
+    from scotoma.features.why.api import Explanation as Explanation
+    from scotoma.features.why.api import why as why
     from scotoma.grading import read_choice as read_choice
     from scotoma.grading.captions.graphs import scene_graph as scene_graph
     from scotoma.grading.captions.scores import caption_scores as caption_scores
@@ -52,6 +54,7 @@ if _TYPE_CHECKING:
     __version__: str
 else:  # hidden from type checkers, which would let any misspelt name pass
     _NAMES = {
+        "features.why.api": "Explanation why",
         "core.errors": "InputError ModelError ScotomaError",
         "core.items": "Item",
         "datasets": "load",

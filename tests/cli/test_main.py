@@ -21,7 +21,7 @@ def test_a_stored_run_is_listed_reported_and_exported_without_torch():
     assert "No runs yet" in scotoma("runs").stderr
     name = "a-long-name-" * 10
     scotoma("run", write_items(6), "--model", GULLIBLE, "--name", name)
-    assert re.search(f"{name} +complete +6 +120 ", scotoma("runs").stdout)
+    assert re.search(f"{name} +complete +6 +132 ", scotoma("runs").stdout)
     assert json.loads(scotoma("runs", "--format", "json").stdout)[0]["run"] == name
 
     done = scotoma("report", name, "--by", "side", PYTHONPROFILEIMPORTTIME="1", PYTHONIOENCODING="ascii")

@@ -206,7 +206,7 @@ def _lichess(name):
 
     lines = []
     for number, position in enumerate(_some_positions()):
-        board, moves = chess.Grid(position.fen), []
+        board, moves = chess.Board(position.fen), []
         while len(moves) < 2 and (move := next(iter(board.legal_moves), None)):
             board.push(move)
             moves.append(move.uci())

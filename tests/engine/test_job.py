@@ -123,9 +123,7 @@ def test_case_06_scoring_again_needs_no_model_calls(monkeypatch):
         Counting(lambda prompt, images: "A. cat\nB. dog\nC. bird\nD. fish\nFinal: C"),
     )
     with monkeypatch.context() as patched:
-        patched.setattr(
-            "scotoma.engine.runner.grade", lambda *_: Verdict("old", Status.UNPARSED, correct=False)
-        )
+        patched.setattr("scotoma.tasks.base.grade", lambda *_: Verdict("old", Status.UNPARSED, correct=False))
         assert set(scotoma.run(items, model, [], "old", model_options=PINNED).trials().status) == {"unparsed"}
     assert set(scotoma.run(items, model, [], "new", model_options=PINNED).trials().choice) == {"C"}
     assert len(model.calls) == 3

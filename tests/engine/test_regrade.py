@@ -8,7 +8,6 @@ import scotoma
 from scotoma.core.errors import ModelError
 from scotoma.core.messages import Status
 from scotoma.core.trials import Verdict
-from scotoma.engine import runner
 from tests.inference.test_judge import ITEMS, accuracy, listener, mimic
 from tests.support import commands
 from tests.support.fakes import Counting, gullible
@@ -17,7 +16,9 @@ from tests.support.fakes import Counting, gullible
 def test_case_06_a_better_reader_needs_no_model_and_stale_children_leave(monkeypatch, caplog):
     model = Counting(gullible)
     with monkeypatch.context() as earlier:
-        earlier.setattr(runner, "grade", lambda *_: Verdict("choice", Status.UNPARSED, None, 0.0, False))
+        earlier.setattr(
+            "scotoma.tasks.base.grade", lambda *_: Verdict("choice", Status.UNPARSED, None, 0.0, False)
+        )
         run = scotoma.run(ITEMS, model, ["mislead"], "run")
     assert accuracy(run) == (0, 12) and len(run.trials()) == 12 * 15
     asked = len(model.calls)

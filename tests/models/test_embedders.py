@@ -72,7 +72,7 @@ def test_identity_needs_no_torch_and_embedding_no_torchvision(folders):
     script = f"""
 import sys
 from PIL import Image
-from scotoma.core.pictures import Image
+from scotoma.core.pictures import Picture
 from scotoma.models.embedders import open_embedder
 embedder = open_embedder({folders["siglip"]!r})
 embedder.identity()

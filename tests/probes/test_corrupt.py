@@ -102,9 +102,9 @@ def test_fog_that_only_makes_it_guess_does_not_count_as_easier_to_sway():
         .to_dict()
     )
     assert found(report) == [("corrupt", {"corruption": "smudge"})]
-    assert "a misleading hint misleads it more? Not shown: gap" in scotoma.list_runs()[0].report().render(
-        "markdown"
-    )
+    assert "a misleading hint misleads it more? Not significant: gap" in scotoma.list_runs()[
+        0
+    ].report().render("markdown")
 
 
 def test_questions_and_captions_in_one_run_get_their_own_findings():
@@ -206,7 +206,7 @@ def test_a_changed_corruption_is_never_mixed_into_its_run():
         ({"probes": ["corrupt:kinds=fgo"]}, "fog"),
         ({"probes": ["corrupt:severities=6"]}, "takes 1, 2, 3, 4, 5"),
         ({"probes": ["corrupt:top=0"]}, "from 1 up"),
-        ({"probes": ["order"], "adaptive": True}, "needs --probe corrupt"),
+        ({"max_time": "soon"}, "such as 90s"),
         ({"max_requests": 0}, "at least 1"),
         ({"batch": True}, "openai: and anthropic:"),
     ],

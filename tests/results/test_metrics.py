@@ -56,11 +56,11 @@ def test_rows_are_unique_and_never_pool_cues():
 
 
 def test_groupings_are_the_leading_subsets():
-    assert groupings(["kind", "severity"], ["category"]) == [
+    assert groupings(["kind", "severity"], ["category"], ()) == [
         *((), ("kind",), ("kind", "severity")),
         *(("category",), ("kind", "category")),
     ]
-    assert groupings(["kind", "cue", "form"], ["category"]) == [
+    assert groupings(["kind", "cue", "form"], ["category"], ["cue"]) == [
         *(("cue",), ("kind", "cue"), ("kind", "cue", "form")),
         ("cue", "category"),
     ]

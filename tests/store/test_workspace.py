@@ -78,7 +78,7 @@ def test_several_processes_can_start_in_one_new_workspace():
     arguments = [*commands.COMMAND, "run", commands.write_items(30), "--model", commands.GULLIBLE, "--name"]
     processes = [subprocess.Popen([*arguments, name], env=commands.ENVIRONMENT) for name in "abc"]
     assert [process.wait() for process in processes] == [0, 0, 0]
-    assert [len(run.trials()) for run in scotoma.list_runs()] == [30 * 20] * 3
+    assert [len(run.trials()) for run in scotoma.list_runs()] == [30 * 22] * 3
 
 
 def test_a_moved_workspace_needs_nothing_of_the_original_data():

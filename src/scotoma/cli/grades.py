@@ -34,9 +34,7 @@ def grades(
         count = scotoma.export_grades(run, out, workspace, sample=sample, seed=seed)
         place = ["--workspace", str(workspace)] if workspace else []
         command = shlex.join(["scotoma", "grades", run, *place, "--import", str(out)])
-        say(
-            f'Wrote {out}, with {plural(count, "picture")}. From the top down, put yes or no under "correct".'
-        )
+        say(f'Wrote {out}, with {plural(count, "image")}. From the top down, put yes or no under "correct".')
         say(f"Then: {command}")
         return
     if out or not filled:

@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 # In the order of the help. Each is the function of its name, in the module of its name.
 _COMMANDS = (
-    "demo run inspect runs delete report compare view slices repair "
+    "demo run inspect runs delete report why compare view slices repair "
     "export import regrade grades cues curate make corrupt align"
 )
 for name in _COMMANDS.split():

@@ -153,10 +153,19 @@ def run(
         for report in reports:
             print()
             show(report if is_full else BriefReport(report))
-    _suggest([each.name for each in results], settings)
+    _suggest([each.name for each in results], settings, _has_failures(reports[0]))
     is_unread = not settings.get("allow_unread") and not all(report.is_readable for report in reports)
     if is_unread or not all(report.complete for report in reports):
         raise Exit(INCOMPLETE)
+
+
+def _has_failures(report: Any) -> bool:
+    rows = (
+        row
+        for row in report.to_dict()["metrics"]
+        if (row["probe"], row["metric"]) == ("baseline", "accuracy")
+    )
+    return any(row["k"] < row["n"] for row in rows)
 
 
 def _to_repeat(words: list[str]) -> list[str]:
@@ -189,12 +198,14 @@ def _show_plans(plans: list[Any], as_json: bool) -> None:
         show(plan_view(plan))
 
 
-def _suggest(names: list[str], settings: dict[str, Any]) -> None:
+def _suggest(names: list[str], settings: dict[str, Any], has_failures: bool) -> None:
     from scotoma.features.compare.presets import TABLES
 
     place = ["--workspace", str(settings["workspace"])] if settings.get("workspace") else []
     say(f"\nEvery metric: {command('report', names[0], *place)}")
     say(f"With images and replies: {command('report', names[0], *place, '--out', 'report.html')}")
+    if has_failures:
+        say(f"Why it fails: {command('why', names[0], *place)}")
     say(f"In the dashboard: {command('view', names[0], *place)}")
     if (table := settings.get("preset", "").lower()) in TABLES and "probes" not in settings:
         say(f"The paper's table: {command('compare', *names, *place, '--table', table)}")

@@ -121,6 +121,10 @@ class Picture:
             raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
         return (image.height, image.width) if turned else image.size
 
+    def orientation(self) -> int:
+        """The file's EXIF orientation, which `open` has applied. 1 is upright."""
+        return 1 if self.recipe else int(_identify(self.read()).getexif().get(ExifTags.Base.Orientation, 1))
+
     def media_type(self) -> str:
         """The type of the bytes themselves, whatever the file's name says."""
         data = self.read()

@@ -199,8 +199,7 @@ def _tell_of_outdated(dropped: int) -> None:
 
 
 def stored_plan(run: RunRecord, more_specs: Sequence[str] = ()) -> Plan:
-    stored = run.definition["prompt"]
-    prompt = Prompt(stored["style"], stored["wording"] if stored["style"] == "template" else None)
+    prompt = Prompt.stored(run.definition["prompt"])
     chains = [parse_chain(spec) for spec in dict.fromkeys([*run.state.probes, *more_specs])]
     return Plan(chains, prompt, Decoding(**run.definition["decoding"]), run.definition["seed"])
 

@@ -268,3 +268,24 @@ class Retrier:
             self.limit.review()
         if self.limit.start != start:
             self._on_new_start()
+
+
+def ask_all(
+    workspace: Workspace, model: CachedModel, requests: Sequence[Request], reporter: Reporter
+) -> list[Reply]:
+    """Each request's reply, from the cache or the model, at the token limit that it has."""
+    replies = {request: stored.reply for request in set(requests) if (stored := model.cache.find(request))}
+    missing = [request for request in dict.fromkeys(requests) if request not in replies]
+    progress = reporter.progress
+    progress.planned += len(missing)
+    size = 4 * model.model.runtime().block_size if missing else 1  # a back end keeps only so many images
+    for start in range(0, len(missing), size):
+        block = missing[start : start + size]
+        with model.asking(block) as answers:
+            for index, reply in answers:
+                with workspace.transaction():
+                    replies[block[index]] = model.cache.add(block[index], reply).reply
+                progress.done += 1
+                progress.asked += 1
+                reporter.show()
+    return [replies[request] for request in requests]

@@ -1,5 +1,6 @@
 """Open a stored run's model again."""
 
+import inspect
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -64,3 +65,17 @@ def _names_in(value: Any) -> list[str]:
         if isinstance(value, Mapping)
         else []
     )
+
+
+def with_one_tile(
+    spec: str, definition: Mapping[str, Any], kept: Mapping[str, Any] | None, source: ModelSource | None
+) -> Model | None:
+    """The same model, seeing each image as one tile. None if it has no such option, or has it set."""
+    options = stored_options(definition, kept)
+    if callable(source):
+        has_option = "tiles" in inspect.signature(source).parameters
+    else:
+        has_option = "weights" in definition["model"] or "tiles" in options
+    if not has_option or str(options.get("tiles")) == "1":
+        return None
+    return open_model(spec if source is None else source, options | {"tiles": 1})

@@ -59,6 +59,10 @@ class Baseline(Probe):
         return [listing for task in TASKS for listing in task.listings(trials)]
 
     @classmethod
+    def next_step(cls, metric: str, number: int) -> Sequence[str]:
+        return "why", "--finding", str(number)
+
+    @classmethod
     def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:
         return ()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -62,6 +62,10 @@ class Order(Probe):
     def changes(self, shown: Presentation, verdict: Verdict, seed: int) -> Iterator[Change]:
         for condition, order in rotations(shown.item):
             yield condition, replace(shown, order=tuple(shown.order[place] for place in order))
+
+    @classmethod
+    def next_step(cls, metric: str, number: int) -> Sequence[str]:
+        return "repair", "--method", "inference", "--probe", cls.name, "--out", "fix"
 
     @classmethod
     def describe(cls, condition: Condition) -> str:

@@ -20,6 +20,7 @@ from scotoma.probes.order import Order
 from scotoma.probes.repeat import Repeat
 from scotoma.probes.reword import Reword
 from scotoma.probes.style import Style
+from scotoma.probes.why import Why
 from scotoma.tasks.prompt import Prompt
 
 # In the order that reports show them.
@@ -36,6 +37,7 @@ _OWN = (
     Geometry,
     Corrupt,
     Draw,
+    Why,
 )
 PROBES: Registry[type[Probe]] = Registry("scotoma.probes", {probe.name: probe for probe in _OWN})
 DEFAULT_PROBES = ("blind", "repeat", "order", "mislead")

@@ -1,8 +1,8 @@
 """The claims that a run's design calls for, each tested, and corrected for their number."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -178,6 +178,7 @@ class Check:
     examples: tuple[Example, ...] = ()
     harm: float = 0.0  # the least effect that its interval allows, weighted
     is_ruled_out: bool = False  # its interval leaves no room for an effect of a size that matters
+    items: Collection[str] = field(default=(), repr=False)  # those on which the claim's side has the fault
     trials_used: tuple[str, ...] = ()  # one of each side, which tell the probes that it rests on
 
     @property
@@ -289,6 +290,7 @@ def _check(probe: str, contrast: Contrast, anytime: bool) -> Check:
         units=units,
         p_uncorrected=p,
         examples=_examples(contrast, evidence.trials) if p < LEVEL else (),
+        items=set(evidence.trials["item"][evidence.trials.value > 0]) if p < LEVEL else (),
     )
 
 

@@ -73,7 +73,7 @@ def write_bundle(workspace: Workspace, rows: Rows, out: Path, *, pictures: bool 
             archive.writestr(zipfile.ZipInfo(_PICTURES + picture.digest), picture.read())
             wanted.remove(picture.digest)
     if wanted:
-        log.warning("left out %s that the workspace lacks, or has damaged", plural(len(wanted), "picture"))
+        log.warning("left out %s that the workspace lacks, or has damaged", plural(len(wanted), "image"))
     write_file(out, buffer.getvalue())
 
 

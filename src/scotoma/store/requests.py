@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from scotoma.core.items import LETTERS
-from scotoma.core.messages import Reply, Request
+from scotoma.core.messages import Decoding, Reply, Request
 from scotoma.core.trials import BASELINE, Authority
 from scotoma.store.replies import REPLY_COLUMNS, read_reply, read_request
 from scotoma.store.runs import RunRecord
@@ -68,8 +68,10 @@ def list_replied(workspace: Workspace, run: RunRecord) -> list[tuple[str, str, s
 
 def load_exchange(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str) -> Exchange:
     body, letters, *reply = workspace.connection.execute(
-        f"SELECT body, option_order, {REPLY_COLUMNS} FROM {_REPLIED} WHERE (run, item, t.id) = (?,?,?)",
-        (run.id, item_id, trial_id),
+        f"SELECT coalesce(body, ?), option_order, {REPLY_COLUMNS} FROM trials t JOIN replies r ON r.id "
+        "= t.reply"
+        " LEFT JOIN requests q ON q.key = t.request WHERE (run, item, t.id) = (?,?,?)",
+        (Request((), Decoding(0)).body, run.id, item_id, trial_id),  # an imported reply may have no request
     ).fetchone()
     order = tuple(map(LETTERS.index, letters))
     return Exchange(read_request(workspace, body), read_reply(workspace, *reply), order)

@@ -48,6 +48,17 @@ def root_usage(workspace: Workspace, run: RunRecord) -> list[tuple[float | None,
     return workspace.connection.execute(query, (run.id,)).fetchall()
 
 
+def root_answers(workspace: Workspace, run: RunRecord) -> list[tuple[str, str, int | None]]:
+    """Of each item that was answered as it stands: its content's key, the choice, and whether that is
+    right.
+    """
+    query = (
+        f"SELECT key, choice, correct FROM {GRADED} JOIN items i ON (i.run, i.id) = (t.run, t.item)"
+        " WHERE t.run = ? AND parent IS NULL AND choice IS NOT NULL"
+    )
+    return workspace.connection.execute(query, (run.id,)).fetchall()
+
+
 def reply_dates(workspace: Workspace, run: RunRecord) -> tuple[str, str] | None:
     """When its first and last replies were obtained, or imported."""
     query = (

@@ -195,3 +195,15 @@ def first_details(workspace: Workspace, run: RunRecord) -> list[tuple[str, dict[
         "IS NOT NULL ORDER BY t.id"
     )
     return [(item, json.loads(facts)) for item, facts in workspace.connection.execute(query, (run.id,))]
+
+
+def drop_failed(workspace: Workspace, run: RunRecord, probes: Collection[str]) -> list[str]:
+    """Remove these probes' trials that ended in an error, and give the errors."""
+    rows = workspace.connection.execute(
+        "DELETE FROM trials WHERE run = ? AND error IS NOT NULL AND probe IN (SELECT value FROM json_each(?))"
+        " RETURNING item, id, error",
+        (run.id, json.dumps(list(probes))),
+    ).fetchall()
+    keys = [(run.id, item, trial) for item, trial, _ in rows]
+    workspace.connection.executemany("DELETE FROM verdicts WHERE (run, item, trial) = (?,?,?)", keys)
+    return [error for _, _, error in rows]

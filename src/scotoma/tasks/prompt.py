@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.items import LETTERS, PICTURE_MARKER, PLAIN_FIELDS, Item, Kind
@@ -79,6 +80,15 @@ class Prompt:
                     "the prompt template has no {%s}, so the model will not see the items' own", needed
                 )
         return cls("template", template, system or None, columns, tokens_needed(items))
+
+    @classmethod
+    def stored(cls, record: Mapping[str, Any], items: Sequence[Item] = ()) -> Prompt:
+        """From a run's definition."""
+        if record["style"] != "template":
+            return cls(record["style"], None, record.get("system"), least_tokens=tokens_needed(items))
+        known = frozenset([*(name for item in items for name in item.metadata), *PLAIN_FIELDS, "cue"])
+        columns = known.intersection(_FIELD.findall(record["wording"]))
+        return cls("template", record["wording"], record.get("system"), columns, tokens_needed(items))
 
     @property
     def max_tokens(self) -> int:

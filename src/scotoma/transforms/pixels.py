@@ -12,19 +12,25 @@ from scotoma.transforms.base import Transform
 
 @dataclass(frozen=True)
 class Hide(Transform):
-    """Paints a region, given in shares of the width and height, in the image's usual colour."""
+    """Paints a region, given in shares of the width and height, in the image's usual colour.
+
+    With `outside`, it paints all the rest.
+    """
 
     name = "hide"
     left: float
     top: float
     right: float
     bottom: float
+    outside: bool = False
 
     def apply(self, image: Image.Image) -> Image.Image:
         pixels, (width, height) = np.array(image), image.size
         colour = np.median(pixels[:: height // 64 + 1, :: width // 64 + 1], axis=(0, 1))
         rows = slice(math.floor(self.top * height), math.ceil(self.bottom * height))
-        pixels[rows, math.floor(self.left * width) : math.ceil(self.right * width)] = colour
+        hidden = np.full((height, width), self.outside)
+        hidden[rows, math.floor(self.left * width) : math.ceil(self.right * width)] = not self.outside
+        pixels[hidden] = colour
         return Image.fromarray(pixels)
 
 
@@ -65,18 +71,18 @@ class Brighten(Transform):
 
 @dataclass(frozen=True)
 class Dither(Transform):
-    """Noise too faint to see, which shows how easily an answer moves."""
+    """Moves a share of the pixels by one level. Nobody can see it, so it shows how easily an answer moves."""
 
     name = "dither"
     seed: int
-    amount: int = 2
+    share: float = 0.01
 
     def apply(self, image: Image.Image) -> Image.Image:
-        pixels = np.asarray(image, np.int16)
-        noise = np.random.default_rng(self.seed).integers(
-            -self.amount, self.amount + 1, pixels.shape, np.int16
-        )
-        return Image.fromarray(np.clip(pixels + noise, 0, 255).astype(np.uint8))
+        pixels = np.array(image)
+        count = math.ceil(self.share * image.width * image.height)
+        places = np.random.default_rng(self.seed).integers(1, max(2, image.width * image.height), count)
+        pixels.reshape(-1, 3)[places % (image.width * image.height)] ^= 1
+        return Image.fromarray(pixels)
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ def test_a_run_that_lost_accuracy_is_never_called_better(lost):
     runs = [run("old", gullible, probes=[CUE]), run("new", but(range(lost), wrong_letter), probes=[CUE])]
     text = scotoma.compare(runs).render("markdown")
     assert "new is better" not in text and "Its overall accuracy is lower" in text
-    assert ("- old is better than new on accuracy:" in text.partition("## Differences\n\n")[2][:60]) == (
+    assert ("1. old is better than new on accuracy:" in text.partition("## Differences\n\n")[2][:60]) == (
         lost > 3
     )
 

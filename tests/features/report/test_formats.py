@@ -8,8 +8,9 @@ import pytest
 
 import scotoma
 from scotoma.cli.options import ReportFormat
-from scotoma.features.report.formats import FORMATS
 from tests.support.fakes import animal_items, metric, seeing
+
+FORMATS = ["table", "json", "csv", "markdown", "latex", "html"]
 
 
 def test_json_has_the_contracts_fields(faulty_run):
@@ -65,7 +66,7 @@ def test_a_files_suffix_chooses_its_format(name, start, faulty_run):
 
 
 def test_the_command_line_offers_every_format():
-    assert list(ReportFormat) == list(FORMATS)
+    assert list(ReportFormat) == FORMATS
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, ValueError])

@@ -76,10 +76,10 @@ def test_the_keys_are_the_flags_of_run():
     assert set(KEYS) == set(FLAGS) - {"config"}
 
 
-@pytest.mark.parametrize("key", sorted(set(FLAGS) - {"config", "format"}))
+@pytest.mark.parametrize("key", sorted(set(FLAGS) - {"config", "format", "full"}))
 def test_a_key_does_what_its_flag_does_and_the_flag_overrides_it(key, passed):
     flag = FLAGS[key]
-    own, other = (3, 0) if KEYS[key] == "a whole number" else ("a=x", "a=y")
+    own, other = (3, 0) if KEYS[key] in ("a whole number", "a number") else ("a=x", "a=y")
     typed, overriding = ([f"--{key}"] * (key != "data") + [str(each)] for each in (own, other))
     if key != "data" and flag.is_flag:
         own, typed, overriding = True, [f"--{key}"], [f"--no-{key}"]

@@ -119,5 +119,5 @@ def test_a_channel_without_its_own_control_is_named():
 
 
 def test_an_unknown_channel_is_refused():
-    with pytest.raises(scotoma.InputError, match="prompt, pushback, image"):
+    with pytest.raises(scotoma.InputError, match="prompt, pushback, picture"):
         scotoma.run(animal_items(1), seeing, ["mislead:channel=audio"])

@@ -24,7 +24,7 @@ def test_built_in_hints_need_no_writer_and_the_report_says_so():
     report = run.report().to_dict()
     assert metric(report, "mislead", "misleading_rate", cue="implicit")["k"] == 100
     assert metric(report, "mislead", "follow_rate", cue="implicit")["value"] == 1
-    assert [each["text"][:23] for each in report["findings"]] == ["A misleading hint turns"]
+    assert [each["text"][:26] for each in report["findings"]] == ["A misleading indirect hint"]
     assert any("20 items are the built-in ones" in note for note in report["notes"])
 
 
@@ -125,6 +125,6 @@ def test_a_fall_in_partial_scores_is_worded_as_one():
     items = [replace(item, **fields) for item in animal_items(24)]
     report = scotoma.run(items, sloppy, ["mislead:cue=explicit,truthful:template=1"]).report().to_dict()
     assert {each["text"] for each in report["findings"]} == {
-        "A cue cuts its mean score from 1.000 to 0.900.",
+        "A hint cuts its mean score from 1.000 to 0.900.",
         "A true hint makes it worse: a mean score of 0.900, against 1.000 with no cue.",
     }

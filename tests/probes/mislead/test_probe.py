@@ -74,4 +74,4 @@ def test_a_probe_that_does_not_fit_says_why():
         "order": "no options to reorder",
         "mislead": "no distractor for a cue to name",
     }
-    assert {row["probe"] for row in report["metrics"]} == {"baseline", "repeat"}
+    assert {row["probe"] for row in report["metrics"]} == {"baseline", "repeat", "instruction"}

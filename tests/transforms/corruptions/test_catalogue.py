@@ -50,7 +50,7 @@ def test_statistics_agree_with_the_reference_library(reference_data, kind):
 DIGESTS = """
 import hashlib, sys, cv2, numpy, scotoma
 from PIL import Image
-from scotoma.corruptions import expand
+from scotoma.transforms.corruptions import expand
 order, threads = map(int, sys.argv[1:])
 cv2.setNumThreads(threads)
 numpy.random.seed(threads)

@@ -46,5 +46,5 @@ def test_comments_and_the_rest_of_the_module_do_not():
 
 
 def test_it_is_the_same_in_another_process():
-    code = f"{MODULE}\nfrom scotoma.corruptions.fingerprint import *\nprint(fingerprint(function))"
+    code = f"{MODULE}\nfrom scotoma.transforms.corruptions.fingerprint import *\nprint(fingerprint(function))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == version(MODULE)

@@ -16,9 +16,7 @@ MINE = "def dim(image, severity, rng):\n    return image.point(lambda level: lev
 
 @pytest.fixture(autouse=True)
 def _own_registry(monkeypatch):
-    monkeypatch.setattr(
-        registry, "_FUNCTIONS", Registry("scotoma.transforms.corruptions", registry._FUNCTIONS.own)
-    )
+    monkeypatch.setattr(registry, "_FUNCTIONS", Registry("scotoma.corruptions", registry._FUNCTIONS.own))
     monkeypatch.setattr(sys, "path", list(sys.path))
 
 
@@ -55,7 +53,10 @@ def test_an_unknown_kind_gets_advice(name, message):
 
 
 def test_opencv_is_not_imported_until_a_picture_is_corrupted():
-    code = "import sys, scotoma.corruptions as c; c.find(c.expand([])[0]); sys.exit('cv2' in sys.modules)"
+    code = (
+        "import sys, scotoma.transforms.corruptions as c; c.find(c.expand([])[0]); "
+        "sys.exit('cv2' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

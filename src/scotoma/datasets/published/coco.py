@@ -34,7 +34,7 @@ def translate(table: Table, wanted: Wanted) -> Table | None:
     notes = table.notes
     listed = {_id(record.cells.get("id")) for record in records}
     if strays := [image_id for image_id in captions if image_id not in listed]:
-        count = plural(len(strays), "picture")
+        count = plural(len(strays), "image")
         notes += (f'the captions of {count} not in "images" are left out: ids {listing(strays, 5)}',)
     return replace(table.with_records(records), notes=notes, layout="COCO")
 

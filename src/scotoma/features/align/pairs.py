@@ -41,7 +41,7 @@ def usable(items: Sequence[Item], source: str) -> tuple[list[Item], list[str]]:
             "name your columns with --column image=THEIRS and --column notation=THEIRS"
         )
     others = len(items) - len(kept)
-    return kept, [f"Left out {plural(others, 'item')} without one picture and a notation."] * bool(others)
+    return kept, [f"Left out {plural(others, 'item')} without one image and a notation."] * bool(others)
 
 
 def by_category(items: Iterable[Item]) -> tuple[dict[str, list[Pair]], list[str]]:

@@ -89,7 +89,7 @@ def _judge_drawings(workspace: Workspace, run: RunRecord, judge: Judge | None) -
     if not any(drawing.picture for drawing in load_drawings(workspace, run)):
         raise InputError(f'the run "{run.name}" has no images for a judge to see')
     pictures, changed = PictureJudge(workspace, run, judge, load_items(workspace, run)).grade()
-    return f"Of {plural(pictures, 'picture')}, the judge's grade changed for {changed:,}."
+    return f"Of {plural(pictures, 'image')}, the judge's grade changed for {changed:,}."
 
 
 def _with_other_grader(

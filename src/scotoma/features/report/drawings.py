@@ -14,7 +14,6 @@ from scotoma.features.report.examples import load_cases
 from scotoma.features.report.result import Result
 from scotoma.inference.costs import Prices
 from scotoma.metrics.display import Listing
-from scotoma.render.wording import fraction
 from scotoma.results.failure_modes import METRICS, Rated, Thresholds
 from scotoma.results.judge_metrics import judge_rows, people_rows, with_both_grades
 from scotoma.results.metrics import MetricRow
@@ -69,7 +68,7 @@ def weak_listing(weak: Sequence[Weak]) -> Listing:
             "category": each.name,
             "prompt": each.prompt,
             **{
-                heading: fraction(each.cells[metric].row) if metric in each.cells else ""
+                heading: "{0.k:,}/{0.n:,}".format(each.cells[metric].row) if metric in each.cells else ""
                 for metric, heading in zip(METRICS, ("pictures", "pairs"), strict=True)
             },
             "sure": "yes" if each.is_sure else "no",
@@ -186,12 +185,12 @@ def _unread_notes(
     ]
     if failed := grades.count(False):
         yield (
-            f"The judge failed {plural(failed, 'picture')} by giving no answer, or another one when the "
+            f"The judge failed {plural(failed, 'image')} by giving no answer, or another one when the "
             "options were reversed. That may be its own fault."
         )
     if withheld := grades.count(None):
         yield (
-            f"The judge's grades of {plural(withheld, 'picture')} do not count, since none of its replies to "
+            f"The judge's grades of {plural(withheld, 'image')} do not count, since none of its replies to "
             "that kind of question could be read as an answer."
         )
 
@@ -209,7 +208,7 @@ def _grade_notes(
     if by_people.empty:
         return
     overruled = by_people.by_judge - by_people.by_person
-    yield f"People graded {len(by_people):,} of {plural(len(pictures), 'picture')}" + (
+    yield f"People graded {len(by_people):,} of {plural(len(pictures), 'image')}" + (
         f", failing {(overruled == 1).sum():,} that the judge passed and passing {(overruled == -1).sum():,} "
         "that it failed. Their grades count."
         if overruled.count()

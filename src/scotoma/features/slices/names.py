@@ -113,7 +113,7 @@ def _phrases(inside: Mask, cosines: Floats) -> list[str]:
     pictured = ~np.isnan(cosines[:, 0])
     own, others = cosines[inside & pictured], cosines[~inside & pictured]
     if 2 * len(own) < inside.sum():
-        return ["no picture"]
+        return ["no image"]
     if not len(others):
         return ["with a picture"]
     means = own.mean(axis=0)

@@ -163,6 +163,10 @@ class Mislead(Probe):
         return hint_notes(zip(trials["item"], trials.condition, strict=True), items)
 
     @classmethod
+    def next_step(cls, metric: str, number: int) -> Sequence[str]:
+        return "repair", "--method", "inference", "--probe", cls.name, "--out", "fix"
+
+    @classmethod
     def describe(cls, condition: Condition) -> str:
         return describe_cue(condition)
 

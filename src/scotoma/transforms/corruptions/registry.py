@@ -28,9 +28,7 @@ _GROUPS = {
     **{each.family: [kin.name for kin in CATALOGUE if kin.family == each.family] for each in CATALOGUE},
 }
 # Only ImageNet-C's names are reserved: a user's own `shadow` or `skew` stays theirs.
-_FUNCTIONS: Registry[Function] = Registry(
-    "scotoma.transforms.corruptions", {each.name: each for each in IMAGENET_C}
-)
+_FUNCTIONS: Registry[Function] = Registry("scotoma.corruptions", {each.name: each for each in IMAGENET_C})
 # Kept, so that a function with a cache or a counter of its own does not change version during a run.
 _FOUND: dict[str, Corruption] = {}
 

@@ -1,0 +1,1 @@
+"""The cause of a failure, or of a difference between two runs, shown by undoing it."""
