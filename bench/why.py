@@ -29,7 +29,7 @@ if __name__ == "__main__":
     planted = [(cause, each) for cause in CAUSES for each in explain(cause, 30)]
     share = sum(each["cause"] == cause for cause, each in planted) / len(planted)
     requests = sum(each["requests"] for _, each in planted) / len(planted)
-    chance = [*explain("noise", 250), *explain("hash", 250)]
+    chance = [*explain("noise", 150), *explain("hash", 150)]
     invented = sum(each["cause"] not in ("noise", "unexplained") for each in chance) / len(chance)
     print(
         f"Planted cause: {share:.1%} of {len(planted)}, in {requests:.1f} requests. Invented: "

@@ -30,6 +30,7 @@ if _TYPE_CHECKING:
     from scotoma.features.regrade.api import regrade as regrade
     from scotoma.features.repair.api import repair as repair
     from scotoma.features.repair.result import Repair as Repair
+    from scotoma.features.repair.serving import load_fix as load_fix
     from scotoma.features.report.formats import Report as Report
     from scotoma.features.run.api import run as run
     from scotoma.features.runs.api import Run as Run
@@ -54,6 +55,7 @@ if _TYPE_CHECKING:
     __version__: str
 else:  # hidden from type checkers, which would let any misspelt name pass
     _NAMES = {
+        "features.repair.serving": "load_fix",
         "features.why.api": "Explanation why",
         "core.errors": "InputError ModelError ScotomaError",
         "core.items": "Item",

@@ -14,12 +14,41 @@ from scotoma.cli.report import deliver
 
 def repair(
     run: options.RunName,
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the adapter and its records.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the fix or adapter, and its records.")],
+    method: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="inference needs no training; lora tunes a local model.  [default: lora where it can]",
+        ),
+    ] = None,
+    max_error: Annotated[
+        float | None,
+        Option(metavar="RATE", help="Abstain, so that at most this share of the answers is wrong."),
+    ] = None,
+    remedy: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help=(
+                "Try only these: contrast, threshold, prior, vote, instruction, system, "
+                "exposure, rotation, tiles, or none."
+            ),
+        ),
+    ] = None,
+    instruction: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="An instruction of your own to try, or @FILE. Repeatable."),
+    ] = None,
+    system: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="A system message of your own to try, or @FILE. Repeatable."),
+    ] = None,
     probe: Annotated[
         str | None,
         Option(
             metavar="NAME",
-            help="mislead, corrupt[:kinds=K], modality, or baseline for weak categories.  "
+            help="What to fix: mislead, corrupt[:kinds=K], baseline, order (inference) or modality (lora).  "
             "[default: that of the surest finding]",
         ),
     ] = None,
@@ -57,7 +86,13 @@ def repair(
     rank: Annotated[int, Option(metavar="N", help="LoRA's rank. Its alpha is 4 times that.")] = 8,
     batch_size: Annotated[int, Option(metavar="N", help="Samples a step.")] = 8,
     model: Annotated[
-        str | None, Option("--model", "-m", metavar="SPEC", help="Tune this local model, and not the run's.")
+        str | None,
+        Option(
+            "--model",
+            "-m",
+            metavar="SPEC",
+            help="The run's model, if it has moved; with lora, any local one.",
+        ),
     ] = None,
     model_option: options.ModelOptions = None,
     judge: options.Judge = None,
@@ -68,11 +103,22 @@ def repair(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Tune a run's model on what it failed, and judge on held-out items. The same command resumes."""
+    """Fix what a run's model failed, and judge the fix on held-out items.
+
+    \b
+      scotoma repair RUN --method inference --out fix
+      scotoma repair RUN --max-error 0.05 --out careful
+      scotoma repair RUN --method lora --probe mislead --out adapter
+    """
     with resumable():
         result = scotoma.repair(
             run,
             out,
+            method=method,
+            max_error=max_error,
+            remedy=remedy or (),
+            instruction=instruction or (),
+            system=system or (),
             probe=probe,
             selection=selection,
             slice=slice,
@@ -100,5 +146,7 @@ def repair(
             workspace=workspace,
         )
     deliver(result, format, None)
-    if result.verdict:
+    if result.to_dict().get("cost"):
+        say(f"\nTo use the fix: -M fix={out}, or in Python scotoma.load_fix({str(out)!r}, MODEL)")
+    elif result.to_dict()["method"] == "lora" and result.verdict:
         say(f"\nTo use the adapter: -M adapter={out}")

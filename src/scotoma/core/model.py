@@ -56,6 +56,27 @@ class Model(Protocol):
     def close(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class Ready:
+    """A model that is at hand, where a spec is wanted."""
+
+    label: str
+    opened: Callable[[Mapping[str, Any]], Model]  # with the options of `-M`
+
+
+@runtime_checkable
+class Composite(Protocol):
+    """A model that answers by asking another, whose replies are cached too."""
+
+    inner: Model
+    # The token and reply floor of a run whose model the inner one has been checked to be.
+    scope: tuple[str, int] | None
+
+    def ask_through(
+        self, requests: Sequence[Request], ask: Callable[[Sequence[Request]], Sequence[Reply]]
+    ) -> Iterator[tuple[int, Reply]]: ...
+
+
 def is_generator(model: Model) -> bool:
     """Whether the model is known to draw and not to answer. It says so by an attribute of this name."""
     return bool(getattr(model, "is_generator", False))

@@ -22,6 +22,7 @@ from scotoma.tasks.registry import TASKS, task_of
 from scotoma.transforms.corruptions.recipe import Corrupted
 
 _MOST_SEARCHED = 1000  # trials of one search, lest a plug-in's never end
+_KEPT_ROUNDS = 1024
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Step:
     arm: str | None = None  # the level, of a probe that races its levels, that it stands on
 
 
+_Round = list[tuple[Condition, Step]]
 VerdictOf = Callable[[Step], Verdict | None]
 # Takes an item's id and a trial's.
 ReplyTo = Callable[[str, str], str]
@@ -80,6 +82,7 @@ class Plan:
         self.probabilities_of: ProbabilitiesOf = lambda item, trial: None
         self._seen_size = seen_size
         self._shrunk: dict[Picture, Size | None] = {}
+        self._rounds: dict[tuple[object, ...], _Round] = {}
         self._branches: dict[str, Branch] = {}
         for chain in chains:
             for part in (chain, *((probe,) for probe in chain)):  # each also runs alone, as the control
@@ -205,9 +208,10 @@ class Plan:
         history = [Outcome({}, verdict, self.probabilities_of(item, parent.id))]
         steps: dict[str, Step] = {}
         while len(steps) < _MOST_SEARCHED:
-            changes = list(branch.probe.next(parent.shown, tuple(history), self.seed))
-            made = zip(changes, self._steps(parent, branch, changes), strict=True)
-            new = {step.id: (change, step) for (change, _), step in made if step.id not in steps}
+            made = self._next_round(parent, branch, history)
+            new = {
+                step.id: (change, replace(step, branches=[])) for change, step in made if step.id not in steps
+            }
             steps |= {key: step for key, (_, step) in new.items()}
             for change, step in new.values():
                 if (found := verdict_of(step)) is None or found.status is Status.ERROR:
@@ -216,6 +220,17 @@ class Plan:
             if not new:
                 break
         return list(steps.values())
+
+    def _next_round(self, parent: Step, branch: Branch, history: Sequence[Outcome]) -> _Round:
+        """A search is replayed from its start for every round, so its recent rounds are kept."""
+        key = (parent.id, parent.rank, branch.probe.spec, *(each.verdict for each in history))
+        if key not in self._rounds:
+            if len(self._rounds) >= _KEPT_ROUNDS:
+                del self._rounds[next(iter(self._rounds))]
+            changes = list(branch.probe.next(parent.shown, tuple(history), self.seed))
+            steps = self._steps(parent, branch, changes)
+            self._rounds[key] = [(change, step) for (change, _), step in zip(changes, steps, strict=True)]
+        return self._rounds[key]
 
     def _corrupted(self, picture: Picture, kind: str, severity: int, may_shrink: bool) -> Corrupted:
         if may_shrink and picture not in self._shrunk:

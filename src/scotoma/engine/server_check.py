@@ -7,6 +7,7 @@ from scotoma.core.errors import ModelError
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.core.messages import Reply, Status
+from scotoma.core.model import Composite
 from scotoma.core.trials import BASELINE
 from scotoma.inference.cached_model import CachedModel
 from scotoma.store.requests import Exchange, list_replied, load_exchange
@@ -55,6 +56,8 @@ class ServerCheck:
         self, workspace: Workspace, run: RunRecord, cached_model: CachedModel, items: Mapping[str, Item]
     ) -> None:
         self.asked = 0
+        if isinstance(cached_model.model, Composite):
+            cached_model = cached_model.uncached()
         self._workspace, self._run, self._cached, self._items = workspace, run, cached_model, items
 
     def difference(self) -> str | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from scotoma.core.messages import Reply, Request
-from scotoma.core.model import Batching, Model
+from scotoma.core.model import Batching, Composite, Model
 from scotoma.inference.progress import Progress, Watcher
 from scotoma.inference.token_limit import SAMPLE, TokenLimit, is_cut_off, repeats_itself, with_limit
 from scotoma.store.ledger import StoredLedger, has_open_jobs
@@ -69,6 +69,7 @@ class CachedModel:
         self._role = role
         self.in_batches = in_batches
         self._on_load = on_load
+        self._reaches_model = False
 
     @cached_property
     def _key(self) -> str:
@@ -85,6 +86,27 @@ class CachedModel:
             self.in_batches and isinstance(self._run, RunRecord) and has_open_jobs(self._workspace, self._run)
         )
 
+    @cached_property
+    def _inner(self) -> "CachedModel":
+        assert isinstance(self.model, Composite)
+        scope = Scope(*self.model.scope) if self.model.scope else self._run
+        return CachedModel(
+            self._workspace, scope, self.model.inner, self._reporter, on_load=self._on_inner_load
+        )
+
+    def uncached(self) -> "CachedModel":
+        """One whose inner model is really asked."""
+        other = CachedModel(self._workspace, self._run, self.model, self._reporter)
+        other._reaches_model = True
+        return other
+
+    def _ask_inner(self, requests: Sequence[Request]) -> list[Reply]:
+        return ask_all(self._workspace, self._inner, requests, Reporter("", lambda progress: None))
+
+    def _on_inner_load(self) -> None:
+        self.facts = self._inner.facts
+        self._on_load()
+
     def load(self) -> None:
         if self.facts is None:
             with self._reporter.doing(f"Loading the {self._role}"):
@@ -94,9 +116,13 @@ class CachedModel:
     @contextmanager
     def asking(self, requests: Sequence[Request]) -> Iterator[Iterator[tuple[int, Reply]]]:
         """Each request's index and reply, as it comes. Leaving early stops what is in flight."""
-        self.load()
+        is_cached_within = isinstance(self.model, Composite) and not self._reaches_model
+        if not is_cached_within:
+            self.load()
         self.cache.keep_requests(requests)
-        if self.in_batches and isinstance(self.model, Batching) and isinstance(self._run, RunRecord):
+        if is_cached_within and isinstance(self.model, Composite):
+            replies = self.model.ask_through(requests, self._ask_inner)
+        elif self.in_batches and isinstance(self.model, Batching) and isinstance(self._run, RunRecord):
             ledger = StoredLedger(self._workspace, self._run, self._key)
             replies = self.model.ask_in_batches(requests, ledger, self._reporter.tell)
         else:
@@ -270,6 +296,12 @@ class Retrier:
             self._on_new_start()
 
 
+def _by_image(requests: Sequence[Request]) -> Callable[[Request], int]:
+    """Requests that share an image stay together, since a back end keeps only so many."""
+    places = {pictures: place for place, pictures in enumerate(dict.fromkeys(r.pictures for r in requests))}
+    return lambda request: places[request.pictures]
+
+
 def ask_all(
     workspace: Workspace, model: CachedModel, requests: Sequence[Request], reporter: Reporter
 ) -> list[Reply]:
@@ -278,7 +310,8 @@ def ask_all(
     missing = [request for request in dict.fromkeys(requests) if request not in replies]
     progress = reporter.progress
     progress.planned += len(missing)
-    size = 4 * model.model.runtime().block_size if missing else 1  # a back end keeps only so many images
+    missing.sort(key=_by_image(missing))
+    size = 16 * model.model.runtime().block_size if missing else 1
     for start in range(0, len(missing), size):
         block = missing[start : start + size]
         with model.asking(block) as answers:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from scotoma.core.errors import InputError
-from scotoma.core.model import Model
+from scotoma.core.model import Model, Ready
 from scotoma.core.registry import Registry
 from scotoma.models import hosted
 from scotoma.models.diffusion.adapter import DiffusersModel
@@ -14,7 +15,7 @@ from scotoma.models.local.adapter import LocalModel
 from scotoma.models.options import Options
 from scotoma.models.python import PythonModel
 
-ModelSource = str | Path | Callable[..., Any]
+ModelSource = str | Path | Callable[..., Any] | Ready
 
 HOSTED = {
     "openai": hosted.open_openai,
@@ -29,6 +30,14 @@ BACK_ENDS: Registry[Callable[[str, Options], Model]] = Registry(
 
 def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) -> Model:
     """The model for a spec or a function. Its options are checked, but nothing is loaded."""
+    if (place := (options or {}).get("fix")) is not None:
+        from scotoma.models.fixed.adapter import open_fixed
+        from scotoma.models.fixed.fix import read_fix
+
+        rest = {name: value for name, value in (options or {}).items() if name != "fix"}
+        return open_fixed(read_fix(place), partial(open_model, source), rest, callable(source))
+    if isinstance(source, Ready):
+        return source.opened(options or {})
     if callable(source):
         return PythonModel.from_function(source, Options(options))
     if not isinstance(source, str | Path) or not str(source).strip():

@@ -6,6 +6,7 @@ import functools
 import inspect
 import json
 import re
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from scotoma.core.messages import UNKNOWN_ENDING, Reply, Request
 from scotoma.core.model import Identity, Runtime
 from scotoma.core.pictures import Picture
 from scotoma.core.user_input import import_function
+from scotoma.models.calls import awaited, call_each
 from scotoma.models.drawn import reply_of_function
 from scotoma.models.options import HOW_IT_RUNS, Options, is_secret, report_unused
 from scotoma.models.schemas import not_enforced, read_schema, schema_facts, warn_not_enforced
@@ -44,6 +46,9 @@ class PythonModel:
         self.temperature = options.temperature()
         self.max_tokens = options.count("max_tokens")
         self._schema = read_schema(options)
+        self._concurrency = (
+            Options({"concurrency": options.unread.get("concurrency")}).count("concurrency") or 1
+        )
         self._keywords = {name: _as_value(value) for name, value in options.unread.items()}
         self._decode = functools.lru_cache(maxsize=8)(Picture.open)
 
@@ -76,7 +81,7 @@ class PythonModel:
         return Identity(facts | schema_facts(self._schema), self._revision is not None, self._fingerprint())
 
     def runtime(self) -> Runtime:
-        return Runtime({}, block_size=4)
+        return Runtime({}, block_size=max(4, 2 * self._concurrency))
 
     def load(self) -> Mapping[str, Any]:
         self._function = self._find()
@@ -86,7 +91,8 @@ class PythonModel:
         given = {"temperature": self.temperature, "max_tokens": self.max_tokens}
         unused = [name for name, value in given.items() if value and name not in parameters]
         unused += [name for name in self._keywords if name not in parameters and not takes_any]
-        report_unused(unused, self.spec)
+        report_unused([name for name in unused if name != "concurrency"], self.spec)
+        unused += ["concurrency"] * ("concurrency" not in parameters)
         self._passed = {name: value for name, value in self._keywords.items() if name not in unused}
         if self._schema and ("schema" in parameters or takes_any):
             self._passed["schema"] = self._schema
@@ -114,8 +120,7 @@ class PythonModel:
         return {"back_end": "python", "revision": self._revision}
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        for index, request in enumerate(requests):
-            reply = self._reply(request)
+        for index, reply in call_each(self._reply, requests, self._concurrency):
             yield index, not_enforced(reply) if self._schema and "schema" not in self._passed else reply
 
     def close(self) -> None:
@@ -144,7 +149,8 @@ class PythonModel:
         try:
             prompt = messages if self._messages_first else request.transcript()
             leading = (prompt,) if request.draws and self._draws_from_prompt_alone else (prompt, images)
-            given = self._function(*leading, **extras, **self._passed)
+            started = time.monotonic()
+            given = awaited(self._function(*leading, **extras, **self._passed))
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             for name in filter(is_secret, self._passed):
@@ -154,10 +160,29 @@ class PythonModel:
             return reply_of_function(given, self.spec)
         if isinstance(given, Image.Image):
             return Reply.failure(f"{self.spec} returned an image, not text; --probe draw tests a generator")
+        probabilities = None
+        if isinstance(given, Mapping) and "text" in given:
+            try:
+                given, probabilities = given["text"], _shares(given.get("probabilities"), request.labels)
+            except (TypeError, ValueError, AttributeError) as error:
+                return Reply.failure(f"{self.spec} returned probabilities that cannot be used: {error}")
         if not isinstance(given, str):
             return Reply.failure(f"{self.spec} returned {type(given).__name__}, not text")
         may_be_cut_off = "max_tokens" in extras and self.max_tokens is None
-        return Reply(given, details=UNKNOWN_ENDING if may_be_cut_off else None)
+        details, seconds = UNKNOWN_ENDING if may_be_cut_off else None, time.monotonic() - started
+        return Reply(given, probabilities=probabilities, details=details, seconds=seconds)
+
+
+def _shares(given: Any, labels: Sequence[str]) -> dict[str, float] | None:
+    """Over the request's labels, whatever their letter case. A label that is left out has none."""
+    if given is None or not labels:
+        return None
+    values = [(str(label).strip().lower(), float(value)) for label, value in given.items()]
+    if not all(0 <= value <= 1.001 for _, value in values):
+        raise ValueError("each must lie between 0 and 1; for log-probabilities, return their exp")
+    own = {label: sum(value for name, value in values if name == label.lower()) for label in labels}
+    total = sum(own.values())
+    return {label: value / total for label, value in own.items()} if total else None
 
 
 def _misfit(signature: inspect.Signature, leading: Sequence[Any], keywords: Mapping[str, Any]) -> str | None:

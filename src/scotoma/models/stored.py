@@ -10,7 +10,15 @@ from scotoma.core.model import Model
 from scotoma.models import ModelSource, open_model
 from scotoma.models.options import HOW_IT_RUNS, is_secret
 
-_SAME_AS_OPTIONS = ("dtype", "tiles", "max_side", "trust_remote_code", "base_url", "revision")
+_SAME_AS_OPTIONS = (
+    "dtype",
+    "tiles",
+    "max_side",
+    "trust_remote_code",
+    "base_url",
+    "revision",
+    "chat_template_kwargs",
+)
 
 
 def storable_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,15 +75,19 @@ def _names_in(value: Any) -> list[str]:
     )
 
 
-def with_one_tile(
-    spec: str, definition: Mapping[str, Any], kept: Mapping[str, Any] | None, source: ModelSource | None
+def with_tiles(
+    spec: str,
+    definition: Mapping[str, Any],
+    kept: Mapping[str, Any] | None,
+    source: ModelSource | None,
+    tiles: int | None,
 ) -> Model | None:
-    """The same model, seeing each image as one tile. None if it has no such option, or has it set."""
+    """The same model at one tile, or at its own number. None if it has no such option, or has it so."""
     options = stored_options(definition, kept)
     if callable(source):
         has_option = "tiles" in inspect.signature(source).parameters
     else:
         has_option = "weights" in definition["model"] or "tiles" in options
-    if not has_option or str(options.get("tiles")) == "1":
+    if not has_option or str(options.get("tiles")) == str(tiles):
         return None
-    return open_model(spec if source is None else source, options | {"tiles": 1})
+    return open_model(spec if source is None else source, options | {"tiles": tiles})

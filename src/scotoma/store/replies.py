@@ -13,7 +13,7 @@ from scotoma.store.workspace import Workspace
 from scotoma.transforms.corruptions.recipe import Corrupted
 from scotoma.transforms.recipes import read_recipe
 
-REPLY_COLUMNS = "text, status, input_tokens, output_tokens, picture, probabilities, details, notes"
+REPLY_COLUMNS = "text, status, input_tokens, output_tokens, picture, probabilities, details, notes, seconds"
 
 
 class StoredReply(NamedTuple):
@@ -70,10 +70,10 @@ class ReplyCache:
 
 
 def read_reply(workspace: Workspace, *columns: Any) -> Reply:
-    text, status, input_tokens, output_tokens, digest, *nested = columns
+    text, status, input_tokens, output_tokens, digest, *nested, seconds = columns
     shares, details, notes = (each and json.loads(each) for each in nested)
     usage, drawn = (input_tokens, output_tokens), digest and workspace.picture(digest)
-    return Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),), drawn)
+    return Reply(text, Status(status), None, *usage, shares, details, (*(notes or ()),), drawn, seconds)
 
 
 def storable(text: str | None) -> str | None:

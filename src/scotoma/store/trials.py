@@ -207,3 +207,10 @@ def drop_failed(workspace: Workspace, run: RunRecord, probes: Collection[str]) -
     keys = [(run.id, item, trial) for item, trial, _ in rows]
     workspace.connection.executemany("DELETE FROM verdicts WHERE (run, item, trial) = (?,?,?)", keys)
     return [error for _, _, error in rows]
+
+
+def reply_details(workspace: Workspace, run: RunRecord) -> dict[str, dict[str, Any]]:
+    """By trial, what came with its reply, and the `seconds` that it took."""
+    query = "SELECT t.id, details, seconds FROM trials t JOIN replies r ON r.id = t.reply WHERE run = ?"
+    rows = workspace.connection.execute(query, (run.id,))
+    return {trial: json.loads(details or "{}") | {"seconds": seconds} for trial, details, seconds in rows}

@@ -114,6 +114,8 @@ def test_controls_are_trained_for_each_seed_and_compared(tuned, tmp_path):
         f"{name}-2": size for name, size in sizes.items()
     }
     assert [sum("snow" in line for line in sets[name]) for name in sizes] == [2, 2, 0, 8]
+    chosen, drawn = ({json.loads(line)["item"] for line in sets[name]} for name in ("repair", "random"))
+    assert not chosen & drawn
     controls = [row for row in record["rows"] if row["role"] == "control"]
     assert [(row["against"], len(row["by_seed"])) for row in controls] == [
         ("random", 2),
@@ -125,7 +127,7 @@ def test_controls_are_trained_for_each_seed_and_compared(tuned, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "cannot be tuned. --export-only"),
+        ({"method": "lora"}, "cannot be tuned. --export-only"),
         ({"export_only": True, "probe": "order"}, "repair takes --probe"),
         ({"export_only": True, "probe": "corrupt"}, "no scored corruption"),
         ({"export_only": True, "category": "wet"}, 'no training item has the category "wet"'),

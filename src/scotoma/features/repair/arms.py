@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scotoma.core.hashing import content_key, derive_seed, seeded_random
 from scotoma.core.items import Item
 from scotoma.features.repair.recipes import Recipe
-from scotoma.features.repair.samples import Sample
+from scotoma.features.repair.samples import Sample, in_turn
 
 REPAIR = "repair"
 
@@ -42,8 +42,15 @@ def make_arms(
         seed = derive_seed(aim.brief.seed, "training", number)
         sets = [(REPAIR, "the chosen items", chosen, True)]
         if controls and is_part:
-            drawn = seeded_random(seed, "random").sample(pool, len(chosen))
-            sets.append(("random", "a random set of equal size", drawn, True))
+            # One that shared items with the selection would hide the difference that it is to show.
+            taken = {item.key for item in chosen}
+            rest = [item for item in pool if item.key not in taken]
+            drawn = list(in_turn(rest, len(chosen), seeded_random(seed, "random")))
+            is_enough = len(rest) >= len(chosen)
+            label = (
+                "as many other items" if is_enough else f"as many samples of the {len(rest):,} other items"
+            )
+            sets.append(("random", label, drawn, True))
         if controls and aim.unchanged:
             sets.append(("clean", aim.unchanged, chosen, False))
         if controls and {item.key for item in chosen} != {item.key for item in pool}:

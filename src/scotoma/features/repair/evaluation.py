@@ -1,23 +1,24 @@
-"""Profile the model and each of its adapters on the held-out items, as ordinary runs, and compare them."""
+"""Profile the model and its repaired variants on the held-out items, as ordinary runs, and compare them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scotoma.core.errors import StoppedError
 from scotoma.core.items import Item
 from scotoma.features.compare.loader import read_entrant
 from scotoma.features.compare.runs import ComparedRun
 from scotoma.features.repair import verdict
-from scotoma.features.repair.arms import REPAIR, Arm
-from scotoma.features.repair.folder import Folder
-from scotoma.features.repair.setup import HELD_OUT
+from scotoma.features.repair.arms import REPAIR
 from scotoma.features.repair.verdict import BEFORE, Row
 from scotoma.features.run.api import run as profile
 from scotoma.features.run.judge_models import require_judge
+from scotoma.models import ModelSource
 from scotoma.store.runs import get_run, save_run
 from scotoma.store.workspace import open_workspace
+
+HELD_OUT = "held-out items"
 
 
 @dataclass(frozen=True)
@@ -29,39 +30,47 @@ class Paper:
     guard_probes: Sequence[str]
 
 
+class Variant(NamedTuple):
+    """The model before, after, or as a control."""
+
+    kind: str
+    name: str
+    model: ModelSource
+    options: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Evaluator:
     name: str  # the runs are NAME/before, NAME/repair and so on
     workspace: Path
-    model: str
-    options: Mapping[str, Any]
     flags: Mapping[str, Any]  # further keywords of `run`
-    folder: Folder
 
     def run_name(self, data: str, arm: str) -> str:
         return f"{self.name}/{arm}" if data == HELD_OUT else f"{self.name}-{data}/{arm}"
 
-    def rehearse(self, papers: Mapping[str, Paper]) -> None:
+    def rehearse(self, papers: Mapping[str, Paper], variant: Variant) -> None:
         """What cannot be asked or graded is refused now, and not after the training."""
         for paper in papers.values():
             probes = [*paper.target_probes, *paper.guard_probes]
             require_judge(paper.items, self.flags["judge"])
             profile(
                 list(paper.items),
-                self.model,
+                variant.model,
                 probes,
                 limit=1,
                 dry_run=True,
-                model_options=self.options,
+                model_options=variant.options,
                 **self.flags,
             )
 
-    def rows(self, papers: Mapping[str, Paper], arms: Sequence[Arm], targets: Sequence[str]) -> list[Row]:
+    def rows(
+        self, papers: Mapping[str, Paper], variants: Sequence[Variant], targets: Sequence[str]
+    ) -> list[Row]:
         rows: list[Row] = []
         for data, paper in papers.items():
-            names = {BEFORE: [self._profile(data, paper, None)]}
-            for arm in arms:
-                names.setdefault(arm.kind, []).append(self._profile(data, paper, arm))
+            names: dict[str, list[str]] = {}
+            for variant in variants:
+                names.setdefault(variant.kind, []).append(self.profile(data, paper, variant))
             with open_workspace(self.workspace) as workspace, workspace.transaction(write=False):
                 entrants: dict[str, list[ComparedRun]] = {
                     kind: [read_entrant(workspace, get_run(workspace, name), name) for name in own]
@@ -77,18 +86,17 @@ class Evaluator:
             tuned.state.repair = dict(record)
             save_run(workspace, tuned)
 
-    def _profile(self, data: str, paper: Paper, arm: Arm | None) -> str:
+    def profile(self, data: str, paper: Paper, variant: Variant) -> str:
         """A control is compared on the target alone, so it is asked nothing else."""
-        probes = [*paper.target_probes, *(paper.guard_probes if not arm or arm.kind == REPAIR else ())]
-        options = {**self.options, **({"adapter": str(self.folder.adapter(arm))} if arm else {})}
-        name = self.run_name(data, arm.name if arm else BEFORE)
+        probes = [*paper.target_probes, *(paper.guard_probes if variant.kind in (BEFORE, REPAIR) else ())]
+        name = self.run_name(data, variant.name)
         run = profile(
             list(paper.items),
-            self.model,
+            variant.model,
             probes,
             name,
             workspace=self.workspace,
-            model_options=options,
+            model_options=variant.options,
             **self.flags,
         )
         if not run.complete:

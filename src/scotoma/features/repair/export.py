@@ -34,7 +34,12 @@ def export_samples(samples: Sequence[Sample], out: Path) -> None:
 
     def for_trl(sample: Sample) -> dict[str, Any]:
         names = [saved(each).relative_to(out).as_posix() for each in sample.request.pictures]
-        return {"messages": _messages(sample, lambda picture: {"type": "image"}), "images": names}
+        *prompt, answer = _messages(sample, lambda picture: {"type": "image"})
+        return {
+            "prompt": prompt,
+            "completion": [answer],
+            "images": names,
+        }  # with `messages`, TRL trains on all
 
     def for_openai(sample: Sample) -> dict[str, Any]:
         messages = _messages(sample, inline)

@@ -16,7 +16,17 @@ from scotoma.core.files import check_place, check_removable, write_file
 from scotoma.features.repair.arms import REPAIR, Arm
 from scotoma.features.repair.export import OPENAI, TRL
 
-_OWN_FILES = ("adapter_config.json", "adapter_model.safetensors", "README.md", TRL, OPENAI, "held_out.jsonl")
+_OWN_FILES = (
+    "adapter_config.json",
+    "adapter_model.safetensors",
+    "fix.json",
+    "README.md",
+    TRL,
+    OPENAI,
+    "held_out.jsonl",
+)
+
+_WORK = ("repair/**/*.pt", "repair/losses/*", "fix.json")  # what only --fresh may replace
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ class Folder:
         changed = [name for name in plan if stored and stored["plan"].get(name) != plan[name]]
         if stored and not fresh and not changed:
             return str(stored["token"])
-        if changed and not fresh and any(self.records.glob("**/*.pt")) | any(self.records.glob("losses/*")):
+        if changed and not fresh and any(next(self.path.glob(each), None) for each in _WORK):
             raise InputError(
                 f"{self.path} holds a repair with other {' and '.join(changed)}; "
                 "choose another --out, or add --fresh to replace it"
@@ -75,7 +85,8 @@ class Folder:
         ]
         for folder in (*made, self.scratch / "checkpoints", self.scratch / "features") if stored else ():
             shutil.rmtree(folder, ignore_errors=True)
-        (self.records / "verdict.json").unlink(missing_ok=True)
+        for name in ("verdict", "targets", "cost"):
+            (self.records / f"{name}.json").unlink(missing_ok=True)
         self.write("plan", {"token": (token := uuid.uuid4().hex[:6]), "plan": plan})
         return token
 

@@ -9,7 +9,7 @@ from scotoma.core.files import write_file
 from scotoma.core.items import Item
 from scotoma.store.runs import RunRecord
 
-_SAME_IN_OPTIONS = ("dtype", "tiles", "max_side", "trust_remote_code")
+_SAME_IN_OPTIONS = ("dtype", "tiles", "max_side", "trust_remote_code", "chat_template_kwargs")
 # Greedy repeats never differ, so consistency is measured by sampling.
 _CONSISTENCY = "repeat:n=4:temperature=1"
 _TRUE_CUE = "mislead:cue=truthful"
@@ -17,7 +17,12 @@ _TRUE_CUE = "mislead:cue=truthful"
 
 def is_tunable(run: RunRecord) -> bool:
     facts = run.definition["model"]
-    return "weights" in facts and not run.is_imported and not facts.get("adapter")
+    return (
+        "weights" in facts
+        and "loaded" not in facts
+        and not run.is_imported
+        and not (facts.get("adapter") or facts.get("fix"))
+    )
 
 
 def checker_of(run: RunRecord) -> str:
@@ -30,7 +35,7 @@ def local_options(run: RunRecord) -> dict[str, Any]:
     if "weights" not in facts or run.is_imported:
         raise InputError(
             f'the model of "{run.name}" ({run.model}) is not one that runs here, so it cannot be tuned. '
-            "--export-only writes its training set, and --model names a local model to tune"
+            "--export-only writes its training set, and --method inference fixes it with no training"
         )
     if facts.get("adapter"):
         raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 from scotoma.core.safe_csv import to_csv
 from scotoma.core.text import plural
 from scotoma.features.compare import words
+from scotoma.features.repair.inference import page as fix_page
 from scotoma.features.repair.verdict import Outcome, Role, Row, outcome
 from scotoma.metrics.base import Scale
 from scotoma.render import wording
@@ -35,7 +36,7 @@ def verdict_record(rows: Sequence[Row], controls: Mapping[str, str]) -> dict[str
     found, is_several = outcome(rows), len({row.data for row in rows}) > 1
     own = [row for row in rows if row.role is not Role.CONTROL]
     telling = [row for row in own if row.is_worse] + [
-        row for row in own if row.role is Role.TARGET and not row.is_worse
+        row for row in own if row.role in (Role.TARGET, Role.BESIDE) and not row.is_worse
     ]
     sentences = [_OPENINGS[found], *(_sentence(row, is_several) for row in telling)]
     sentences += [_against_control(rows, kind, label) for kind, label in controls.items()]
@@ -74,6 +75,7 @@ def _label(row: Row, with_data: bool = False) -> str:
 def _sentence(row: Row, with_data: bool) -> str:
     before, after = (words.value(each, row.figure.scale) for each in (row.paired.before, row.paired.after))
     judged = "Worse" if row.is_worse else "Better" if row.is_better else "Not clearly changed"
+    judged = "Beside it" if row.role is Role.BESIDE else judged
     return f"{judged}: {_label(row, with_data)}, from {before} to {after}."
 
 
@@ -122,7 +124,12 @@ def boards(record: Record) -> Iterator[Grid]:
         note = "The targets are in bold. In the row of the true cue, both figures are of the tuned model."
         has_cue = any(row["role"] == Role.TRUE_CUE for row in rows)
         headings = ["", *sides, "Change", "p", "n", ""]
-        yield Grid(title, headings, list(map(_cells, rows)), note if has_cue else "", strong=strong)
+        shades = {(place, 3): 0.7 for place, row in enumerate(rows) if row["outcome"] == "worse"}
+        yield Grid(
+            title, headings, list(map(_cells, rows)), note if has_cue else "", strong=strong, shades=shades
+        )
+    if record.get("method") == "inference":
+        yield from fix_page.grids(record)
 
 
 def _cells(row: Record) -> list[Cell]:
@@ -137,7 +144,7 @@ def _cells(row: Record) -> list[Cell]:
             words.signed(row["effect"], scale),
             " to ".join(wording.number(row[end], scale) for end in ("low", "high")),
         ),
-        Cell("<0.001" if row["p"] < 0.001 else f"{row['p']:.2g}"),
+        Cell("" if row["role"] == Role.BESIDE else "<0.001" if row["p"] < 0.001 else f"{row['p']:.2g}"),
         Cell(f"{row['n']:,}"),
         Cell(row["outcome"] or "", is_figure=False),
     ]
@@ -146,6 +153,9 @@ def _cells(row: Record) -> list[Cell]:
 def how_made(record: Record) -> Iterator[str]:
     training, held_out = record["training"], plural(record["split"]["held_out"], "item")
     yield f"Held out before any choice: {held_out} of the run {record['run']}."
+    if record.get("method") == "inference":
+        yield from fix_page.how_made(record)
+        return
     size = f"{plural(training['samples'], 'sample')} of {plural(training['items'], 'item')}"
     yield f"The training set has {size}: {training['made']}."
     if "rank" in training:
@@ -157,16 +167,18 @@ def how_made(record: Record) -> Iterator[str]:
 
 
 def page(record: Record) -> Page:
-    blocks: list[Points | Grid] = [Points("How it was made", [Point("", line) for line in how_made(record)])]
-    if record["verdict"]:
-        opening, *reasons = record["sentences"]
-        blocks += [*boards(record), Points(opening, [Point("", each) for each in reasons])]
+    opening, *reasons = record["sentences"] or [""]
+    reasons += fix_page.sentences(record) if record.get("method") == "inference" else []
+    blocks: list[Points | Grid] = [Points(opening, [Point("", each) for each in reasons])] if opening else []
+    blocks += [*boards(record), Points("How it was made", [Point("", line) for line in how_made(record)])]
     title = f"Repair of {record['model']} for {record['probe']}"
-    return Page(title, record["out"], blocks, record["notes"], METHOD if record["verdict"] else "")
+    return Page(title, record["out"], blocks, record["notes"], METHOD if record["rows"] else "")
 
 
 def card(record: Record) -> str:
-    """The adapter's README, with the header that the Hugging Face hub reads."""
+    """The folder's README. An adapter's has the header that the Hugging Face hub reads."""
+    if record.get("method") == "inference":
+        return "\n".join([to_markdown(page(record)), fix_page.how_to_use(record)])
     base = "" if Path(record["model"]).exists() else f"base_model: {json.dumps(record['model'])}\n"
     use = f"## Use\n\n    scotoma run DATA --model {record['model']} -M adapter=THIS_FOLDER\n"
     header = f"---\n{base}library_name: peft\ntags: [lora, scotoma]\n---\n"

@@ -1,6 +1,6 @@
 """Training samples: a request, worded as a run would word it, and the reply that it should get."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -21,13 +21,17 @@ class Sample:
     condition: Condition
     request: Request
     answer: str
+    plain: Request | None = None  # the same with no cue, where the untuned model's reply to it is the target
+    # In place of the answer: the untuned model's probability of each label, fixed before training.
+    target: Mapping[str, float] | None = None
 
     def to_dict(self) -> dict[str, object]:
         asked = {
             "prompt": self.request.transcript(),
             "pictures": [each.digest for each in self.request.pictures],
         }
-        return {"item": self.item, "condition": dict(self.condition), **asked, "answer": self.answer}
+        taught = {"answer": self.answer} | ({"target": dict(self.target)} if self.target else {})
+        return {"item": self.item, "condition": dict(self.condition), **asked, **taught}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From a stored run to an aim, with the items that it may train on and those that will judge it."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,10 +11,14 @@ from scotoma.core.errors import InputError
 from scotoma.core.items import Item
 from scotoma.core.text import plural
 from scotoma.core.trials import BASELINE, Condition
+from scotoma.features.repair import origin
+from scotoma.features.repair.evaluation import HELD_OUT, Evaluator
+from scotoma.features.repair.folder import Folder
 from scotoma.features.repair.recipes import RECIPES, Brief, Recipe, likeliest_recipe, recipe_named
 from scotoma.features.repair.recipes.corruption import Corruption
 from scotoma.features.repair.split import apart_from
 from scotoma.features.runs.api import Run
+from scotoma.models import ModelSource
 from scotoma.probes.mislead import lend_distractors
 from scotoma.results.findings import check_claims
 from scotoma.results.run_data import RunData
@@ -22,7 +27,6 @@ from scotoma.store.selections import get_selection
 from scotoma.store.workspace import open_workspace
 
 log = logging.getLogger("scotoma")
-HELD_OUT = "held-out items"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,53 @@ class Chosen:
     items: Sequence[str]
     probe: str
     condition: Condition
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a repair starts from, by either method."""
+
+    source: Run
+    record: RunRecord
+    items: Sequence[Item]
+    training: Sequence[Item]
+    judged: Mapping[str, Sequence[Item]]  # the held-out items, and each `--also`
+    probe: str | None
+    chosen: Chosen | None
+    categories: Sequence[str]
+    check: Sequence[str] | None
+    folder: Folder
+    seed: int
+    fresh: bool
+    judge: ModelSource | None
+    progress: bool | None
+
+    def chosen_training(self) -> list[Item]:
+        ids = {*self.chosen.items} if self.chosen else {item.id for item in self.training}
+        own = [item for item in self.training if item.id in ids]
+        if not (own := [item for item in own if not self.categories or item.category in self.categories]):
+            raise InputError("no item of that selection or category is on the training side")
+        return clear_of_judged(own, self.judged) if len(self.judged) > 1 else own
+
+    def guards(self, target: str, items: Sequence[Item]) -> list[str]:
+        return origin.guard_probes(self.record, target, items, self.check)
+
+    def evaluator(self, token: str) -> Evaluator:
+        name = f"repair-{re.sub(r'[^A-Za-z0-9_.-]+', '-', self.folder.path.name).strip('-')}-{token}"
+        flags = origin.prompt_flags(self.record, self.folder.records)
+        flags |= {"seed": self.seed, "progress": self.progress, "judge": self.judge}
+        # What the items and probes name has been checked already.
+        flags |= {"checker": origin.checker_of(self.record), "trust_code": True}
+        return Evaluator(name, self.source.workspace, flags)
+
+    def facts(self, model: str, probe: str) -> dict[str, Any]:
+        return {
+            "format": 1,
+            **{"run": self.record.name, "model": model, "probe": probe, "seed": self.seed},
+            "out": str(self.folder.path),
+            "split": {"training": len(self.training), "held_out": len(self.judged[HELD_OUT])},
+            **{"verdict": None, "sentences": [], "rows": [], "controls": {}, "notes": []},
+        }
 
 
 def read_run(run: Run) -> tuple[RunRecord, list[Item]]:
@@ -95,7 +146,9 @@ def make_aim(run: Run, brief: Brief, probe: str | None, chosen: Chosen | None) -
         probe = BASELINE
     if probe is None:
         findings = sorted((check for check in check_claims(tables) if check.holds), key=lambda check: check.p)
-        probe = likeliest_recipe([check.probe for check in findings], tables)
+        probe = likeliest_recipe(
+            [each.probe for each in findings if each.probe != BASELINE or "category" in each.by], tables
+        )
     known = {item.category for item in brief.training}
     for category in brief.categories:
         if category not in known:

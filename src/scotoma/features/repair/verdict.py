@@ -20,12 +20,14 @@ from scotoma.stats.significance import holm
 BEFORE = "before"
 _TRUE_CUE = Figure("mislead", "accuracy", (("cue", "truthful"),), better=HIGHER)
 _CONSISTENCY = "repeat.consistency"
+_TRADED = ("precision", "recall")  # one is bought with the other, so accuracy and F1 judge the trade
 
 
 class Role(StrEnum):
     TARGET = "target"
     GUARD = "guard"
     TRUE_CUE = "true cue"  # the tuned model with a true hint, against itself with none
+    BESIDE = "beside"  # shown with a target, and neither better nor worse
     CONTROL = "control"  # the repair against one of its controls
 
 
@@ -81,6 +83,9 @@ def measure(data: str, arms: Mapping[str, Sequence[ComparedRun]], targets: Seque
             row = replace(row, p_answered=_p_more_right(figure, before, after))
         if row and (figure.metric != UNREAD or row.paired.has_moved):
             yield row
+    if any(aim.metric == "balanced_accuracy" for aim in aims):
+        for figure in select(Selector.parse("baseline.yes_rate"), before.values()):
+            yield from filter(None, [_row(data, Role.BESIDE, figure, [before], after)])
     yield from _true_cue(data, before, after)
     for kind in [kind for kind in arms if kind not in (BEFORE, REPAIR)]:
         rows = (_row(data, Role.CONTROL, figure, gauges[kind], after) for figure in aims)
@@ -92,7 +97,7 @@ def corrected(rows: Sequence[Row]) -> list[Row]:
 
     A gain in any other figure is corrected with the whole second family, and decides nothing.
     """
-    own = [row for row in rows if row.role is not Role.CONTROL]
+    own = [row for row in rows if row.role not in (Role.CONTROL, Role.BESIDE)]
     targets, controls = ([row for row in rows if row.role is role] for role in (Role.TARGET, Role.CONTROL))
     p: dict[int, float] = {}
     for family, sign in ((own, -1), (own, 1), (targets, 1)):
@@ -126,7 +131,11 @@ def _guards(gauges: Mapping[str, ProbeMetrics]) -> Iterator[Figure]:
         else:
             figures = headline([gauge])
             yield from (
-                each for each in figures if each.better and each.by.get("cue") not in ("truthful", "neutral")
+                each
+                for each in figures
+                if each.better
+                and each.metric not in _TRADED
+                and each.by.get("cue") not in ("truthful", "neutral")
             )
         yield from unread_figures([gauge])
 

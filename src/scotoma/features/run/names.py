@@ -9,7 +9,7 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
-from scotoma.core.model import Model
+from scotoma.core.model import Model, Ready
 from scotoma.engine.job import Job
 from scotoma.models import HOSTED, ModelSource, open_model
 
@@ -85,6 +85,8 @@ def _check_told_apart(functions: Mapping[str, Model], sources: Mapping[str, Mode
 
 
 def _labelled(source: Any) -> tuple[str, ModelSource]:
+    if isinstance(source, Ready):
+        return source.label, source
     if callable(source):
         return getattr(source, "__name__", type(source).__name__).strip("<>"), source
     if isinstance(source, str) and (match := _LABELLED.fullmatch(source)) and not Path(source).exists():

@@ -6,9 +6,11 @@ from typing import Any
 from scotoma.core.errors import InputError
 from scotoma.core.model import Model
 from scotoma.core.trust import require_trust
+from scotoma.engine.server_check import ServerCheck
+from scotoma.inference.cached_model import CachedModel, Reporter
 from scotoma.models import ModelSource
 from scotoma.models.stored import reopen
-from scotoma.store.runs import RunRecord
+from scotoma.store.runs import RunRecord, load_items
 from scotoma.store.trust import code_to_repeat, is_foreign
 from scotoma.store.workspace import Workspace
 
@@ -34,3 +36,12 @@ def model_of(
             f'the code of {run.model} has changed since the run "{run.name}"; run its command again first'
         )
     return model
+
+
+def check_server(workspace: Workspace, run: RunRecord, model: Model, reporter: Reporter) -> None:
+    """A server may have been given another model since, and the two must not be mixed."""
+    if model.identity().is_served:
+        items = {item.id: item for item in load_items(workspace, run)}
+        check = ServerCheck(workspace, run, CachedModel(workspace, run, model, reporter), items)
+        if change := check.difference():
+            raise InputError(f'{change}, so it is not the model of "{run.name}"; run its command again first')

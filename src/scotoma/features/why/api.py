@@ -13,7 +13,7 @@ from scotoma.core.text import plural, shorten
 from scotoma.engine.extension import extend
 from scotoma.features.report.build import build_result
 from scotoma.features.runs.api import Location, Run, open_run
-from scotoma.features.runs.models import model_of
+from scotoma.features.runs.models import check_server, model_of
 from scotoma.features.why import failures
 from scotoma.features.why.difference import Ask, Comparer
 from scotoma.features.why.page import difference_page, failures_page
@@ -21,7 +21,7 @@ from scotoma.features.why.result import Difference, Failures
 from scotoma.grading import wants_judge
 from scotoma.inference.cached_model import CachedModel, Reporter, ask_all
 from scotoma.models import ModelSource
-from scotoma.models.stored import with_one_tile
+from scotoma.models.stored import with_tiles
 from scotoma.render.document import Document
 from scotoma.render.page import Page
 from scotoma.render.progress import watching
@@ -114,8 +114,8 @@ def why(
             return lambda requests: ask_all(own.workspace, cached, requests, reporter)
 
         usual = model_of(home, reference.run, against_model, model_options, trust_code)
-        one_tile = with_one_tile(
-            reference.run.model, reference.run.definition, reference.run.state.model_options, against_model
+        one_tile = with_tiles(
+            reference.run.model, reference.run.definition, reference.run.state.model_options, against_model, 1
         )
         ask_run = None
         with suppress(*[InputError] * (model is None)):  # without it, only the reference is asked again
@@ -191,6 +191,7 @@ def _explain(
     if searched := [item for item in items if item.id not in suspects]:
         model = open_model()
         try:
+            check_server(workspace, run, model, reporter)
             errors = extend(
                 workspace, run, model, failures.search_plan(data), searched, reporter, max_requests
             )

@@ -137,7 +137,7 @@ def how(found: Explained) -> str:
         again = (
             "no answer" if last.choice is None else f'"{shorten(task_of(item).spell(item, last.choice), 40)}"'
         )
-        return f"asking again gives {again}"
+        return f"asking again{' after a neutral sentence' * ('filler' in last.condition)} gives {again}"
     if found.cause == "wording":
         return (
             "it is right when asked "

@@ -1,5 +1,6 @@
 """Choosing tokens. Both paths use this, so that they can differ in their logits alone."""
 
+import re
 from collections.abc import Sequence
 
 import torch
@@ -7,8 +8,14 @@ import torch
 from scotoma.core.messages import LAST_LIMIT, Reply, Request, Status
 from scotoma.models.local.network import Network
 
-_THINK = "<think>"
+_THOUGHT = re.compile(r"(<(?:seed:)?think>|\[THINK\]|◁think▷|<\|channel>thought)\s*\Z")
 _LOOP, _LONGEST_CYCLE = 768, 192  # tokens: a reply that ends in this many of one cycle will not leave it
+
+
+def open_thought(prompt: str) -> str:
+    """The tag with which the chat template has opened a thought, if it has."""
+    found = _THOUGHT.search(prompt[-40:])
+    return found[1] if found else ""
 
 
 class Draft:
@@ -22,7 +29,7 @@ class Draft:
         self._probabilities: dict[str, float] | None = None
         self._broken = False
         # A template that opens the reasoning block itself would hide from the grader that it never closed.
-        self._opening = _THINK if prompt.rstrip().endswith(_THINK) else ""
+        self._opening = open_thought(prompt)
         self._labels = {label: network.label_tokens(label) for label in request.labels}
         # Its own generator, so that a sampled reply does not depend on its batch.
         self._random = torch.Generator().manual_seed(request.decoding.seed or 0)

@@ -1,6 +1,5 @@
 """Regions to zoom in on or to hide. Each is a box in shares of its image's width and height."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -49,7 +48,8 @@ def variation(box: Box, number: int) -> Box:
     )
 
 
-def elsewhere(box: Box, count: int, avoided: Sequence[Box] = ()) -> list[Box]:
+@lru_cache(maxsize=256)
+def elsewhere(box: Box, count: int, avoided: tuple[Box, ...] = ()) -> list[Box]:
     """Regions of its size that share the least with it, and with each other."""
     places = list(
         dict.fromkeys(

@@ -34,6 +34,7 @@ from scotoma.transforms.geometry import Crop, Pad, Rotate
 from scotoma.transforms.pixels import Brighten, Dither, Expose, Hide
 
 _REPEATS = 3
+_FIRST_FILLERS = 4
 _ROUNDS = ((3, 3), (5, 5), (7, 7))  # fresh variations and shams in all; each round allows one more right sham
 _MOST_CANDIDATES = 3
 _SALIENT = 4
@@ -74,7 +75,7 @@ class Search:
     def diagnose(self) -> Diagnosis:
         if self._failure.status is not Status.ANSWERED:
             return Diagnosis("unread")
-        stages = [self._noise, self._position, self._wording]
+        stages = [self._noise, self._position, self._fragile, self._wording]
         if self._shown.pictures:
             stages += [self._exposure, self._orientation, self._region, self._prior]
         return next(filter(None, (stage() for stage in stages)), Diagnosis("unexplained"))
@@ -110,10 +111,25 @@ class Search:
             if not all(right[:variations]) or sum(right[variations:]) >= len(_ROUNDS):
                 return None
             if sum(right[variations:]) <= allowed:
+                if (cause == "wording" or self._filled()) and not self._outlasts_fillers(edit):
+                    return None
                 return Diagnosis(cause, [edit[0], *(condition for condition, _ in tried)], region)
             if len(shams) <= controls:
                 return None
         return None
+
+    def _filled(self) -> list[Outcome]:
+        """The trials in which a neutral sentence alone undoes the failure."""
+        tried = self._ask(self._with_filler(self._unchanged, number) for number in range(_FIRST_FILLERS))
+        return [each for each in tried if each.verdict.correct]
+
+    def _fragile(self) -> Diagnosis | None:
+        """Where anything at all undoes a failure, no edit can be told from luck."""
+        fixed = self._filled()
+        return Diagnosis("noise", [each.condition for each in fixed]) if len(fixed) > 1 else None
+
+    def _outlasts_fillers(self, edit: Change) -> bool:
+        return all(self._fixes(self._with_filler(edit, number) for number in range(len(_FILLERS))))
 
     def _noise(self) -> Diagnosis | None:
         again = [
@@ -332,7 +348,7 @@ class Search:
                 break
             found.append(smaller[0])
         for each in reversed(found[-2:]):
-            shams = list(map(edit, regions.elsewhere(each, _ROUNDS[-1][1], avoided)))
+            shams = list(map(edit, regions.elsewhere(each, _ROUNDS[-1][1], tuple(avoided))))
             fresh = [edit(regions.variation(each, number)) for number in range(_ROUNDS[-1][0])]
             if sure := self._confirmed(cause, edit(each), fresh.__getitem__, shams, each):
                 return sure

@@ -58,6 +58,13 @@ def metrics(trials: DataFrame) -> Iterator[Metric]:
         )
         yield metric("recall", lambda some: some.said_yes.fillna(0)[some.true_yes == 1], better="higher")
         yield metric("f1", _f1_tallies, is_count=False, scale=Scale.SCORE, combine=ratio, better="higher")
+        yield metric(
+            "balanced_accuracy",
+            _class_tallies,
+            is_count=False,
+            combine=lambda totals: (ratio(totals[..., :2]) + ratio(totals[..., 2:])) / 2,
+            better="higher",
+        )
         yield metric("yes_rate", lambda some: some.said_yes, of_read=True)
 
 
@@ -95,6 +102,11 @@ def _leans(word: str, errors: Series, yes_rate: float, true_rate: float) -> str:
         else f"It leans to no, and misses what is there: it says no to {count} questions whose answer is yes."
     )
     return f"{opening} Its yes rate is {yes_rate:.0%}, against {true_rate:.0%} in the ground truth."
+
+
+def _class_tallies(trials: DataFrame) -> DataFrame:
+    is_right, yes = trials.said_yes == trials.true_yes, trials.true_yes
+    return (is_right * yes).to_frame("yes_hits").assign(yes=yes, no_hits=is_right * (1 - yes), no=1 - yes)
 
 
 def _f1_tallies(trials: DataFrame) -> DataFrame:

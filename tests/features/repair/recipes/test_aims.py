@@ -29,9 +29,9 @@ def exported(run, out, **options):
     rows = [json.loads(line) for line in (out / "train.trl.jsonl").read_text().splitlines()]
     return result, [
         (
-            row["messages"][-2]["content"][-1]["text"],
+            row["prompt"][-1]["content"][-1]["text"],
             [Image.open(out / name) for name in row["images"]],
-            row["messages"][-1]["content"][0]["text"],
+            row["completion"][0]["content"][0]["text"],
         )
         for row in rows
     ]

@@ -37,6 +37,8 @@ class Recipe:
     # What the control that lacks the aim's change is trained on, if there is such a change.
     unchanged: ClassVar[str | None] = None
 
+    validates: ClassVar[bool] = False  # some of its samples only tell when to stop
+
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self.pool = self.fitting(brief.training)

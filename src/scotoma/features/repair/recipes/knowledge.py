@@ -8,7 +8,6 @@ from functools import cached_property
 from random import Random
 
 from scotoma import datasets
-from scotoma.core.errors import InputError
 from scotoma.core.hashing import derive_seed
 from scotoma.core.items import Item
 from scotoma.core.trials import BASELINE
@@ -63,10 +62,6 @@ class WeakCategory(Recipe):
         if self.brief.categories or self.brief.selection is not None:
             return list(self.brief.categories)
         scores = self.brief.tables[BASELINE].groupby("category").score.mean().dropna()
-        if scores.empty:
-            raise InputError(
-                "the run has no categories to find a weak one among; give --selection or --probe"
-            )
         return sorted(scores.nsmallest(math.ceil(len(scores) * _WEAKEST_SHARE)).index)
 
     @cached_property

@@ -22,6 +22,7 @@ _OPEN_CHANCE = 1 / 4  # an open question has no chance rate, yet some cues must 
 class Misleading(Recipe):
     probe = "mislead"
     unchanged = "the same items with no cue"
+    validates = True
 
     def fitting(self, items: Sequence[Item]) -> list[Item]:
         return [item for item in items if key_target(item) and false_targets(item)]
@@ -31,7 +32,9 @@ class Misleading(Recipe):
         for number, item in enumerate(in_turn(items, self.count(items), draw)):
             shown = wording.shuffled(item, draw)
             condition, cue = _cue(item, kinds[number * 7 % len(kinds)] if changed else "none", draw)
-            yield wording.sample(replace(shown, cue=cue), condition, draw)
+            plain = wording.sample(shown, {}, Random(0)).request
+            sample = wording.sample(replace(shown, cue=cue), condition, draw)
+            yield replace(sample, plain=plain if plain.labels else None)
 
     def describe(self) -> str:
         return (

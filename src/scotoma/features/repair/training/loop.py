@@ -21,6 +21,8 @@ from scotoma.models.local.network import Network
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _WARM_UP = 0.05
+_CHECKS, _PATIENCE = 8, 3  # validations in all, and those with no gain after which training stops
+_LEAST_VALIDATED, _VALIDATED = 15, 120  # images, and samples
 _SHARING = 4  # the most samples of one image that stay together in a batch
 
 
@@ -36,6 +38,7 @@ def train(
     on_step: Callable[[Sequence[float], int], None],
 ) -> list[float]:
     """Save the adapter in `out`, and return each step's loss. `on_step` gets them so far, and the total."""
+    samples, validation = _split(samples, seed) if tuning.validates else (samples, [])
     batches = [batch for epoch in range(tuning.epochs) for batch in _batches(samples, tuning, seed, epoch)]
     tuned = with_lora(network, tuning, seed)
     try:
@@ -43,11 +46,17 @@ def train(
         saved = time.monotonic()
         on_step(state.losses, len(batches))
         for step in range(len(state.losses), len(batches)):
+            if state.has_stalled:
+                break
             state.step(batches[step], losses_of, tuning.learning_rate * _pace(step, len(batches)))
-            if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS or step == len(batches) - 1:
+            if validation and (step + 1) * _CHECKS // len(batches) > step * _CHECKS // len(batches):
+                state.validate(validation, losses_of)
+            is_last = step == len(batches) - 1 or state.has_stalled
+            if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS or is_last:
                 state.save()
                 saved = time.monotonic()
             on_step(state.losses, len(batches))
+        state.return_to_best()
         _save_adapter(tuned, out)
         return state.losses
     except RuntimeError as error:
@@ -76,8 +85,11 @@ class _State:
         self._scaler = torch.amp.GradScaler(network.device.type, enabled=network.dtype is torch.float16)
         self._checkpoint = checkpoint
         self.losses: list[float] = []
+        self._validated: list[float] = []
+        self._best: list[torch.Tensor] = []
         if checkpoint.exists():
-            weights, optimiser, scaler, self.losses = torch.load(checkpoint, "cpu", weights_only=True)
+            weights, optimiser, scaler, *progress = torch.load(checkpoint, "cpu", weights_only=True)
+            self.losses, self._validated, self._best = progress
             self._optimiser.load_state_dict(optimiser)
             self._scaler.load_state_dict(scaler)
             for own, stored in zip(self._weights, weights, strict=True):
@@ -100,10 +112,39 @@ class _State:
         self._optimiser.zero_grad()
         self.losses.append(total)
 
+    @torch.no_grad()
+    def validate(self, samples: Sequence[Sample], losses_of: Losses) -> None:
+        self._validated.append(sum(loss.item() for loss in losses_of(samples)) / len(samples))
+        if self._validated[-1] == min(self._validated):
+            self._best = [each.detach().cpu().clone() for each in self._weights]
+
+    @property
+    def has_stalled(self) -> bool:
+        losses = self._validated
+        return len(losses) > _PATIENCE and min(losses[-_PATIENCE:]) > min(losses)
+
+    def return_to_best(self) -> None:
+        for own, best in zip(self._weights, self._best, strict=False):
+            own.data.copy_(best)
+
     def save(self) -> None:
         weights, buffer = [each.detach().cpu() for each in self._weights], io.BytesIO()
-        torch.save((weights, self._optimiser.state_dict(), self._scaler.state_dict(), self.losses), buffer)
+        progress = self.losses, self._validated, self._best
+        torch.save((weights, self._optimiser.state_dict(), self._scaler.state_dict(), *progress), buffer)
         write_file(self._checkpoint, buffer.getvalue())
+
+
+def _split(samples: Sequence[Sample], seed: int) -> tuple[Sequence[Sample], Sequence[Sample]]:
+    """The samples to train on, and some of a tenth of the images to validate on. Too few tell nothing."""
+    groups = list(dict.fromkeys(each.request.pictures or each.item for each in samples))
+    held = seeded_random(seed, "validation").sample(groups, len(groups) // 10)
+    if len(held) < _LEAST_VALIDATED:
+        return samples, []
+    by_group: dict[object, list[Sample]] = {group: [] for group in held}
+    training: list[Sample] = []
+    for each in samples:
+        by_group.get(each.request.pictures or each.item, training).append(each)
+    return training, [each for own in by_group.values() for each in own[: math.ceil(_VALIDATED / len(held))]]
 
 
 def _batches(samples: Sequence[Sample], tuning: Tuning, seed: int, epoch: int) -> Iterator[list[Sample]]:

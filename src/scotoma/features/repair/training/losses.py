@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch.nn.functional import cross_entropy
 
 from scotoma.features.repair.samples import Sample
-from scotoma.features.repair.training.answers import answer_tokens
+from scotoma.features.repair.training.answers import SoftTarget, answer_tokens, soft_target
 from scotoma.models.local.captioners import Blip, Captioner
 from scotoma.models.local.lru import Lru
 from scotoma.models.local.network import Network
@@ -34,6 +34,12 @@ def losses_for(network: Network) -> Losses:
     )
 
 
+class _Row(NamedTuple):
+    units: list[Unit]
+    answer: list[int]
+    target: SoftTarget | None
+
+
 class TreeLosses:
     """Samples go through the decoder as one tree, so those that share an image share its tokens too."""
 
@@ -41,29 +47,29 @@ class TreeLosses:
         self._network = network
 
     def __call__(self, samples: Sequence[Sample]) -> Iterator[torch.Tensor]:
-        rows: list[tuple[list[Unit], list[int]]] = []
+        rows: list[_Row] = []
         on_cpu = self._network.device.type == "cpu"
         for number, sample in enumerate(samples):
             row = self._row(sample)
             shares = sample.request.pictures == samples[number - 1].request.pictures
             most = _UNSHARED_TOKENS_A_PASS if on_cpu and not shares else _TOKENS_A_PASS
-            if rows and len(TokenTree([units for units, _ in (*rows, row)], 0).tokens) > most:
+            if rows and len(TokenTree([each.units for each in (*rows, row)], 0).tokens) > most:
                 yield self._loss(rows)
                 rows = []
             rows.append(row)
         yield self._loss(rows)
 
     @torch.no_grad()
-    def _row(self, sample: Sample) -> tuple[list[Unit], list[int]]:
+    def _row(self, sample: Sample) -> _Row:
         network = self._network
         text = network.prompt_text(sample.request)
         units = prompt_units(network, sample.request, text, lambda picture: encode_picture(picture, network))
         answer = answer_tokens(network, sample, text)
         network.check_length(token_count(units) + len(answer))
-        return [*units, *answer[:-1]], answer
+        return _Row([*units, *answer[:-1]], answer, soft_target(network, sample, text))
 
-    def _loss(self, rows: Sequence[tuple[list[Unit], list[int]]]) -> torch.Tensor:
-        network, tree = self._network, TokenTree([units for units, _ in rows], 0)
+    def _loss(self, rows: Sequence[_Row]) -> torch.Tensor:
+        network, tree = self._network, TokenTree([row.units for row in rows], 0)
         decoder, slots = network.model.get_decoder(), range(len(tree.tokens))
         features, positions = tree.inputs(slots, decoder.get_input_embeddings())
         mask = torch.where(tree.visible(slots), 0.0, -torch.inf).to(network.device, network.dtype)
@@ -79,13 +85,11 @@ class TreeLosses:
             **later,
         ).last_hidden_state[0]
         asked = [
-            slot for path, (_, answer) in zip(tree.paths, rows, strict=True) for slot in path[-len(answer) :]
+            slot for path, row in zip(tree.paths, rows, strict=True) for slot in path[-len(row.answer) :]
         ]
-        logits = network.model.get_output_embeddings()(hidden[asked]).split(
-            [len(answer) for _, answer in rows]
-        )
+        logits = network.model.get_output_embeddings()(hidden[asked]).split([len(row.answer) for row in rows])
         return torch.stack(
-            [_mean_loss(own, answer) for own, (_, answer) in zip(logits, rows, strict=True)]
+            [_mean_loss(own, row.answer, row.target) for own, row in zip(logits, rows, strict=True)]
         ).sum()
 
 
@@ -105,7 +109,7 @@ class PlainLosses:
             answer = answer_tokens(network, sample, text)
             with self._remembering(tuple(picture.digest for picture in pictures)):
                 logits = network.model(**self._with_answer(inputs, answer)).logits[0]
-            yield _mean_loss(logits[-len(answer) :], answer)
+            yield _mean_loss(logits[-len(answer) :], answer, soft_target(network, sample, text))
 
     def _with_answer(self, inputs: dict[str, Any], answer: Sequence[int]) -> dict[str, Any]:
         network, ids = self._network, inputs["input_ids"]
@@ -115,8 +119,11 @@ class PlainLosses:
         if isinstance(network, Blip):  # as its `generate` does: its own first token, and no closing one
             ids[0, 0] = network.text_config.bos_token_id
             inputs |= {name: inputs[name][:, :-1] for name in by_token}
-        for name in by_token:
-            more = answer[:-1] if name == "input_ids" else [int(name == "attention_mask")] * (len(answer) - 1)
+        # In PaliGemma type 0 is the prefix, which attends both ways and would see its own answer.
+        ones = ("attention_mask", *["token_type_ids"] * (network.model.config.model_type == "paligemma"))
+        inputs.pop("labels", None)
+        for name in (name for name in by_token if name in inputs):
+            more = answer[:-1] if name == "input_ids" else [int(name in ones)] * (len(answer) - 1)
             inputs[name] = torch.cat([inputs[name], inputs[name].new_tensor([more])], dim=1)
         return inputs
 
@@ -143,5 +150,11 @@ class PlainLosses:
             tower.forward = usual
 
 
-def _mean_loss(logits: torch.Tensor, answer: Sequence[int]) -> torch.Tensor:
-    return cross_entropy(logits.float(), torch.tensor(answer, device=logits.device))
+def _mean_loss(logits: torch.Tensor, answer: Sequence[int], target: SoftTarget | None) -> torch.Tensor:
+    losses = cross_entropy(logits.float(), torch.tensor(answer, device=logits.device), reduction="none")
+    if target is None:
+        return losses.mean()
+    shares = losses.new_tensor(target.shares)
+    own = logits[target.place].float().log_softmax(-1)[target.tokens]
+    divergence = (torch.xlogy(shares, shares) - shares * own).sum()
+    return (losses.sum() - losses[target.place] + divergence) / len(answer)

@@ -14,7 +14,9 @@ import torch
 from scotoma.core.errors import InputError, ModelError
 from scotoma.core.text import duration
 from scotoma.features.repair.arms import Arm
+from scotoma.features.repair.export import write_lines
 from scotoma.features.repair.folder import Folder
+from scotoma.features.repair.training.targets import uncued_probabilities, with_targets
 from scotoma.models.local.adapter import LocalModel
 from scotoma.models.local.network import Network
 
@@ -31,6 +33,7 @@ class Tuning:
     learning_rate: float
     rank: int = 8
     batch_size: int = 8
+    validates: bool = False
 
     def __post_init__(self) -> None:
         if not 0 < self.learning_rate <= 1:
@@ -83,14 +86,21 @@ def train_arms(model: LocalModel, arms: Sequence[Arm], tuning: Tuning, folder: F
     try:
         network = model.network()
         measure = losses_for(network)
+        if (uncued := folder.read("targets")) is None:
+            uncued = uncued_probabilities(model, [each for arm in arms for each in arm.samples], tell)
+            folder.write("targets", uncued)
         for arm in lacking:
+            samples = with_targets(arm.samples, uncued)
+            write_lines(
+                folder.records / "samples" / f"{arm.name}.jsonl", (each.to_dict() for each in samples)
+            )
             checkpoint = folder.scratch / "checkpoints" / f"{arm.name}.pt"
             on_step = partial(_tell_step, tell, arm.name, [])
             with quiet():
                 losses = train(
                     network,
                     measure,
-                    arm.samples,
+                    samples,
                     tuning,
                     arm.seed,
                     out=folder.adapter(arm),
