@@ -28,7 +28,7 @@ format: $(VENV)/installed-dev
 
 # All run, even after one has missed its target. `make bench ONLY=engine` runs one, and ARGS is given to it.
 # `make bench SERVER=http://localhost:8080/v1` times an OpenAI-style server on the standard job too.
-ONLY ?= standard_job engine hosted_throughput corruptions caption_metrics captioning notation dashboard slices gate
+ONLY ?= standard_job decoding_host engine hosted_throughput corruptions caption_metrics captioning notation dashboard slices gate early_stopping limit why
 bench: $(VENV)/installed-dev
 	@status=0; for name in $(ONLY); do echo "== $$name"; \
 		SERVER="$(SERVER)" $(BIN)/python bench/$$name.py $(ARGS) || status=1; done; exit $$status

@@ -50,11 +50,13 @@ if _TYPE_CHECKING:
     from scotoma.grading import read_choice as read_choice
     from scotoma.grading.captions.graphs import scene_graph as scene_graph
     from scotoma.grading.captions.scores import caption_scores as caption_scores
+    from scotoma.models.local.loaded import local_model as local_model
     from scotoma.transforms.corruptions import corrupt as corrupt
 
     __version__: str
 else:  # hidden from type checkers, which would let any misspelt name pass
     _NAMES = {
+        "models.local.loaded": "local_model",
         "features.repair.serving": "load_fix",
         "features.why.api": "Explanation why",
         "core.errors": "InputError ModelError ScotomaError",

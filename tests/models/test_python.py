@@ -1,13 +1,16 @@
+import asyncio
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+import scotoma
 from scotoma.core.errors import InputError, ModelError
 from scotoma.core.messages import Decoding, Request, Status, Turn
 from scotoma.models import open_model
 from tests.support.asking import ask, request
-from tests.support.fakes import picture
+from tests.support.fakes import animal_items, picture
 
 CHAT = Request((Turn("system", ("Be brief.",)), Turn("user", (picture("red"), "Why?"))), Decoding(8))
 
@@ -109,3 +112,29 @@ def test_a_function_named_without_its_prefix_or_its_probe_is_put_right():
     generator.load()
     with pytest.raises(ModelError, match="needs --probe draw"):
         ask(generator, [CHAT])
+
+
+@pytest.mark.parametrize("is_async", [True, False])
+def test_a_function_is_called_many_times_at_once_and_its_probabilities_are_kept(is_async):
+    meeting, answer = (
+        threading.Barrier(4, timeout=20),
+        {"text": "A", "probabilities": {"a": 0.3, "B": 0.1, "x": 0.6}},
+    )
+
+    def plain(prompt, images):
+        meeting.wait()
+        return answer
+
+    async def awaitable(prompt, images):
+        return await asyncio.to_thread(plain, prompt, images)
+
+    run = scotoma.run(animal_items(8), awaitable if is_async else plain, [], model_options={"concurrency": 4})
+    assert run.complete and run.trials().probabilities[0] == pytest.approx(
+        {"A": 0.75, "B": 0.25, "C": 0, "D": 0}
+    )
+    assert run.report().to_dict()["speed"]["latency_p95"] > 0
+
+
+def test_log_probabilities_are_refused_with_the_cause():
+    run = scotoma.run(animal_items(1), lambda prompt, images: {"text": "A", "probabilities": {"A": -0.1}}, [])
+    assert "return their exp" in run.trials().error[0]

@@ -30,7 +30,7 @@ def generate_one_by_one(source, requests, **processor_settings):
         messages = [{"role": turn.role, "content": list(map(_content, turn.parts))} for turn in each.turns]
         inputs = processor.apply_chat_template(
             messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
-        )
+        ).to(model.dtype)
         length = inputs["input_ids"].shape[1]
         output = model.generate(**inputs, do_sample=False, max_new_tokens=each.decoding.max_tokens)
         results.append((length, output[0, length:].tolist()))

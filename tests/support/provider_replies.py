@@ -26,7 +26,9 @@ class Say:
 def reply_body(provider, say):
     thought = THOUGHT_TOKENS if say.thoughts else 0
     listed = [(token, math.log(share)) for token, share in (say.likeliest or {}).items()]
-    return {"openai": _openai, "anthropic": _anthropic, "google": _google}[provider](say, thought, listed)
+    return {"openai": _openai, "responses": _responses, "anthropic": _anthropic, "google": _google}[provider](
+        say, thought, listed
+    )
 
 
 def error(provider, status, message, headers=None, **fields):
@@ -57,6 +59,25 @@ def _openai(say, thought, listed):
         "completion_tokens_details": {"reasoning_tokens": thought},
     }
     return {"id": "1", "object": "chat.completion", "model": "served", "choices": [choice], "usage": usage}
+
+
+def _responses(say, thought, listed):
+    top = [{"token": token, "logprob": value} for token, value in listed]
+    text = {"type": "output_text", "text": say.text, "logprobs": [{"token": say.text, "top_logprobs": top}]}
+    content = [{"type": "refusal", "refusal": say.text} if say.stop == "refusal" else text]
+    return {
+        "object": "response",
+        "model": "served",
+        "status": "incomplete" if say.stop == "length" else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if say.stop == "length" else None,
+        "output": [{"type": "reasoning", "summary": []}, {"type": "message", "content": content}],
+        "usage": {
+            "input_tokens": INPUT_TOKENS,
+            "input_tokens_details": {"cached_tokens": CACHED_TOKENS, "cache_write_tokens": 40},
+            "output_tokens": OUTPUT_TOKENS + thought,
+            "output_tokens_details": {"reasoning_tokens": thought},
+        },
+    }
 
 
 def _anthropic(say, thought, listed):

@@ -30,6 +30,7 @@ from tests.support.provider_replies import CUT, Http, Say, error, reply_body
 
 PROVIDERS = ("openai", "anthropic", "google")
 _ROUTES = {"chat/completions": "openai", "v1/messages": "anthropic", ":generateContent": "google"}
+_ROUTES |= {"/responses": "responses", ":rawPredict": "anthropic", "/invoke": "anthropic"}
 _ROUTES |= {"images/generations": "openai", ":predict": "imagen"}
 _ROUTES |= {f"v2beta/stable-image/generate/{service}": "stability" for service in ("core", "ultra", "sd3")}
 
@@ -50,7 +51,7 @@ class Asked:
     def parts(self):
         if "prompt" in (described := self.body.get("instances", [self.body])[0]):
             return [{"text": described["prompt"]}]
-        turns = self.body.get("messages") or self.body["contents"]
+        turns = self.body.get("messages") or self.body.get("input") or self.body["contents"]
         contents = [turn.get("parts") or turn["content"] for turn in turns if turn["role"] != "system"]
         return [part for each in contents for part in ([{"text": each}] if isinstance(each, str) else each)]
 
@@ -64,7 +65,10 @@ class Asked:
         found = []
         for part in self.parts:
             if "image_url" in part:
-                found.append(part["image_url"]["url"].removeprefix("data:").split(";base64,"))
+                link = part["image_url"]
+                found.append(
+                    (link if isinstance(link, str) else link["url"]).removeprefix("data:").split(";base64,")
+                )
             elif source := part.get("source") or part.get("inlineData"):
                 found.append((source.get("media_type") or source["mimeType"], source["data"]))
         return [(kind, base64.b64decode(data)) for kind, data in found]

@@ -123,7 +123,12 @@ class Picture:
 
     def orientation(self) -> int:
         """The file's EXIF orientation, which `open` has applied. 1 is upright."""
-        return 1 if self.recipe else int(_identify(self.read()).getexif().get(ExifTags.Base.Orientation, 1))
+        data = None if self.recipe else self.read()
+        try:
+            found = data and _identify(data).getexif().get(ExifTags.Base.Orientation)
+        except Exception as error:
+            raise PictureError(f"{self.label} is damaged: {_cause(error)}") from error
+        return found if isinstance(found, int) and 1 < found <= 8 else 1
 
     def media_type(self) -> str:
         """The type of the bytes themselves, whatever the file's name says."""

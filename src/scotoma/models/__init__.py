@@ -21,6 +21,7 @@ HOSTED = {
     "openai": hosted.open_openai,
     "anthropic": hosted.open_anthropic,
     "google": hosted.open_google,
+    **dict.fromkeys(("azure", "vertex", "bedrock"), hosted.open_cloud),
     "stability": hosted.open_stability,
 }
 BACK_ENDS: Registry[Callable[[str, Options], Model]] = Registry(

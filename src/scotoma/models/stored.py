@@ -51,8 +51,9 @@ def reopen(
     """The model of the run `name`. `source` and `options` are the user's, and must give the same one."""
     if "imported" in definition["model"]:
         raise InputError(f'the replies of "{name}" were imported, so it has no model to ask')
-    if source is None and spec.startswith("python:") and ("<" in spec or ":__main__:" in spec):
-        raise InputError(f'the model of "{name}" was a Python function; pass it again as model=')
+    is_at_hand = spec.startswith("python:") and ("<" in spec or ":__main__:" in spec)
+    if source is None and (is_at_hand or "loaded" in definition["model"]):
+        raise InputError(f'the model of "{name}" was a Python object; pass it again as model=')
     model = open_model(spec if source is None else source, stored_options(definition, kept) | dict(options))
     now, then = json.loads(json.dumps(model.identity().facts, default=str)), definition["model"]
     is_function = callable(source) and spec.startswith("python:")
@@ -87,7 +88,7 @@ def with_tiles(
     if callable(source):
         has_option = "tiles" in inspect.signature(source).parameters
     else:
-        has_option = "weights" in definition["model"] or "tiles" in options
+        has_option = bool({"weights", "loaded"} & set(definition["model"])) or "tiles" in options
     if not has_option or str(options.get("tiles")) == str(tiles):
         return None
     return open_model(spec if source is None else source, options | {"tiles": tiles})

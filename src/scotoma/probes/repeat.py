@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -136,6 +136,16 @@ class Repeat(Probe):
     def as_control(cls, trials: DataFrame) -> DataFrame:
         """Repeats at a temperature of their own are no measure of the other probes' noise."""
         return at_runs_temperature(trials)
+
+    @classmethod
+    def caveat(cls, trials: DataFrame, siblings: Mapping[str, DataFrame]) -> str | None:
+        changed = flips(at_runs_temperature(trials)).dropna()
+        if len(changed) < 20 or changed.mean() < 0.05:
+            return None
+        return (
+            f"Asking again changes {changed.mean():.0%} of its answers, so the model "
+            "samples, whatever temperature it was sent."
+        )
 
     @classmethod
     def describe(cls, condition: Condition) -> str:

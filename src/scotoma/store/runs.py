@@ -41,7 +41,7 @@ class RunState:
     sampled: list[str] = field(default_factory=list)  # the drawings that people graded as a random sample
     own_grader: dict[str, str] = field(default_factory=dict)  # by item, the graders that --grader left alone
     repair: dict[str, Any] | None = None  # the verdict, in the run of a repair's tuned model
-    prices: list[float] | None = None  # for a million input tokens, and a million output tokens
+    prices: list[Any] | None = None  # the fields of `Prices`
     adaptive: list[str] = field(default_factory=list)  # probes that were asked more or less by their results
     race: dict[str, list[str]] | None = None  # an adaptive run's top arms, and those in doubt
     spent_budget: int | None = None  # the --max-requests that ended the last command, if one did

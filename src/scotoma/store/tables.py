@@ -32,6 +32,7 @@ def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]
         "input_tokens": "sum(input_tokens) FILTER (WHERE NOT cached)",
         "output_tokens": "sum(output_tokens) FILTER (WHERE NOT cached)",
         "cached_tokens": "sum(json_extract(details, '$.cached_tokens')) FILTER (WHERE NOT cached)",
+        "cache_write_tokens": "sum(json_extract(details, '$.cache_write_tokens')) FILTER (WHERE NOT cached)",
         "reasoning_tokens": "sum(json_extract(details, '$.reasoning_tokens')) FILTER (WHERE NOT cached)",
     }
     query = f"SELECT {', '.join(totals.values())} FROM {_REPLIED} WHERE t.run = ?"

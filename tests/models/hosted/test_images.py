@@ -42,14 +42,13 @@ def test_a_plain_jpeg_goes_as_it_is_whatever_its_name(server, connect, provider,
     [
         saved(noise(40, 20), "JPEG", exif=turned()),
         saved(noise(40, 20), "PNG", exif=turned()),
-        saved(noise(40, 20), "JPEG", icc_profile=b"profile"),
         saved(noise(40, 20).convert("CMYK"), "JPEG"),
         saved(Image.new("RGBA", (8, 8), (0, 0, 0, 0)), "PNG"),
         saved(Image.new("RGB", (8, 8)), "PNG", transparency=(0, 0, 0)),
         saved(Image.new("I;16", (8, 8), 30000), "PNG"),
         saved(noise(8, 8), "BMP"),
     ],
-    ids=["exif", "png exif", "profile", "cmyk", "alpha", "colour key", "16-bit", "bmp"],
+    ids=["exif", "png exif", "cmyk", "alpha", "colour key", "16-bit", "bmp"],
 )
 def test_a_file_that_decoders_differ_on_goes_as_the_pixels_that_we_see(server, connect, data):
     shown = Picture.from_bytes(data)
@@ -85,16 +84,14 @@ def test_shrinking_is_recorded(server, connect):
     assert "shrunk" in reply.notes[0]
 
 
-@pytest.mark.parametrize(("most", "shrunk"), [(140_000, False), (20_000, True)])
-def test_a_picture_over_the_limit_in_bytes_goes_as_jpeg_and_says_so(
-    server, connect, monkeypatch, most, shrunk
+def test_an_image_over_the_limit_in_bytes_is_shrunk_and_never_compressed_lossily(
+    server, connect, monkeypatch
 ):
-    monkeypatch.setattr(Anthropic, "limits", replace(Anthropic.limits, picture_bytes=most))
+    monkeypatch.setattr(Anthropic, "limits", replace(Anthropic.limits, picture_bytes=20_000))
     (reply,) = ask(connect("anthropic"), [request(Picture.from_image(noise(200, 200)), "?")])
     (source, _), (image,) = server.asked[0].parts, server.asked[0].images
-    assert len(source["source"]["data"]) <= most and source["source"]["media_type"] == "image/jpeg"
-    assert (image.format, image.width < 200) == ("JPEG", shrunk)
-    assert reply.details["resized"][0]["lossless"] is False and "JPEG" in reply.notes[0]
+    assert len(source["source"]["data"]) <= 20_000 and image.format == "PNG"
+    assert reply.details["resized"][0]["to"] == list(image.size) and "shrunk" in reply.notes[0]
 
 
 def test_many_pictures_are_held_to_anthropics_smaller_side(server, connect):

@@ -67,8 +67,21 @@ def test_each_reply_is_cut_at_its_own_end_token(
 
 def test_scores_that_are_not_numbers_are_an_error_and_not_an_answer(tiny, loaded):
     network = loaded(tiny("llava"))._generator.network
-    drafts = [Draft(request("Hi", max_tokens=1), network, "Hi") for _ in range(2)]
+    drafts = [Draft(request("Hi", max_tokens=1), network, "Hi", 1) for _ in range(2)]
     logits = torch.zeros(2, 300)
     logits[0, 7], logits[1, 100] = torch.nan, 1
     extend_drafts(drafts, logits)
     assert [draft.reply().status for draft in drafts] == [Status.ERROR, Status.TRUNCATED]
+
+
+def test_the_chat_templates_arguments_reach_it_and_an_open_thought_is_marked(tiny, loaded, noise, tmp_path):
+    folder = shutil.copytree(tiny("qwen3_5"), tmp_path / "thinking")
+    with (folder / "chat_template.jinja").open("a") as template:
+        template.write("{% if enable_thinking is not false %}<think>{% endif %}")
+    thinking, direct = loaded(folder), loaded(folder, chat_template_kwargs='{"enable_thinking": false}')
+    opened = [
+        ask(each, [request(noise[0], "Hm?")])[0].text.startswith("<think>") for each in (thinking, direct)
+    ]
+    assert opened == [True, False] and thinking.identity() != direct.identity()
+    tokens = thinking.network().tokenizer.encode("<|channel>thought A<channel|>B", add_special_tokens=False)
+    assert scotoma.read_choice(thinking.network().decode(tokens, ""), ["cat", "dog"]) == "B"

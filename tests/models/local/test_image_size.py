@@ -29,7 +29,7 @@ def really_seen(processor, size, monkeypatch, **options):
 
     with monkeypatch.context() as patch:
         patch.setattr(type(pictures), "resize", watched)
-        text = getattr(processor, "boi_token", None) or str(processor.image_token)
+        text = processor.boi_token if "Gemma3" in type(processor).__name__ else str(processor.image_token)
         inputs = processor(text=[text], images=[[Image.new("RGB", size)]], return_tensors="pt", **options)
     if hasattr(pictures, "max_image_size"):  # Idefics's first step only fixes the proportions
         del resized[0]
@@ -41,7 +41,12 @@ def really_seen(processor, size, monkeypatch, **options):
     ("family", "switch"),
     [
         *((family, None) for family in ("idefics3", "smolvlm", "llava", "internvl", "gemma3")),
-        *((family, None) for family in ("llava_next", "qwen2_vl", "qwen3_vl")),
+        *((family, None) for family in ("llava_next", "qwen2_vl", "qwen3_vl", "qwen3_5")),
+        *(
+            (family, None)
+            for family in ("gemma4", "llama4", "mistral3", "llava_onevision", "glm4v", "lfm2_vl")
+        ),
+        ("lfm2_vl", "do_image_splitting"),
         ("idefics3", "do_image_splitting"),
         ("internvl", "crop_to_patches"),
     ],
@@ -52,8 +57,13 @@ def test_the_seen_size_is_what_the_real_processor_makes(family, switch, tiny, mo
     assert isinstance(model, Resizing)
     for size in SIZES:
         seen, pixels = really_seen(processor, size, monkeypatch, **({switch: False} if switch else {}))
-        assert model._preview._view(size).encoded_pixels == pixels
-        if family == "llava_next":  # its overview tile can be larger than a thin picture on its canvas
+        is_padded = family in ("gemma4", "lfm2_vl")  # with patches that its tower leaves out
+        assert is_padded or model._preview._view(size).encoded_pixels == pixels
+        if family in (
+            "llava_next",
+            "llava_onevision",
+            "llama4",
+        ):  # its overview tile can be larger than a thin picture on its canvas
             assert model.seen_size(size) == seen or seen == (32, 32)
         else:
             assert model.seen_size(size) == seen

@@ -28,7 +28,7 @@ def test_it_gives_the_tokens_of_a_plain_generate_loop(family, tiny, loaded, mixe
     assert len({tuple(tokens[:6]) for _, tokens in expected}) >= 8, "the model must tell the prompts apart"
     model = loaded(tiny(family))
     assert model.facts["path"] == "shared prefix"
-    for _ in ("computing the prefixes", "reusing them"):
+    for model._generator._path.reply_chunk in (16, None):  # a CPU's steps, then a GPU's on the kept prefixes
         assert [(reply.input_tokens, reply.text) for reply in ask(model, mixed_requests)] == expected
 
 
@@ -94,15 +94,11 @@ def test_a_batch_over_the_memory_budget_is_split(tiny, loaded, mixed_requests, m
     assert len(sizes) > 2 and max(sizes) <= 320
 
 
-@pytest.mark.parametrize(
-    ("family", "reason"), [("gemma3", "gemma3 models"), ("llava_sliding", "sliding window")]
-)
-def test_a_family_where_sharing_is_not_exact_falls_back_and_the_report_says_so(family, reason, tiny):
-    report = (
-        scotoma.run(animal_items(2), tiny(family), [], model_options={"max_tokens": 2}).report().to_dict()
-    )
-    assert report["complete"] and report["provenance"]["environments"][0]["path"] == "plain"
-    assert any("plain batches" in note and reason in note for note in report["notes"])
+@pytest.mark.parametrize("family", ["gemma3", "llava_sliding"])
+def test_a_family_that_the_tree_does_not_fit_takes_the_general_path_and_the_report_says_so(family, tiny):
+    report = scotoma.run(animal_items(2), tiny(family), [], model_options={"max_tokens": 2}).report()
+    assert report.to_dict()["provenance"]["environments"][0]["path"] == "general shared prefix"
+    assert "general shared prefix" in report.render()
 
 
 @pytest.mark.parametrize("shared_prefix", [True, False])

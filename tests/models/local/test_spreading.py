@@ -4,7 +4,7 @@ import transformers
 
 from scotoma.core.errors import ModelError
 from scotoma.models.local import loader
-from scotoma.models.local.devices import choose_placement, count_parameters, device_arguments, share_out
+from scotoma.models.local.devices import choose_placement, device_arguments, share_out, weight_bytes
 from tests.support.asking import ask
 
 GB = 10**9
@@ -33,7 +33,7 @@ def test_a_model_too_large_for_all_is_refused_with_the_sizes():
 
 def test_only_auto_with_several_gpus_may_spread(tiny, monkeypatch):
     parameters = transformers.AutoModelForImageTextToText.from_pretrained(tiny("llava")).num_parameters()
-    assert count_parameters(str(tiny("llava")), SOURCE) == parameters
+    assert weight_bytes(str(tiny("llava")), SOURCE, torch.float32) == 4 * parameters
 
     def device_map(device, *free):
         monkeypatch.setattr(torch.cuda, "device_count", lambda: len(free))
@@ -46,7 +46,7 @@ def test_only_auto_with_several_gpus_may_spread(tiny, monkeypatch):
 
 
 @pytest.mark.parametrize("family", ["llava", "qwen2_5_vl"])
-def test_a_spread_model_falls_back_says_so_and_replies_alike(
+def test_a_spread_model_takes_the_general_path_and_replies_alike(
     family, tiny, loaded, mixed_requests, noise, monkeypatch, tmp_path
 ):
     whole = loaded(tiny(family))
@@ -58,8 +58,21 @@ def test_a_spread_model_falls_back_says_so_and_replies_alike(
     spread = {"device_map": dict.fromkeys(rest, "cpu") | {last: "disk"}, "offload_folder": tmp_path}
     monkeypatch.setattr(loader, "device_arguments", lambda *arguments: spread)
     model = loaded(tiny(family))
-    assert model.facts["path"] == "plain" and "several devices" in model.facts["warning"]
+    assert model.facts["path"] == "general shared prefix"
     assert "spread over 2 devices" in model.facts["hardware"]
     assert ask(model, mixed_requests) == ask(whole, mixed_requests)
     here, there = (each.state_reader().of_picture(noise[0], "e4")[1] for each in (whole, model))
     assert there == pytest.approx(here, abs=1e-4)
+
+
+def test_a_quantised_model_needs_only_the_memory_of_its_bits(tmp_path):
+    text = {
+        "hidden_size": 8192,
+        "intermediate_size": 29568,
+        "num_hidden_layers": 80,
+        "num_attention_heads": 64,
+    }
+    config = transformers.Qwen2_5_VLConfig(text_config=text | {"num_key_value_heads": 8})
+    config.quantization_config = {"quant_method": "awq", "bits": 4}
+    config.save_pretrained(tmp_path)
+    assert 40e9 < weight_bytes(str(tmp_path), SOURCE, torch.float16) < 50e9

@@ -96,7 +96,7 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         items_asked=verdicts["item"].nunique(),
         counts=counts,
         replies=replies,
-        cost=Prices(*prices).cost(*(count or 0 for count in tokens)) if prices else None,
+        cost=_cost(Prices(*prices), replies) if prices else None,
         chance=chance,
         metrics=metrics,
         checks=checks,
@@ -135,6 +135,13 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
     if DRAW in tables:
         result = with_drawings(result, workspace, run, tables[DRAW], items)
     return Analysis(result, tables, items)
+
+
+def _cost(prices: Prices, replies: Mapping[str, int | None]) -> float:
+    sent, received, read, written = (
+        replies[f"{kind}_tokens"] or 0 for kind in ("input", "output", "cached", "cache_write")
+    )
+    return prices.cost(sent, received) + prices.cache_adjustment(read, written)
 
 
 def _check_field(field: str, values: Mapping[str, str | None], tables: Mapping[str, pd.DataFrame]) -> None:

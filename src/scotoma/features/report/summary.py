@@ -60,6 +60,8 @@ def usage(result: Result) -> str:
         sentences.append(
             f"Latency: median {speed['latency_median'] or 0:.2f} s, 95th percentile {slow:.2f} s"
         )
+    if paths := dict.fromkeys(each["path"] for each in result.provenance["environments"] if "path" in each):
+        sentences.append(f"It ran on the {' and '.join(paths)} path")
     return ". ".join(sentences)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from scotoma import datasets
@@ -255,7 +256,7 @@ def run(
     else:
         # Nothing shows that a function is the same as last time, unless the user says so.
         resumable = all(
-            each.identity.verifiable or not callable(sources[label]) for label, each in jobs.items()
+            each.identity.verifiable or isinstance(sources[label], str | Path) for label, each in jobs.items()
         )
         named = name_runs(name, dataset.name, jobs, resumable)
         check_resumed(named, workspace, trust_code)

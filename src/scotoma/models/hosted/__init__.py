@@ -32,3 +32,12 @@ def open_stability(spec: str, options: Options) -> Model:
     from scotoma.models.hosted.stability_api import Stability
 
     return HostedModel(spec, options, Stability)
+
+
+def open_cloud(spec: str, options: Options) -> Model:
+    from scotoma.models.hosted.adapter import HostedModel
+    from scotoma.models.hosted.clouds import Azure, Bedrock, VertexClaude, VertexGemini
+
+    cloud, _, name = spec.partition(":")
+    on_vertex = VertexClaude if name.strip().startswith("claude") else VertexGemini
+    return HostedModel(spec, options, {"azure": Azure, "vertex": on_vertex, "bedrock": Bedrock}[cloud])

@@ -16,7 +16,7 @@ from scotoma.models.directions import check_direction, check_directions
 from scotoma.models.hosted.batches import Batch, Jobs, Replies
 from scotoma.models.hosted.image_tokens import text_tokens, within
 from scotoma.models.hosted.provider import Provider
-from scotoma.models.hosted.retry import CachedModel
+from scotoma.models.hosted.retry import Caller
 from scotoma.models.hosted.secrets import without_secrets
 from scotoma.models.hosted.session import Session
 from scotoma.models.hosted.settings import Settings
@@ -33,7 +33,7 @@ class HostedModel:
 
     def __init__(self, spec: str, options: Options, *routes: type[Provider]) -> None:
         self.spec = spec
-        self.settings = Settings.read(spec, options, routes[0].home)
+        self.settings = Settings.read(spec, options, routes[0].own_home())
         # By whether they draw. The first that serves the name is taken.
         self._routes = {each.draws: each for each in reversed(routes) if each.serves(self.settings)}
         self.is_generator, self.only_answers = False not in self._routes, True not in self._routes
@@ -44,7 +44,7 @@ class HostedModel:
         # A provider's own catalogue gives a head start. What a server calls its model says nothing.
         self.is_limit_a_guess = self.settings.max_tokens is None
         self.may_start_lower = self.settings.endpoint.custom and "thinking" not in self.settings.passed
-        self._loaded: dict[bool, tuple[Session, CachedModel]] = {}
+        self._loaded: dict[bool, tuple[Session, Caller]] = {}
 
     def identity(self) -> Identity:
         settings, endpoint = self.settings, self.settings.endpoint
@@ -53,6 +53,7 @@ class HostedModel:
             "base_url": endpoint.url if endpoint.custom else None,
             "revision": settings.revision,
             "max_side": settings.max_side,
+            "temperature": "default" * settings.has_own_temperature,
             "options": without_secrets(settings.passed),
             **schema_facts(settings.schema),
             # Any other header may be a credential, and should not change a reply.
@@ -79,7 +80,7 @@ class HostedModel:
         }
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        return self._by_direction(requests, lambda session, cached_model, some: cached_model.ask(some))
+        return self._by_direction(requests, lambda session, caller, some: caller.ask(some))
 
     def close(self) -> None:
         while self._loaded:
@@ -102,14 +103,14 @@ class HostedModel:
         check_direction(self, request.draws)
         return self._provider(request.draws).picture_tokens()
 
-    def _line(self, draws: bool) -> tuple[Session, CachedModel]:
+    def _line(self, draws: bool) -> tuple[Session, Caller]:
         if draws not in self._loaded:
             session = Session(self.spec, self._provider(draws), self.seen_size)
-            self._loaded[draws] = session, CachedModel(session)
+            self._loaded[draws] = session, Caller(session)
         return self._loaded[draws]
 
     def _by_direction(
-        self, requests: Sequence[Request], ask: Callable[[Session, CachedModel, Sequence[Request]], Replies]
+        self, requests: Sequence[Request], ask: Callable[[Session, Caller, Sequence[Request]], Replies]
     ) -> Replies:
         assert self._loaded, "load() comes first"
         check_directions(self, requests)
@@ -132,13 +133,13 @@ class BatchingModel(HostedModel):
         ledger: Ledger,
         tell: Callable[[str], None],
         session: Session,
-        cached_model: CachedModel,
+        caller: Caller,
         requests: Sequence[Request],
     ) -> Replies:
         def check(request: Request) -> None:
             """A job may take a day to say that a setting is refused. A gateway may serve only batches."""
-            if not self.settings.endpoint.custom and not cached_model.answers:
-                cached_model.check(request, threading.Event())
+            if not self.settings.endpoint.custom and not caller.answers:
+                caller.check(request, threading.Event())
 
         def tell_safely(line: str) -> None:
             tell(session.words(line))

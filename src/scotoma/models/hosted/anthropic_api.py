@@ -11,6 +11,7 @@ import httpx2
 
 from scotoma.core.extras import need
 from scotoma.core.messages import Part, Reply, Request, Status
+from scotoma.models.hosted.errors import Fault, Kind
 from scotoma.models.hosted.http_client import as_json
 from scotoma.models.hosted.image_tokens import Sight, anthropic_sight
 from scotoma.models.hosted.images import Limits
@@ -123,6 +124,10 @@ class Anthropic(Provider):
         return client.post("/v1/messages", content=as_json(body), cast_to=httpx2.Response).json()
 
     def read(self, answer: Any, request: Request) -> Reply:
+        if answer.get("stop_reason") == "schema_enforcement_failed":
+            raise Fault(
+                Kind.REJECTED, "the reply did not match the schema, and the provider says to discard it"
+            )
         usage = answer.get("usage") or {}
         # Anthropic counts cached tokens apart from the other input.
         inputs = total_of(usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -133,6 +138,7 @@ class Anthropic(Provider):
             model=answer.get("model"),
             reasoning_tokens=(usage.get("output_tokens_details") or {}).get("thinking_tokens"),
             cached_tokens=usage.get("cache_read_input_tokens"),
+            cache_write_tokens=usage.get("cache_creation_input_tokens"),
         )
 
     def batches(self, client: Any) -> "AnthropicBatches":

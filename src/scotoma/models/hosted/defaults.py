@@ -18,11 +18,11 @@ class Default(NamedTuple):
 DEFAULTS = {
     "temperature": Default(
         ("temperature",),
-        "The model refuses temperature 0, so it sampled at its own; the repeat probe shows the noise.",
+        "The model refuses temperature settings, so it sampled at its own; the repeat probe shows the noise.",
     ),
     "seed": Default(("seed",), "The model refuses a seed, so its samples cannot be drawn again."),
     "logprobs": Default(
-        ("logprobs", "top_logprobs", "response_logprobs"),
+        ("logprobs", "top_logprobs", "response_logprobs", "output_text.logprobs"),
         "The model refuses logprobs, so the options have no probabilities.",
     ),
     "max_tokens": Default(
@@ -35,6 +35,7 @@ DEFAULTS = {
     "cache": Default(
         ("cache_control", "prompt_cache_key"), "The server refuses cache hints, so none were sent."
     ),
+    "breakpoint": Default(("prompt_cache_breakpoint", "prompt_cache_options"), ""),  # older models need none
     "base64": Default(("response_format",), "The server refuses response_format, so it chose the format."),
     # The user's choice, but a model that has no structured output is still worth asking.
     "schema": Default((), NOT_ENFORCED),
@@ -46,7 +47,14 @@ TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _SCHEMA_FIELDS = (
-    *("schema", "response_format", "response_json_schema", "response_mime_type", "output_config"),
+    *(
+        "schema",
+        "response_format",
+        "response_json_schema",
+        "response_mime_type",
+        "output_config",
+        "text.format",
+    ),
     *("output format", "structured output", "structured outputs", "JSON mode"),
 )
 _LACKING = re.compile(
@@ -87,10 +95,10 @@ class Defaults:
     def wanted(self, request: Request, cached: bool) -> list[str]:
         """Those that bear on a request, refused or not."""
         idle = {
-            "temperature": request.decoding.temperature != 0,
             "seed": request.decoding.seed is None,
             "logprobs": not request.labels,
             "cache": not cached,
+            "breakpoint": not cached,
         }
         return [name for name in self._ours if not idle.get(name)]
 

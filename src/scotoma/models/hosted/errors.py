@@ -30,6 +30,7 @@ _FILTERED = re.compile(
     r'|"name": "content_moderation"|violates? Google.s Responsible AI practices',
     re.IGNORECASE,
 )
+_CUT_OFF = re.compile(r"(max_\w*tokens|output limit)\W+(\w+ ){0,4}was reached", re.IGNORECASE)
 _GOOGLE_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -39,6 +40,7 @@ class Kind(Enum):
     CROWDED = auto()  # worth another try, with fewer requests at once
     REJECTED = auto()  # this request will never pass, though others may
     FILTERED = auto()  # the provider's way of refusing
+    CUT_OFF = auto()  # its way of saying that the token limit came before any answer
     FATAL = auto()  # no request will pass
 
 
@@ -73,6 +75,8 @@ def from_status(status: int, body: Any, headers: Mapping[str, str] | None = None
     wait = _wait(headers, whole)
     if status in (400, 403) and _FILTERED.search(whole):
         kind = Kind.FILTERED
+    elif status == 400 and _CUT_OFF.search(words):
+        kind = Kind.CUT_OFF
     elif 400 <= status < 500 and (_SPENT.search(whole) or _BAD_KEY.search(whole)):
         kind = Kind.FATAL
     elif 300 <= status < 400:
@@ -99,6 +103,8 @@ def from_exception(error: Exception) -> Fault:
         except ValueError:
             body = re.sub(r"<[^<>]*>", " ", response.text)  # a proxy's HTML page
         return from_status(response.status_code, body, response.headers)
+    if type(error).__module__.startswith(("google.auth", "botocore")) or isinstance(error, ImportError):
+        return Fault(Kind.FATAL, f"its cloud credentials cannot be used: {error}")
     cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) else error
     if isinstance(cause, TooLarge):
         return Fault(Kind.REJECTED, str(cause))

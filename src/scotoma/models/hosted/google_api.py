@@ -27,7 +27,7 @@ from scotoma.models.hosted.provider import (
 from scotoma.models.hosted.settings import Home, Settings
 
 IMAGEN = re.compile(r"(^|/)imagen")
-REFUSALS = re.compile(r"SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE")
+REFUSALS = re.compile(r"SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE|ESCALATION|MODEL_ARMOR")
 # Any other option is a field of generationConfig.
 _BESIDE_CONFIG = ("cachedContent", "safetySettings", "serviceTier", "store", "toolConfig", "tools")
 _THINKING = ("includeThoughts", "thinkingBudget", "thinkingLevel")
@@ -111,12 +111,16 @@ class Google(Provider):
         stop = candidate.get("finishReason") or "STOP"
         if blocked or REFUSALS.search(stop):
             status = Status.REFUSED
-        elif stop == "MAX_TOKENS":
+        elif stop == "PUP_LIMITED_DISABLED":
+            raise Fault(Kind.FATAL, "the account is limited under the provider's prohibited use policy")
+        elif stop in ("MAX_TOKENS", "CONTINUATION"):
             status = Status.TRUNCATED
         elif stop == "STOP" or text:
             status = Status.ANSWERED
         else:
-            raise Fault(Kind.PASSING, f'the server ended an empty reply with "{stop}"')
+            # Each try is paid for, and only a reason that is not given may pass.
+            kind = Kind.PASSING if stop in ("OTHER", "FINISH_REASON_UNSPECIFIED") else Kind.REJECTED
+            raise Fault(kind, f'the server ended an empty reply with "{stop}"')
         listed = candidate.get("logprobsResult") or {}
         steps = [
             (_token(chosen)[0], list(map(_token, top.get("candidates", ()))))

@@ -31,7 +31,7 @@ from scotoma.models.hosted.provider import Draft, Json, make_reply, total_of
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.options import parse_size
 
-_ONLY_ANSWERS = re.compile(r"(models/)?(gemini|gemma)(?!.*image)")
+_ONLY_ANSWERS = re.compile(r"(models/)?(gemini|gemma)(?!.*(image|banana))")
 _NO_PICTURE = ("STOP", "NO_IMAGE", "IMAGE_OTHER", "OTHER")
 _TOKENS = {"512": 747, "1K": 1120, "2K": 1680, "4K": 2520}
 _PRO_TOKENS = {"4K": 2000}

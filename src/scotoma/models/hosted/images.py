@@ -1,8 +1,9 @@
-"""Images as they are sent: losslessly where the provider's limits allow."""
+"""Images as they are sent: with no metadata, and never compressed lossily."""
 
 import base64
 import io
 import os
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +19,20 @@ _KEPT_BYTES = 512 * 2**20
 _KEPT_PICTURES = 2048
 _LOCKS = 256
 # What a file may say of itself and still look the same to every decoder: no orientation, profile or gamma.
-_HARMLESS = {"dpi", "jfif", "jfif_version", "jfif_unit", "jfif_density", "progressive", "progression"}
+_HARMLESS = {
+    "dpi",
+    "jfif",
+    "jfif_version",
+    "jfif_unit",
+    "jfif_density",
+    "progressive",
+    "progression",
+    "adobe",
+    "adobe_transform",
+}
+_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+_SCAN, _END, _METADATA = 0xDA, b"\xff\xd9", (*range(0xE0, 0xF0), 0xFE)
+_ABOUT_COLOURS = (b"JFIF\0", b"Adobe")  # these say how to decode it
 _PNG_DEPTH = 24  # the place of the bit depth in a PNG file
 
 
@@ -39,7 +53,6 @@ class Encoded:
     data: str  # base64
     original: Size
     size: Size
-    lossy: bool = False
 
 
 class Encoder:
@@ -76,9 +89,10 @@ class Encoder:
             return within(self._seen_size(size) or size, side)
 
         room = most_bytes // 4 * 3
-        if not picture.recipe and len(data := picture.read()) <= room and (plain := _plain(data)):
-            kind, size = plain
-            if fitted(size) == size:
+        if not picture.recipe and picture.orientation() == 1:
+            data = _without_metadata(picture.read())
+            kind, size = _plain(data) or ("", (0, 0))
+            if kind and len(data) <= room and fitted(size) == size:
                 return _encoded(kind, data, size, size)
         image = picture.open()
         size = fitted(image.size)
@@ -89,10 +103,29 @@ class Encoder:
                 return _encoded("PNG", data, image.size, size)
             if len(data) > 2 * room:
                 break
-        while len(data := _saved(shown, "JPEG", quality=95, subsampling=0)) > room:
+        while len(data) > room:
             shorter = int(max(shown.size) * min(0.95 * (room / len(data)) ** 0.5, 0.9))
             shown = image.resize(within(image.size, shorter), Image.Resampling.LANCZOS)
-        return _encoded("JPEG", data, image.size, shown.size, lossy=True)
+            data = _saved(shown, "PNG", compress_level=1)
+        return _encoded("PNG", data, image.size, shown.size)
+
+
+def _without_metadata(data: bytes) -> bytes:
+    """A JPEG's own image data, less EXIF, profiles, comments and whatever follows it. Any other file,
+    whole.
+    """
+    if not data.startswith(b"\xff\xd8"):
+        return data
+    kept, at = [data[:2]], 2
+    while (marker := _MARKER.search(data, at)) and marker[0] != _END:
+        start, kind = marker.start(), marker[0][1]
+        end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+        if kind == _SCAN:  # its data runs on to the next marker
+            end = following.start() if (following := _MARKER.search(data, end)) else len(data)
+        if kind not in _METADATA or data[start + 4 : start + 9] in _ABOUT_COLOURS:
+            kept.append(data[start:end])
+        at = end
+    return b"".join([*kept, _END]) if marker else data
 
 
 def _plain(data: bytes) -> tuple[str, Size] | None:
@@ -104,7 +137,7 @@ def _plain(data: bytes) -> tuple[str, Size] | None:
         image.load()
     except Exception:  # Pillow's decoders raise many kinds, and `Picture.open` will name the cause
         return None
-    usual = mode == "RGB" and (kind == "JPEG" or (kind == "PNG" and data[_PNG_DEPTH] == 8))
+    usual = mode in ("RGB", "L") if kind == "JPEG" else mode == "RGB" and data[_PNG_DEPTH] == 8
     return (str(kind), size) if usual and image.info.keys() <= _HARMLESS else None
 
 
@@ -114,5 +147,5 @@ def _saved(image: Image.Image, kind: str, **settings: int) -> bytes:
     return buffer.getvalue()
 
 
-def _encoded(kind: str, data: bytes, original: Size, size: Size, lossy: bool = False) -> Encoded:
-    return Encoded(f"image/{kind.lower()}", base64.b64encode(data).decode(), original, size, lossy)
+def _encoded(kind: str, data: bytes, original: Size, size: Size) -> Encoded:
+    return Encoded(f"image/{kind.lower()}", base64.b64encode(data).decode(), original, size)

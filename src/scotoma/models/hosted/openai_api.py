@@ -7,7 +7,9 @@ from typing import IO, Any
 
 import httpx2
 
+from scotoma.core.errors import InputError
 from scotoma.core.messages import Part, Reply, Request, Status, Turn
+from scotoma.models.hosted import openai_responses as responses
 from scotoma.models.hosted.errors import Fault, Kind, from_status
 from scotoma.models.hosted.http_client import as_json
 from scotoma.models.hosted.image_tokens import Sight, openai_sight
@@ -40,16 +42,20 @@ class OpenAI(Provider):
     home = Home("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "OPENAI_CUSTOM_HEADERS")
     limits = Limits(picture_bytes=20 * 10**6, request_bytes=50 * 10**6)
     package = "openai"
+    _api: str | None = None
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._passed = dict(settings.passed)
         self._detail = self._passed.pop("detail", None)
+        self._api = self._passed.pop("api", None)  # if it is not given, the model's own error tells
+        if self._api not in (None, "chat", "responses"):
+            raise InputError(f'the model option api must be chat or responses, not "{self._api}"')
         # Ollama ignores the newer name without a word, whereas OpenAI's reasoning models refuse the older.
         names = ["max_tokens", "max_completion_tokens"]
         self._limit, self._other_limit = names if settings.endpoint.custom else reversed(names)
         self.defaults = ("temperature", "seed", "logprobs", "schema", self._limit)
-        self.defaults += () if settings.endpoint.custom else ("cache",)
+        self.defaults += () if settings.endpoint.custom else ("cache", "breakpoint")
         check_schema_is_alone(settings, self._passed, "response_format")
         self._strict = _fits_strict_mode(settings.schema)
         if settings.schema and not self._strict and not settings.endpoint.custom:
@@ -95,15 +101,28 @@ class OpenAI(Provider):
             body |= {"logprobs": True, "top_logprobs": MOST_LISTED}
         if "cache" in draft.defaults:
             body["prompt_cache_key"] = draft.prefix
+        if "breakpoint" in draft.defaults:
+            parts = (
+                part for each in messages if isinstance(each["content"], list) for part in each["content"]
+            )
+            *_, last = (part for part in parts if part["type"] == "image_url")
+            last["prompt_cache_breakpoint"] = {"mode": "explicit"}
+            body["prompt_cache_options"] = {"mode": "explicit"}  # or each prompt's own end is written too
         if "schema" in draft.defaults:
             wanted = {"name": "reply", "schema": self.settings.schema, "strict": self._strict}
             body["response_format"] = {"type": "json_schema", "json_schema": wanted}
-        return body | self._passed
+        return responses.as_request(body | self._passed) if self._api == "responses" else body | self._passed
+
+    def learn(self, fault: Fault, body: Json) -> bool:
+        is_elsewhere = "messages" in body and self._api != "chat" and responses.IS_NEEDED.search(fault.words)
+        self._api = "responses" if is_elsewhere else self._api
+        return bool(is_elsewhere)
 
     def send(self, client: Any, body: Json) -> Any:
-        return client.post("/chat/completions", content=as_json(body), cast_to=httpx2.Response).json()
+        return client.post(_route_of(body), content=as_json(body), cast_to=httpx2.Response).json()
 
     def read(self, answer: Any, request: Request) -> Reply:
+        answer = responses.as_completion(answer) if "output" in answer and "choices" not in answer else answer
         choice = (answer.get("choices") or [{}])[0]
         if error := answer.get("error") or choice.get("error"):  # OpenRouter sends these with HTTP 200
             code = error.get("code") if isinstance(error, dict) else None
@@ -127,6 +146,7 @@ class OpenAI(Provider):
             model=answer.get("model"),
             reasoning_tokens=_object(usage, "completion_tokens_details").get("reasoning_tokens"),
             cached_tokens=_object(usage, "prompt_tokens_details").get("cached_tokens"),
+            cache_write_tokens=_object(usage, "prompt_tokens_details").get("cache_write_tokens"),
         )
 
     def batches(self, client: Any) -> "OpenAIBatches":
@@ -156,6 +176,7 @@ class OpenAIBatches:
         self._route = route
 
     def entry(self, custom_id: str, body: Json) -> Json:
+        self._route = "/v1/responses" if "input" in body else self._route
         return {"custom_id": custom_id, "method": "POST", "url": self._route, "body": body}
 
     def upload(self, content: IO[bytes]) -> str:
@@ -196,6 +217,10 @@ class OpenAIBatches:
         if response := line.get("response"):
             return response["status_code"], response["body"]
         return 0, line["error"]
+
+
+def _route_of(body: Json) -> str:
+    return "/chat/completions" if "messages" in body else "/responses"
 
 
 def _fits_strict_mode(schema: Json | None) -> bool:

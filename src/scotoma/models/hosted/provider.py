@@ -12,6 +12,7 @@ import httpx2
 from scotoma.core.errors import InputError
 from scotoma.core.messages import Reply, Request, Status
 from scotoma.core.pictures import Picture
+from scotoma.models.hosted.errors import Fault
 from scotoma.models.hosted.image_tokens import Sight
 from scotoma.models.hosted.images import Encoded, Limits
 from scotoma.models.hosted.settings import Home, Settings
@@ -53,6 +54,11 @@ class Provider(ABC):
         self.settings = settings
 
     @classmethod
+    def own_home(cls) -> Home:
+        """A cloud's address follows the region that the environment names."""
+        return cls.home
+
+    @classmethod
     def serves(cls, settings: Settings) -> bool:
         """False if the model's name shows that it cannot be reached this way."""
         return True
@@ -78,6 +84,10 @@ class Provider(ABC):
     @abstractmethod
     def read(self, answer: Any, request: Request) -> Reply:
         """Any exception means that the answer is malformed."""
+
+    def learn(self, fault: Fault, body: Json) -> bool:
+        """Whether the fault has shown another way to ask, which `body` takes from now on."""
+        return False
 
     def picture_tokens(self) -> int | None:
         """About how many output tokens a drawn image costs, if it is paid for in tokens."""

@@ -34,7 +34,7 @@ def backoff(tries: int, fault: Fault) -> float:
     return wait * (4 if fault.kind is Kind.CROWDED else 1)  # so that the retries outlast a minute's limit
 
 
-class CachedModel:
+class Caller:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._throttle = Throttle(session.settings.concurrency)
@@ -63,7 +63,7 @@ class CachedModel:
                 break
             except Fault as caught:
                 fault = caught
-            if session.defaults.give_up(fault, call.defaults):
+            if session.adapts_to(fault, call):
                 continue
             certain = fault.kind is Kind.FATAL or (not answers and session.users_option(fault))
             tries, seconds = tries + 1, time.monotonic() - started
@@ -87,13 +87,14 @@ class CachedModel:
                     refused = len(session.defaults.refused)
                     call = session.prepare(request, prefix)
                     reply = session.send(call, request)
-                self._answered()
+                    self._answered()
+                    session.check_images_arrived(request, reply)
                 return reply
             except PictureError as error:
                 return Reply.failure(str(error))
             except Fault as caught:
                 fault = caught
-            if fault.lasting and session.defaults.give_up(fault, call.defaults):
+            if fault.lasting and session.adapts_to(fault, call):
                 continue
             if fault.kind is Kind.FATAL and not fault.may_be_local:
                 raise session.stopping(fault)

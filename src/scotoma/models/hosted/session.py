@@ -1,6 +1,7 @@
 """A loaded model: one call to its provider, and what is learnt from it."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,19 +9,29 @@ from typing import Any
 import httpx2
 
 from scotoma.core.errors import ModelError, ScotomaError
-from scotoma.core.messages import Reply, Request, Status
+from scotoma.core.messages import Reply, Request, Status, Turn
 from scotoma.core.pictures import Size
 from scotoma.core.text import printable, shorten
 from scotoma.models.hosted.defaults import DEFAULTS, Defaults, objects_to_schema
 from scotoma.models.hosted.errors import Fault, Kind, from_exception
 from scotoma.models.hosted.http_client import Lanes
+from scotoma.models.hosted.image_tokens import text_tokens
 from scotoma.models.hosted.images import Encoder
 from scotoma.models.hosted.provider import Draft, Json, Provider
 from scotoma.models.hosted.secrets import Secrets, secrets_in
+from scotoma.models.hosted.settings import NO_KEY
 
-_NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
-_RESIZED = "Some images were shrunk before sending, to max_side or to the size that the model works at."
-_LOSSY = "Some images were over the provider's limit in bytes, and went as JPEG, smaller where need be."
+_RESIZED = (
+    "Some images were shrunk before sending, to max_side, the model's own size or the provider's limit."
+)
+_OWN_TEMPERATURE = (
+    "No temperature was sent, so the model sampled at its own; the repeat probe shows the noise."
+)
+_DROPPED = (
+    "the server left an image out of this prompt, as Ollama does when its context overflows; raise the "
+    "context (OLLAMA_CONTEXT_LENGTH), or lower -M max_side"
+)
+_FEW_TOKENS = 64  # beyond its text, with which a prompt may have lost its images
 _ALL_THOUGHT = "Some replies reached the token limit before any answer; raise it with -M max_tokens=N."
 
 
@@ -38,11 +49,12 @@ class Session:
         self.settings = settings = provider.settings
         self.defaults = Defaults(provider.defaults, settings)
         self.encoder = Encoder(provider.limits, seen_size)
+        self._most_tokens = 0  # of a prompt whose images were counted
         key = settings.endpoint.key()
         self._secrets = Secrets([key or "", *settings.endpoint.secrets, *secrets_in(settings.passed)])
         try:
             self._http = Lanes(settings.timeout, settings.endpoint.query)
-            self.client = provider.connect(key or _NO_KEY, self._http)
+            self.client = provider.connect(key or NO_KEY, self._http)
         except (OSError, ImportError, ValueError, httpx2.InvalidURL) as error:  # as from a proxy's setting
             if isinstance(error, ScotomaError):
                 raise
@@ -57,25 +69,23 @@ class Session:
         pictures = self.encoder.encode(request)
         wanted = self.defaults.wanted(request, cached=prefix is not None)
         used = [name for name in wanted if name not in self.defaults.refused and name != without]
-        notes = [DEFAULTS[name].note for name in wanted if name not in used]
+        notes = [note for name in wanted if name not in used and (note := DEFAULTS[name].note)]
         notes += self.provider.schema_notes if "schema" in used else ()
         temperature = None if "temperature" in set(wanted) - set(used) else request.decoding.temperature
+        if self.settings.has_own_temperature and not request.decoding.temperature:
+            temperature, notes = None, [*notes, _OWN_TEMPERATURE]
         resized = [
-            {
-                "picture": number,
-                "from": list(each.original),
-                "to": list(each.size),
-                "lossless": not each.lossy,
-            }
+            {"picture": number, "from": list(each.original), "to": list(each.size), "lossless": True}
             for number, each in enumerate(map(pictures.__getitem__, request.pictures), 1)
-            if each.size != each.original or each.lossy
+            if each.size != each.original
         ]
-        notes += dict.fromkeys(_RESIZED if each["lossless"] else _LOSSY for each in resized)
+        notes += [_RESIZED] * bool(resized)
         body = self.provider.body(Draft(request, pictures, used, prefix, temperature))
         return Call(body, used, {"notes": notes, "details": {"resized": resized} if resized else {}})
 
     def send(self, call: Call, request: Request) -> Reply:
         """One try. Raises `Fault`."""
+        started = time.monotonic()
         try:
             answer = self.provider.send(self.client, call.body)
         except Exception as error:
@@ -83,8 +93,28 @@ class Session:
         else:
             reply = self.read(answer, request, call.remarks)
             self.defaults.accept(call.defaults)
-            return reply
+            return replace(reply, seconds=time.monotonic() - started)
         return self.refusal(fault, call.remarks)
+
+    def adapts_to(self, fault: Fault, call: Call) -> bool:
+        return self.provider.learn(fault, call.body) or self.defaults.give_up(fault, call.defaults)
+
+    def check_images_arrived(self, request: Request, reply: Reply) -> None:
+        """A count of tokens that is oddly low is held to that of the same prompt with no image."""
+        count = reply.input_tokens
+        if not (self.settings.endpoint.custom and request.pictures and count) or request.draws:
+            return
+        texts = request.turn_texts()
+        beyond = count - sum(map(text_tokens, texts))
+        if beyond > _FEW_TOKENS:  # so this server does count images
+            self._most_tokens = max(self._most_tokens, count)
+        elif count < 0.75 * self._most_tokens:
+            turns = tuple(Turn(turn.role, (text,)) for turn, text in zip(request.turns, texts, strict=True))
+            blind = replace(
+                request, turns=turns, labels=(), decoding=replace(request.decoding, max_tokens=16)
+            )
+            if count <= (self.send(self.prepare(blind, None), blind).input_tokens or 0):
+                raise Fault(Kind.REJECTED, _DROPPED)
 
     def read(self, answer: Any, request: Request, remarks: Mapping[str, Any]) -> Reply:
         try:
@@ -94,7 +124,11 @@ class Session:
         return self._finish(reply, remarks)
 
     def refusal(self, fault: Fault, remarks: Mapping[str, Any]) -> Reply:
-        """The reply that a fault stands for, if it is a content filter's. Any other is raised."""
+        """The reply that a fault stands for, if it is a content filter's or a token limit's. Any other is
+        raised.
+        """
+        if fault.kind is Kind.CUT_OFF:
+            return self._finish(Reply("", Status.TRUNCATED), remarks)
         if fault.kind is not Kind.FILTERED:
             raise fault
         return self._finish(Reply("", Status.REFUSED, details={"filter": self.words(fault)}), remarks)

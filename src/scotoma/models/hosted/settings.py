@@ -16,6 +16,7 @@ from scotoma.core.errors import InputError, ModelError
 from scotoma.models.options import KNOWN, Options, report_unused
 from scotoma.models.schemas import Schema, read_schema
 
+NO_KEY = "none"  # the SDKs insist on one, and would otherwise take the environment's
 _VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 
@@ -40,6 +41,7 @@ class Home:
     url_variable: str
     key_variables: tuple[str, ...]
     headers_variable: str = ""
+    own_domains: tuple[str, ...] = ()  # where each user has an address of their own, to which the key may go
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Endpoint:
     def read(cls, options: Options, home: Home) -> Endpoint:
         usual = os.environ.get(home.url_variable) or home.url
         given = options.text("base_url") or usual
+        if not given:
+            raise InputError(f"set {home.url_variable}, or give -M base_url=URL")
         try:
             parts = urlsplit(given.strip())
             sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -74,7 +78,8 @@ class Endpoint:
         lines = [line.partition(":") for line in os.environ.get(home.headers_variable, "").splitlines()]
         ambient = {name.strip(): value.strip() for name, colon, value in lines if colon}
         named, custom = _key_variable(options), url != home.url
-        variables = (named,) if named else () if custom else home.key_variables
+        is_theirs = home.own_domains and (given == usual or str(parts.hostname).endswith(home.own_domains))
+        variables = (named,) if named else home.key_variables if is_theirs or not custom else ()
         secrets = (password or user, *headers.values(), *query.values(), *ambient.values())
         elsewhere = custom and given.strip().rstrip("/") != usual.strip().rstrip("/")
         return cls(url, custom, variables, headers, query, secrets, tuple(ambient) if elsewhere else ())
@@ -129,6 +134,7 @@ class Settings:
     endpoint: Endpoint
     revision: str | None
     temperature: float | None  # None if the user gave none
+    has_own_temperature: bool  # none is to be sent
     max_tokens: int | None
     max_side: int | None
     concurrency: int
@@ -145,8 +151,10 @@ class Settings:
         if not name.strip():
             raise InputError(f'"{spec}" names no model; write {prefix}:NAME, as the provider calls it')
         retries = options.count("retries", least=0)
+        has_own = options.unread.get("temperature") == "default" and bool(options.text("temperature"))
         return cls(
             spec=spec,
+            has_own_temperature=has_own,
             name=name.strip(),
             endpoint=Endpoint.read(options, home),
             revision=options.text("revision"),

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scotoma.models.local.network import Network
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
+GENERAL, NO_SHARING = "general", "none"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class LocalSettings:
     one_tile: bool
     max_side: int | None
     trust_remote_code: bool
-    shared_prefix: bool
+    shared_prefix: str
+    chat_template_kwargs: Mapping[str, Any]
     batch_size: int | None
 
     @classmethod
@@ -51,9 +53,16 @@ class LocalSettings:
             one_tile=tiles == 1,
             max_side=options.count("max_side"),
             trust_remote_code=options.flag("trust_remote_code", False),
-            shared_prefix=options.flag("shared_prefix", True),
+            shared_prefix=_sharing(options),
+            chat_template_kwargs=options.mapping("chat_template_kwargs"),
             batch_size=options.count("batch_size"),
         )
+
+
+def _sharing(options: Options) -> str:
+    if options.unread.get("shared_prefix") == GENERAL:
+        return str(options.text("shared_prefix"))
+    return "best" if options.flag("shared_prefix", True) else NO_SHARING
 
 
 class LocalModel:
@@ -87,7 +96,7 @@ class LocalModel:
 
     @cached_property
     def _preview(self) -> DryRun:
-        return DryRun(self._weights, self.settings.one_tile, self.settings.max_side)
+        return DryRun(self._weights.read, self.settings.one_tile, self.settings.max_side)
 
     @property
     def sees_pictures(self) -> bool:
@@ -107,9 +116,15 @@ class LocalModel:
             "tiles": 1 if self.settings.one_tile else None,
             "trust_remote_code": self.settings.trust_remote_code,
         }
-        if self.settings.max_side:  # only when set, so that an option can be added without losing the cache
-            facts["max_side"] = self.settings.max_side
-        return Identity(facts | schema_facts(self._schema), verifiable=True)
+        return Identity(facts | self._further_facts(), verifiable=True)
+
+    def _further_facts(self) -> dict[str, Any]:
+        """Only those that are set, so that an option can be added without losing the cache."""
+        given = {
+            "max_side": self.settings.max_side,
+            "chat_template_kwargs": self.settings.chat_template_kwargs,
+        }
+        return {name: value for name, value in given.items() if value} | schema_facts(self._schema)
 
     def runtime(self) -> Runtime:
         kind = self._placement.device.type

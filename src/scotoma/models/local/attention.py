@@ -10,6 +10,7 @@ from scotoma.models.local.network import Network
 from scotoma.models.local.tree import TokenTree
 
 _NAME = "scotoma_tree"
+_ALIGNMENT = 16  # of a mask's rows, or the kernel would copy it
 
 
 def cache_shape(config: Any) -> tuple[int, int, int, int]:
@@ -29,14 +30,37 @@ class TreeDecoder:
         layers, *entry = cache_shape(network.text_config)
         self.cache = torch.empty(layers, tree.capacity, *entry, dtype=network.dtype, device=network.device)
         self._group = network.text_config.num_attention_heads // entry[1]
+        self._rows: list[int] = []
+        self._mask = torch.empty(0)
 
     def run(self, slots: Sequence[int], chunk: int) -> torch.Tensor:
         """The last hidden states of `slots`, whose ancestors are among them or in the cache already.
 
         Attention goes by chunks of neighbours, each over only the slots that one of them sees.
         """
-        self._slots = torch.tensor(slots, device=self._network.device)
         self._chunks = [self._chunk(slots, start, chunk) for start in range(0, len(slots), chunk)]
+        return self._forward(slots)
+
+    def step(self, rows: Sequence[int], slots: range) -> torch.Tensor:
+        """As `run`, for the slots that `rows` have just grown by, and with nothing for a GPU to wait for.
+
+        All rows attend to the cache where it lies, under one mask that stays on the device.
+        """
+        network = self._network
+        if rows == self._rows:
+            self._mask[:, slots.start : slots.stop].fill_diagonal_(0)
+        else:
+            seen, self._rows = self._tree.seen_by(rows), list(rows)
+            width = -(-seen.shape[1] // _ALIGNMENT) * _ALIGNMENT
+            self._mask = torch.full(
+                (len(rows), width), -torch.inf, dtype=network.dtype, device=network.device
+            )
+            self._mask[:, : seen.shape[1]].masked_fill_(seen, 0)
+        self._chunks, self._end = [], slots.stop
+        return self._forward(slots)
+
+    def _forward(self, slots: Sequence[int]) -> torch.Tensor:
+        self._slots = torch.tensor(slots, device=self._network.device)
         features, positions = self._tree.inputs(slots, self._decoder.get_input_embeddings())
         later: dict[str, Any] = {}
         if len(features) > 1:  # added to every slot, since those of text hold zeros
@@ -64,6 +88,18 @@ class TreeDecoder:
         cache = self.cache[layer]
         cache.index_copy_(0, self._slots, torch.stack((key.transpose(0, 1), value.transpose(0, 1)), 1))
         heads, count, width = query.shape
+        if not self._chunks:
+            keys, values = (
+                cache[: self._end].permute(1, 2, 0, 3)[:, :, None].expand(-1, -1, self._group, -1, -1)
+            )
+            attended = torch.nn.functional.scaled_dot_product_attention(
+                query.reshape(-1, self._group, count, width),
+                keys,
+                values,
+                attn_mask=self._mask[None, None, :, : self._end],
+                scale=scale,
+            )
+            return attended.reshape(heads, count, width).transpose(0, 1)
         result = query.new_empty(count, heads, width)
         for rows, seen, mask in self._chunks:
             keys, values = cache.index_select(0, seen).permute(1, 2, 0, 3)

@@ -4,28 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from PIL import Image
-
 from scotoma.core.errors import InputError, ModelError
 from scotoma.core.messages import CAPTION_INSTRUCTION, Request, Turn
 from scotoma.core.pictures import Picture
 from scotoma.models.local.network import Network
 
-_BLANK = Picture.from_image(Image.new("RGB", (32, 32), "grey"), "a blank image")
 # Such as "a photo of": words with no question, line break or closing mark.
 _CAPTION_OPENING = re.compile(r"[^?\n]*[^\W_]")
 
 
 class Captioner(Network):
     pads = False  # BLIP counts positions through padding, and BLIP-2 puts it between image and text
+    needs_an_image = True
 
     def pictures_of(self, request: Request) -> Sequence[Picture]:
         if len(request.pictures) > 1:
             raise InputError(f"this model takes one image at a time, not {len(request.pictures)}")
-        return request.pictures or (_BLANK,)
-
-    def notes_on(self, request: Request) -> tuple[str, ...]:
-        return () if request.pictures else ("This model needs an image, so a blank one stood in for none.",)
+        return super().pictures_of(request)
 
     def needs_special_tokens(self, text: str) -> bool:
         return True

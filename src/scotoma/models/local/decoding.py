@@ -1,11 +1,14 @@
-"""Choosing tokens. Both paths use this, so that they can differ in their logits alone."""
+"""Choosing tokens. Every path uses this, so that they can differ in their logits alone."""
 
+import math
+import random
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 
 from scotoma.core.messages import LAST_LIMIT, Reply, Request, Status
+from scotoma.grading.parse.reasoning import without_reasoning
 from scotoma.models.local.network import Network
 
 _THOUGHT = re.compile(r"(<(?:seed:)?think>|\[THINK\]|◁think▷|<\|channel>thought)\s*\Z")
@@ -21,54 +24,52 @@ def open_thought(prompt: str) -> str:
 class Draft:
     """One request's reply, as it grows."""
 
-    def __init__(self, request: Request, network: Network, prompt: str) -> None:
+    def __init__(self, request: Request, network: Network, prompt: str, input_tokens: int) -> None:
         self.request = request
         self.tokens: list[int] = []
-        self.input_tokens = 0
+        self.input_tokens = input_tokens
+        self.finished = False
+        # The request's own limit, or what the model's context has room for.
+        wanted, context = request.decoding.max_tokens, network.context
+        self.limit = min(wanted, max(1, context - input_tokens)) if context else wanted
+        self.temperature = request.decoding.temperature
+        # Its own generator, so that a sampled reply does not depend on its batch.
+        self.random = random.Random(request.decoding.seed or 0)
         self._network = network
         self._probabilities: dict[str, float] | None = None
         self._broken = False
         # A template that opens the reasoning block itself would hide from the grader that it never closed.
         self._opening = open_thought(prompt)
         self._labels = {label: network.label_tokens(label) for label in request.labels}
-        # Its own generator, so that a sampled reply does not depend on its batch.
-        self._random = torch.Generator().manual_seed(request.decoding.seed or 0)
+        is_scored = all(self._labels.values())
+        self.awaited = {token for tokens in self._labels.values() for token in tokens if is_scored}
 
-    @property
-    def limit(self) -> int:
-        """The request's own, or what the model's context has room for."""
-        wanted, context = self.request.decoding.max_tokens, self._network.context
-        return min(wanted, max(1, context - self.input_tokens)) if context else wanted
-
-    @property
-    def finished(self) -> bool:
-        return self._broken or self._ended or len(self.tokens) >= self.limit
-
-    @property
-    def _ended(self) -> bool:
-        return bool(self.tokens) and self.tokens[-1] in self._network.end_tokens
-
-    def extend(self, logits: torch.Tensor, likeliest: int, sound: bool) -> None:
-        self._broken = not sound
-        token = likeliest
-        if sound and self.request.decoding.temperature > 0:
-            weights = torch.softmax(logits.float().cpu() / self.request.decoding.temperature, -1)
-            token = int(torch.multinomial(weights, 1, generator=self._random))
+    def extend(self, token: int, is_sound: bool) -> bool:
+        """Tells whether this is the first label that it writes outside a thought."""
         self.tokens.append(token)
-        if (
-            self._probabilities is None
-            and not self._opening
-            and any(token in ids for ids in self._labels.values())
-        ):
-            self._record_probabilities(logits)
+        self._broken = not is_sound
+        self.finished = self._broken or token in self._network.end_tokens or len(self.tokens) >= self.limit
+        if token not in self.awaited:
+            return False
+        is_first = len(self.tokens) == 1 and not self._opening
+        return is_first or without_reasoning(self._network.decode(self.tokens, self._opening)) is not None
+
+    def record_probabilities(self, logits: Mapping[int, float]) -> None:
+        peak = max(logits[token] for token in self.awaited)
+        weights = {
+            label: sum(math.exp(logits[at] - peak) for at in own) for label, own in self._labels.items()
+        }
+        self._probabilities = {label: weight / sum(weights.values()) for label, weight in weights.items()}
+        self.awaited = set()
 
     def reply(self) -> Reply:
         if self._broken:
             return Reply.failure("the model's scores are not numbers; try -M dtype=float32")
-        is_final = not self._ended and (self.limit < self.request.decoding.max_tokens or self._is_looping())
+        has_ended = self.tokens[-1] in self._network.end_tokens
+        is_final = not has_ended and (self.limit < self.request.decoding.max_tokens or self._is_looping())
         return Reply(
             self._network.decode(self.tokens, self._opening),
-            Status.ANSWERED if self._ended else Status.TRUNCATED,
+            Status.ANSWERED if has_ended else Status.TRUNCATED,
             input_tokens=self.input_tokens,
             output_tokens=len(self.tokens),
             probabilities=self._probabilities,
@@ -80,17 +81,25 @@ class Draft:
         end = self.tokens[-_LOOP:]
         return len(end) == _LOOP and any(end[n:] == end[:-n] for n in range(1, _LONGEST_CYCLE + 1))
 
-    def _record_probabilities(self, logits: torch.Tensor) -> None:
-        """Each label's share at the first place where the model writes one."""
-        if all(self._labels.values()):
-            scores = torch.stack([logits[ids].float().logsumexp(0) for ids in self._labels.values()])
-            self._probabilities = dict(zip(self._labels, scores.softmax(0).tolist(), strict=True))
-
 
 def extend_drafts(drafts: Sequence[Draft], logits: torch.Tensor) -> None:
-    """Give each unfinished draft its next token, from its row of `logits`."""
-    peaks, likeliest = logits.max(-1)
-    rows = zip(drafts, logits, likeliest.tolist(), peaks.isfinite().tolist(), strict=True)
-    for draft, row, token, sound in rows:
-        if not draft.finished:
-            draft.extend(row, token, sound)
+    """Give each unfinished draft its next token, from its row of `logits`. Only the tokens leave the
+    device.
+    """
+    peaks, chosen = logits.max(-1)
+    if sampled := [row for row, draft in enumerate(drafts) if draft.temperature and not draft.finished]:
+        chosen[sampled] = _sample([drafts[row] for row in sampled], logits[sampled])
+    rows = enumerate(zip(drafts, chosen.tolist(), peaks.isfinite().tolist(), strict=True))
+    labelled = [
+        row for row, (draft, token, is_sound) in rows if not draft.finished and draft.extend(token, is_sound)
+    ]
+    if labelled:
+        tokens = sorted({token for row in labelled for token in drafts[row].awaited})
+        for row, own in zip(labelled, logits[:, tokens][labelled].float().tolist(), strict=True):
+            drafts[row].record_probabilities(dict(zip(tokens, own, strict=True)))
+
+
+def _sample(drafts: Sequence[Draft], logits: torch.Tensor) -> torch.Tensor:
+    draws = torch.tensor([(each.temperature, each.random.random()) for each in drafts], device=logits.device)
+    totals = (logits.float() / draws[:, :1]).softmax(-1).cumsum(-1)
+    return torch.searchsorted(totals, draws[:, 1:] * totals[:, -1:])[:, 0].clamp(max=logits.shape[1] - 1)

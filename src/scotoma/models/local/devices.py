@@ -4,11 +4,13 @@ import ctypes
 import gc
 import platform
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 import transformers
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from scotoma.core.errors import InputError, ModelError
 
@@ -54,17 +56,23 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def steady_attention(device: torch.device) -> AbstractContextManager[Any]:
+    """Leaves out cuDNN's attention, which compiles again for every new length."""
+    kinds = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel(kinds) if device.type == "cuda" else nullcontext()
+
+
 def device_name(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     return f"{platform.machine()}, {torch.get_num_threads()} threads" if device.type == "cpu" else "Apple GPU"
 
 
-def cache_budget(device: torch.device, weight_bytes: int) -> int:
+def cache_budget(device: torch.device, model_bytes: int) -> int:
     """The bytes that one batch's keys and values may take. As much again is kept between batches."""
     if device.type == "cuda":
         return int(torch.cuda.mem_get_info(device)[0] * 0.3)
-    return max(_LEAST_BUDGET, weight_bytes // 8)
+    return max(_LEAST_BUDGET, model_bytes // 8)
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -100,15 +108,15 @@ def _glibc() -> ctypes.CDLL | None:
     return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def share_out(weight_bytes: int, free: Sequence[int]) -> dict[int, int]:
+def share_out(size_in_bytes: int, free: Sequence[int]) -> dict[int, int]:
     """The GPUs to use, each with the bytes of weights that it may take. One, if any has room."""
     room = {gpu: int(size * _WEIGHTS_SHARE) for gpu, size in enumerate(free)}
     for gpu, size in room.items():
-        if weight_bytes <= size:
+        if size_in_bytes <= size:
             return {gpu: size}
-    if weight_bytes > sum(room.values()):
+    if size_in_bytes > sum(room.values()):
         raise ModelError(
-            f"the weights take {weight_bytes / 1e9:.1f} GB, and the {len(free)} GPUs have room for "
+            f"the weights take {size_in_bytes / 1e9:.1f} GB, and the {len(free)} GPUs have room for "
             f"{sum(room.values()) / 1e9:.1f} GB; free some memory, or use -M device=cpu"
         )
     return room
@@ -119,22 +127,44 @@ def device_arguments(placement: Placement, name: str, source: Mapping[str, Any])
     if not placement.may_spread:
         return {"device_map": placement.device}
     free = [torch.cuda.mem_get_info(gpu)[0] for gpu in range(torch.cuda.device_count())]
-    room = share_out(count_parameters(name, source) * placement.dtype.itemsize, free)
+    room = share_out(weight_bytes(name, source, placement.dtype), free)
     if len(room) == 1:
         return {"device_map": torch.device("cuda", *room)}
     return {"device_map": "balanced", "max_memory": room}
 
 
-def count_parameters(name: str, source: Mapping[str, Any]) -> int:
-    """From the configuration alone."""
+def weight_bytes(name: str, source: Mapping[str, Any], dtype: torch.dtype) -> int:
+    """From the configuration alone. Quantisation shrinks the matrices of the decoder's layers."""
     config = transformers.AutoConfig.from_pretrained(name, **source)
+    own = (getattr(each, "quantization_config", None) for each in (config, config.get_text_config()))
+    bits = _quantised_bits(next(filter(None, own), {})) or 8 * dtype.itemsize
     with torch.device("meta"):
         model = model_class(name, source).from_config(config, trust_remote_code=source["trust_remote_code"])
-    return int(model.num_parameters())
+    layers = getattr(model.get_decoder(), "layers", None)
+    matrices = sum(each.numel() for each in (layers.parameters() if layers else ()) if each.ndim > 1)
+    return int((model.num_parameters() - matrices) * dtype.itemsize + matrices * bits / 8)
+
+
+def _quantised_bits(config: Mapping[str, Any]) -> float | None:
+    """Of a weight, with its share of the scales."""
+    groups = (config.get("config_groups") or {}).values()
+    method = str(config.get("quant_method"))
+    bits = (
+        config.get("bits")
+        or config.get("w_bit")
+        or max(((each.get("weights") or {}).get("num_bits", 0) for each in groups), default=0)
+        or 4 * bool(config.get("load_in_4bit") or "fp4" in method)
+        or 8 * bool(config.get("load_in_8bit") or "fp8" in method)
+    )
+    return bits + 0.25 if bits else None
 
 
 def model_class(name: str, source: Mapping[str, Any]) -> Any:
-    kind = type(config := transformers.AutoConfig.from_pretrained(name, **source))
-    sees = hasattr(config, "vision_config") or kind in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
-    is_text_only = not sees and kind in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-    return transformers.AutoModelForCausalLM if is_text_only else transformers.AutoModelForImageTextToText
+    kind = type(transformers.AutoConfig.from_pretrained(name, **source))
+    # Phi-4-multimodal sees images, but is listed among the language models.
+    is_listed = kind in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    return (
+        transformers.AutoModelForCausalLM
+        if not is_listed and kind in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        else transformers.AutoModelForImageTextToText
+    )

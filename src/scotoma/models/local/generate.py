@@ -14,6 +14,8 @@ from scotoma.models.local.text_only import TextOnly
 
 
 class PlainPath:
+    name = "plain"
+
     def __init__(self, network: Network) -> None:
         self._network = network
         # Each row holds its own copy of the images, which a CPU has room for only in a captioner's batch.
@@ -44,12 +46,10 @@ class PlainPath:
         pictures = [network.pictures_of(request) for request in requests]
         inputs = network.encode(texts, pictures, network.needs_special_tokens(texts[0]))
         network.check_length(inputs["input_ids"].shape[1])
-        drafts = [Draft(request, network, text) for request, text in zip(requests, texts, strict=True)]
-        for draft, length in zip(drafts, inputs["attention_mask"].sum(1).tolist(), strict=True):
-            draft.input_tokens = length
-        network.model.generate(
+        rows = zip(requests, texts, inputs["attention_mask"].sum(1).tolist(), strict=True)
+        drafts = [Draft(request, network, text, length) for request, text, length in rows]
+        network.generate(
             **inputs,
-            do_sample=False,
             max_new_tokens=max(draft.limit for draft in drafts),
             logits_processor=transformers.LogitsProcessorList([_Chooser(drafts, min(network.end_tokens))]),
         )

@@ -71,6 +71,10 @@ def _internvl(size: Size, processor: Config, one_tile: bool) -> View:
     tile = processor["size"]["width"], processor["size"]["height"]
     splits = processor.get("crop_to_patches") or processor.get("processor_class") == "InternVLProcessor"
     least, most = (processor["min_patches"], processor["max_patches"]) if splits and not one_tile else (1, 1)
+    return _tiled(_nearest_grid(size, tile, least, most), tile)
+
+
+def _nearest_grid(size: Size, tile: Size, least: int, most: int) -> tuple[int, int]:
     grids = [(columns, rows) for columns in range(1, most + 1) for rows in range(1, most // columns + 1)]
     best, best_error = (1, 1), math.inf
     for grid in sorted((grid for grid in grids if math.prod(grid) >= least), key=math.prod):
@@ -78,7 +82,7 @@ def _internvl(size: Size, processor: Config, one_tile: bool) -> View:
         fills_half = 2 * math.prod(size) > math.prod(tile) * math.prod(grid)
         if error < best_error or (error == best_error and fills_half):
             best, best_error = grid, error
-    return _tiled(best, tile)
+    return best
 
 
 def _llava_next(size: Size, processor: Config, one_tile: bool) -> View:
@@ -101,8 +105,12 @@ def _qwen(size: Size, processor: Config, one_tile: bool) -> View:
     step = processor["patch_size"] * processor["merge_size"]
     least = processor.get("min_pixels") or processor["size"]["shortest_edge"]
     most = processor.get("max_pixels") or processor["size"]["longest_edge"]
+    return _within(size, step, least, most)
+
+
+def _within(size: Size, step: int, least: float, most: float, least_side: int = 0) -> View:
     area = math.prod(size)
-    width, height = (round(side / step) * step for side in size)
+    width, height = (max(least_side, round(side / step) * step) for side in size)
     if width * height > most:
         width, height = (max(1, math.floor(side / math.sqrt(area / most) / step)) * step for side in size)
     elif width * height < least:
@@ -113,6 +121,66 @@ def _qwen(size: Size, processor: Config, one_tile: bool) -> View:
 def _gemma(size: Size, processor: Config, one_tile: bool) -> View | None:
     return (
         None if processor.get("do_pan_and_scan") and not one_tile else _one_frame(size, processor, one_tile)
+    )
+
+
+def _gemma4(size: Size, processor: Config, one_tile: bool) -> View:
+    step, tokens = processor["patch_size"] * processor["pooling_kernel_size"], processor["max_soft_tokens"]
+    scale = math.sqrt(tokens * step**2 / math.prod(size))
+    width, height = (min(tokens, max(1, math.floor(side * scale / step))) * step for side in size)
+    return View((width, height), width * height)
+
+
+def _llama4(size: Size, processor: Config, one_tile: bool) -> View:
+    tile, most = processor["size"]["width"], 1 if one_tile else processor["max_patches"]
+    grids = [(columns, rows) for columns in range(1, most + 1) for rows in range(1, most // columns + 1)]
+    scales = {grid: min(grid[0] * tile / size[0], grid[1] * tile / size[1]) for grid in grids}
+    enlarging, fills = [each for each in scales.values() if each >= 1], processor.get("resize_to_max_canvas")
+    best = min(enlarging) if enlarging and not fills else max(scales.values())
+    grid = min((each for each in grids if math.isclose(scales[each], best, rel_tol=1e-7)), key=math.prod)
+    frame = [
+        count * tile if fills else min(max(side, tile), count * tile)
+        for side, count in zip(size, grid, strict=True)
+    ]
+    narrow = int(frame[0] / size[0] >= frame[1] / size[1])
+    seen = [
+        max(1, min(math.floor(side * (frame[narrow] / size[narrow])), most))
+        for side, most in zip(size, frame, strict=True)
+    ]
+    seen[narrow] = frame[narrow]
+    return View((seen[0], seen[1]), _tiled(grid, (tile, tile)).encoded_pixels)
+
+
+def _pixtral(size: Size, processor: Config, one_tile: bool) -> View:
+    patch = processor["patch_size"]
+    step = (patch["width"] if isinstance(patch, dict) else patch) * processor.get("spatial_merge_size", 1)
+    ratio = max(1, max(size) / processor["size"]["longest_edge"])
+    width, height = (max(1, math.ceil(math.floor(side / ratio) / step)) * step for side in size)
+    return View((width, height), width * height)
+
+
+def _glm(size: Size, processor: Config, one_tile: bool) -> View:
+    """Qwen's rule, but its limits count both frames of a still image."""
+    step, frames = processor["patch_size"] * processor["merge_size"], processor["temporal_patch_size"]
+    scale = max(1, step / min(size))
+    limits = (processor["size"][name] / frames for name in ("shortest_edge", "longest_edge"))
+    return _within((int(size[0] * scale), int(size[1] * scale)), step, *limits)
+
+
+def _lfm2(size: Size, processor: Config, one_tile: bool) -> View:
+    patch = processor["encoder_patch_size"]
+    step = patch * processor["downsample_factor"]
+    least, most = (processor[name] * step**2 for name in ("min_image_tokens", "max_image_tokens"))
+    whole = _within(size, step, least, most, least_side=step)
+    area = math.prod(max(patch, round(side / step) * step) for side in size)
+    splits = processor["do_image_splitting"] and not one_tile and processor["max_tiles"] > 1
+    if not splits or area <= most * processor["max_pixels_tolerance"]:
+        return whole
+    tile = processor["tile_size"]
+    columns, rows = _nearest_grid(size, (tile, tile), processor["min_tiles"], processor["max_tiles"])
+    return View(
+        (columns * tile, rows * tile),
+        columns * rows * tile**2 + whole.encoded_pixels * processor["use_thumbnail"],
     )
 
 
@@ -130,6 +198,11 @@ _RULES: dict[str, Callable[[Size, Config, bool], View | None]] = {
     **dict.fromkeys(("Idefics3", "SmolVLM"), _idefics),
     **dict.fromkeys(("Qwen2VL", "Qwen2_5_VL"), _qwen),
     "GotOcr2": _internvl,
-    "LlavaNext": _llava_next,
+    **dict.fromkeys(("LlavaNext", "LlavaOnevision"), _llava_next),
+    "Gemma4": _gemma4,
+    "Llama4": _llama4,
+    "Pixtral": _pixtral,
+    **dict.fromkeys(("Glm4v", "Glm46V"), _glm),
+    "Lfm2Vl": _lfm2,
     "Gemma3": _gemma,
 }

@@ -1,6 +1,6 @@
 """Load a model, its processor and its adapter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,8 +31,7 @@ def load_network(
         sees = hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")
         if not (sees or isinstance(processor, transformers.PreTrainedTokenizerBase)):
             raise ModelError(f"{weights.source} is neither an image-text model nor a language model")
-        one_tile = sees and settings.one_tile
-        switches = _without_splitting(processor.image_processor, weights.source) if one_tile else {}
+        switches = image_options(processor, settings, weights.source)
         model, found = model_class(weights.source, source).from_pretrained(
             weights.source,
             dtype=placement.dtype,
@@ -51,8 +50,13 @@ def load_network(
         reuse_freed_memory()
         _keep_patches_in_rows(model)
         speed_up(model, pack=is_tested(model.config))
+    return as_network(model.eval().requires_grad_(False), processor, switches, settings)
+
+
+def as_network(model: Any, processor: Any, switches: Mapping[str, Any], settings: LocalSettings) -> Network:
+    sees = hasattr(processor, "image_processor")
     kind = CAPTIONERS.get(model.config.model_type, Network) if sees else TextOnly
-    return kind(model.eval().requires_grad_(False), processor, switches, settings.max_side)
+    return kind(model, processor, switches, settings.max_side, settings.chat_template_kwargs)
 
 
 def _with_adapter(model: Any, adapter: Weights) -> Any:
@@ -74,8 +78,12 @@ def _keep_patches_in_rows(model: Any) -> None:
             )
 
 
-def _without_splitting(image_processor: Any, name: str) -> dict[str, bool]:
+def image_options(processor: Any, settings: LocalSettings, name: str) -> dict[str, Any]:
     """Options for each call. Set on the image processor, they would lose to some processors' own defaults."""
+    if not (settings.one_tile and (image_processor := getattr(processor, "image_processor", None))):
+        return {}
+    if hasattr(image_processor, "resize_to_max_canvas"):  # Llama 4 has a count, and no switch
+        return {"max_patches": 1}
     if getattr(image_processor, "image_grid_pinpoints", None) or hasattr(image_processor, "max_image_tiles"):
         raise InputError(f"{name} cannot be told not to split images; leave out tiles=1")
     return {switch: False for switch in _SPLITTING_SWITCHES if hasattr(image_processor, switch)}
@@ -107,6 +115,8 @@ def explained(name: str) -> Iterator[None]:
         cause = " ".join(str(error).split())
         if isinstance(error, ImportError) and "torchvision" in cause.lower():
             cause = f"it needs torchvision; {how_to_install('torchvision')}"
+        elif isinstance(error, ImportError) and "timm" in cause.lower():
+            cause = "it needs timm; install that with `pip install timm`"
         elif "trust_remote_code" in cause:
             cause = "it runs code from its own repository; if you trust that, add -M trust_remote_code=true"
         raise ModelError(f"cannot load {name}: {cause[:400]}") from error

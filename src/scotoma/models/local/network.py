@@ -1,6 +1,7 @@
 """A loaded model with its processor: how requests become its text, and its tokens become text again."""
 
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
@@ -18,14 +19,22 @@ from scotoma.models.local.image_size import shrunk
 from scotoma.models.local.kernels import kernels_of
 
 # Without a chat template we write the image tokens ourselves, except for processors that add their own.
-_ADDS_PICTURE_TOKENS = ("instructblip", "git")
+_ADDS_PICTURE_TOKENS = ("instructblip", "git", "florence2")
+_NEEDS_AN_IMAGE = ("paligemma", "florence2")
+_THOUGHT_MARKS = re.compile(r"think|thought|channel|unused9[45]", re.IGNORECASE)
+BLANK = Picture.from_image(Image.new("RGB", (32, 32), "grey"), "a blank image")
 
 
 class Network:
     pads = True  # whether prompts of different lengths may share a batch
 
     def __init__(
-        self, model: Any, processor: Any, picture_options: Mapping[str, bool], max_side: int | None
+        self,
+        model: Any,
+        processor: Any,
+        picture_options: Mapping[str, Any],
+        max_side: int | None,
+        template_options: Mapping[str, Any] | None = None,
     ) -> None:
         self.model = model
         self.processor = processor
@@ -37,20 +46,30 @@ class Network:
         self.picture_token = str(getattr(processor, "image_token", None) or "")
         self._picture_options = picture_options
         self._max_side = max_side
+        self._template_options = dict(template_options or {})
         self._label_tokens: dict[str, list[int]] = {}
 
-        writer = self._prepare()
+        writer = self._writer = self._prepare()
         self.end_tokens = frozenset(token for token in self._ends() if token is not None)
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
         self.tokenizer.padding_side = "left"  # a reply must follow its prompt, not its padding
         # A repository's own sampling defaults, such as a repetition penalty, would make "greedy" untrue.
-        writer.generation_config = transformers.GenerationConfig(
+        self._settings = transformers.GenerationConfig(
             bos_token_id=writer.generation_config.bos_token_id,
             decoder_start_token_id=writer.generation_config.decoder_start_token_id,
             eos_token_id=sorted(self.end_tokens),
             pad_token_id=self.tokenizer.pad_token_id,
+            use_cache=True,
         )
+
+    def generate(self, **arguments: Any) -> Any:
+        """Greedily. The model may be the user's own, so it gets its settings back."""
+        usual, self._writer.generation_config = self._writer.generation_config, self._settings
+        try:
+            return self.model.generate(**arguments, do_sample=False)
+        finally:
+            self._writer.generation_config = usual
 
     def describe(self) -> dict[str, str]:
         spread = f", spread over {len(self.devices)} devices" if len(self.devices) > 1 else ""
@@ -68,13 +87,20 @@ class Network:
         texts = [part for turn in request.turns for part in turn.parts if isinstance(part, str)]
         if self.picture_token and any(self.picture_token in text for text in texts):
             raise InputError(f"the prompt's text holds {self.picture_token}, the model's own image token")
-        return self._format(request.turns)
+        *earlier, last = request.turns
+        stand_ins = () if request.pictures else self.pictures_of(request)
+        return self._format((*earlier, Turn(last.role, (*stand_ins, *last.parts))))
 
     def pictures_of(self, request: Request) -> Sequence[Picture]:
-        return request.pictures
+        return request.pictures or (BLANK,) * self.needs_an_image
 
     def notes_on(self, request: Request) -> tuple[str, ...]:
-        return ()
+        is_replaced = self.needs_an_image and not request.pictures
+        return ("This model needs an image, so a blank one stood in for none.",) * is_replaced
+
+    @property
+    def needs_an_image(self) -> bool:
+        return self.model.config.model_type in _NEEDS_AN_IMAGE
 
     def encode(
         self, texts: Sequence[str], pictures: Sequence[Sequence[Picture]], special_tokens: bool
@@ -115,7 +141,7 @@ class Network:
     def decode(self, tokens: Sequence[int], opening: str) -> str:
         # Some models make their reasoning tags special tokens, and a grader must see those.
         hidden = {token for token in self.tokenizer.all_special_ids if token in tokens}
-        hidden = {token for token in hidden if "think" not in self.tokenizer.decode([token]).lower()}
+        hidden = {token for token in hidden if not _THOUGHT_MARKS.search(self.tokenizer.decode([token]))}
         shown = [token for token in tokens if token not in hidden and token not in self.end_tokens]
         return opening + str(self.tokenizer.decode(shown)).strip()
 
@@ -158,7 +184,11 @@ class Network:
             }
             for turn in turns
         ]
-        return str(self.processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False))
+        return self._applied(messages)
+
+    def _applied(self, messages: Sequence[Mapping[str, Any]]) -> str:
+        options = {"add_generation_prompt": True, "tokenize": False, **self._template_options}
+        return str(self.processor.apply_chat_template(messages, **options))
 
     def _without_template(self, turns: Sequence[Turn]) -> str:
         marker = "" if self.model.config.model_type.startswith(_ADDS_PICTURE_TOKENS) else self.picture_token

@@ -1,4 +1,4 @@
-"""The fast path: encode each image once, keep its keys and values, and run only the tokens that differ."""
+"""The tuned path: encode each image once, keep its keys and values, and run only the tokens that differ."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +13,7 @@ from scotoma.core.pictures import Picture
 from scotoma.models.local.attention import TreeDecoder, cache_shape
 from scotoma.models.local.decoding import Draft, extend_drafts
 from scotoma.models.local.devices import cache_budget
+from scotoma.models.local.features import TileCache
 from scotoma.models.local.lru import Lru
 from scotoma.models.local.network import Network
 from scotoma.models.local.spans import Span, encode_picture
@@ -30,7 +31,7 @@ def is_tested(config: Any) -> bool:
 
 
 def why_not_shared(network: Network) -> str | None:
-    """Why sharing a prefix would not be exact for this model, if it would not."""
+    """Why the tree would not be exact for this model, if it would not."""
     family, config = network.model.config.model_type, network.text_config
     if len(network.devices) > 1:
         return "its layers lie on several devices"
@@ -72,14 +73,17 @@ class _Prompt:
 
 
 class SharedPath:
+    name = "shared prefix"
+
     def __init__(self, network: Network) -> None:
         self._network = network
         on_cpu = network.device.type == "cpu"
         self.batch_size = 96 if on_cpu else 384
         # Small chunks skip most masked pairs, which a CPU gains by. A GPU gains more by fewer launches.
-        self._prompt_chunk, self._reply_chunk = (64, 16) if on_cpu else (512, 64)
+        self.prompt_chunk, self.reply_chunk = (64, 16) if on_cpu else (512, None)
         budget = cache_budget(network.device, network.model.get_memory_footprint())
         self.slot_budget = budget // (math.prod(cache_shape(network.text_config)) * network.dtype.itemsize)
+        self._tiles = TileCache(network)
         self._spans: Lru[Span] = Lru(budget // 2, most=128)
         self._prefixes: Lru[torch.Tensor] = Lru(budget // 2, most=8 if on_cpu else 32)
 
@@ -99,6 +103,7 @@ class SharedPath:
 
     def forget(self) -> None:
         self._spans.clear()
+        self._tiles.clear()
         self._prefixes.clear()
 
     @torch.inference_mode()
@@ -107,8 +112,7 @@ class SharedPath:
         text = network.prompt_text(request)
         units = prompt_units(network, request, text, self._span)
         places = [place for place, unit in enumerate(units) if isinstance(unit, Span)]
-        draft = Draft(request, network, text)
-        draft.input_tokens = token_count(units)
+        draft = Draft(request, network, text, token_count(units))
         network.check_length(draft.input_tokens)
         prefix = units[: places[-1] + 1] if places else []
         return _Prompt(row, draft, units, tuple(map(unit_key, prefix)), token_count(prefix))
@@ -116,14 +120,15 @@ class SharedPath:
     def _span(self, picture: Picture) -> Span:
         span = self._spans.get(picture.digest)
         if span is None:
-            span = encode_picture(picture, self._network)
+            with self._tiles.remembering():
+                span = encode_picture(picture, self._network)
             self._spans.put(picture.digest, span, span.features.nbytes)
         return span
 
     @torch.inference_mode()
     def _generate(self, prompts: Sequence[_Prompt]) -> Iterator[tuple[int, Reply]]:
         room = sum(prompt.draft.limit for prompt in prompts)
-        tree = TokenTree([prompt.units for prompt in prompts], room)
+        tree = TokenTree([prompt.units for prompt in prompts], room, self._network.device)
         decoder = TreeDecoder(tree, self._network)
         hidden = self._read_prompts(prompts, tree, decoder)
         head = self._network.model.get_output_embeddings()
@@ -136,8 +141,8 @@ class SharedPath:
             rows = [row for row in rows if not prompts[row].draft.finished]
             if not rows:
                 return
-            slots = [tree.grow(row, prompts[row].draft.tokens[-1]) for row in rows]
-            hidden = decoder.run(slots, self._reply_chunk)
+            slots = tree.grow(rows, [prompts[row].draft.tokens[-1] for row in rows])
+            hidden = decoder.run(slots, self.reply_chunk) if self.reply_chunk else decoder.step(rows, slots)
 
     def _read_prompts(
         self, prompts: Sequence[_Prompt], tree: TokenTree, decoder: TreeDecoder
@@ -160,7 +165,7 @@ class SharedPath:
         per_pass = math.ceil(len(pending) / math.ceil(len(pending) / _TOKENS_PER_PASS))
         for start in range(0, len(pending), per_pass):
             slots = pending[start : start + per_pass]
-            hidden = decoder.run(slots, self._prompt_chunk)
+            hidden = decoder.run(slots, self.prompt_chunk)
             last_states |= {slot: hidden[at].clone() for at, slot in enumerate(slots) if slot in ends}
 
         for key, slots in prefixes.items():

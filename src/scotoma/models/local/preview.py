@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,16 +10,16 @@ from scotoma.core.errors import PictureError
 from scotoma.core.messages import Request
 from scotoma.core.pictures import Picture, Size
 from scotoma.models.local.image_size import View, shrunk, view_of
-from scotoma.models.local.weights import Weights
 
 _TEMPLATE_TOKENS = 5  # round each turn, and before the reply
 _CHARACTERS_PER_TOKEN = 4
 _USUAL_PICTURE_TOKENS = 576
+_MERGING = ("merge_size", "scale_factor", "spatial_merge_size", "pooling_kernel_size", "downsample_factor")
 
 
 class DryRun:
-    def __init__(self, weights: Weights, one_tile: bool, max_side: int | None) -> None:
-        self._weights = weights
+    def __init__(self, file: Callable[[str], bytes | None], one_tile: bool, max_side: int | None) -> None:
+        self._file = file
         self._one_tile = one_tile
         self._max_side = max_side
         self._view = lru_cache(4096)(self._work_out_view)
@@ -57,9 +58,9 @@ class DryRun:
         if view is None or not patch:
             return _USUAL_PICTURE_TOKENS
         # Neighbouring patches are merged into one token, under a name that differs by family.
-        merged = (
-            processor.get("merge_size") or config.get("scale_factor") or 1 / config.get("downsample_ratio", 1)
-        )
+        given = config | config.get("vision_config", {}) | processor
+        ratio = config.get("downsample_ratio") or given.get("pixel_shuffle_ratio") or 1
+        merged = next((given[name] for name in _MERGING if given.get(name)), 1 / ratio)
         side = (patch[0] if isinstance(patch, list) else patch) * merged
         return int(view.encoded_pixels / side**2)
 
@@ -79,15 +80,15 @@ class DryRun:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        path = self._weights.file("tokenizer.json")
+        data = self._file("tokenizer.json")
         try:
-            return Tokenizer.from_file(str(path)) if path else None
+            return Tokenizer.from_buffer(data) if data else None
         except Exception:  # the library raises no narrower kind
             return None
 
     def _read(self, name: str) -> dict[str, Any]:
-        path = self._weights.file(name)
+        data = self._file(name)
         try:
-            return dict(json.loads(path.read_bytes())) if path else {}
+            return dict(json.loads(data)) if data else {}
         except (ValueError, TypeError):  # loading the model will say what is wrong with it
             return {}

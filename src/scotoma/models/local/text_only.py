@@ -19,4 +19,4 @@ class TextOnly(Network):
 
     def _with_template(self, turns: Sequence[Turn]) -> str:
         messages = [{"role": turn.role, "content": "".join(map(str, turn.parts))} for turn in turns]
-        return str(self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False))
+        return self._applied(messages)

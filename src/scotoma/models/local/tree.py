@@ -20,7 +20,9 @@ def token_count(units: Sequence[Unit]) -> int:
 class TokenTree:
     """Each token has a slot, numbered so that it comes after all that it may attend to."""
 
-    def __init__(self, prompts: Sequence[Sequence[Unit]], room_to_grow: int) -> None:
+    def __init__(
+        self, prompts: Sequence[Sequence[Unit]], room_to_grow: int, device: torch.device | str = "cpu"
+    ) -> None:
         self.tokens: list[int] = []  # by slot; an image's slots hold 0
         self.paths: list[list[int]] = []  # by row: the slots of its prompt
         self.spans: list[tuple[int, Span]] = []  # each with its first slot
@@ -46,19 +48,28 @@ class TokenTree:
         self._on_path = torch.zeros(len(prompts), self.capacity, dtype=torch.bool)
         for row, path in enumerate(self.paths):
             self._on_path[row, path] = True
+        self._on_path = self._on_path.to(device)
 
-    def grow(self, row: int, token: int) -> int:
-        """Put a generated token at the end of a row, and return its slot."""
-        slot = self._add(token, 1, row, self._next_positions[row])
-        self._next_positions[row] += 1
-        self._on_path[row, slot] = True
-        return slot
+    def grow(self, rows: Sequence[int], tokens: Sequence[int]) -> range:
+        """Put a generated token at the end of each row, and return their slots."""
+        slots = range(len(self.tokens), len(self.tokens) + len(rows))
+        self.tokens += tokens
+        self._owners += rows
+        self._positions += [self._next_positions[row] for row in rows]
+        for row in rows:
+            self._next_positions[row] += 1
+        self._on_path[rows, slots] = True
+        return slots
+
+    def seen_by(self, rows: Sequence[int]) -> torch.Tensor:
+        """For each row, the slots on its path, among all that there is room for."""
+        return self._on_path[rows]
 
     def visible(self, slots: Sequence[int]) -> torch.Tensor:
         """For each of `slots`, which slots it attends to: those on its own path, up to itself."""
-        end = max(slots) + 1
+        end, device = max(slots) + 1, self._on_path.device
         on_path = self._on_path[[self._owners[slot] for slot in slots], :end]
-        return on_path & (torch.arange(end) <= torch.tensor(slots)[:, None])
+        return on_path & (torch.arange(end, device=device) <= torch.tensor(slots, device=device)[:, None])
 
     def inputs(self, slots: Sequence[int], embed: torch.nn.Embedding) -> tuple[torch.Tensor, torch.Tensor]:
         """The features and positions of `slots`, shaped as those of a span."""
@@ -69,7 +80,8 @@ class TokenTree:
         axes = max((len(span.positions) for _, span in self.spans), default=1)
         positions = torch.tensor([self._positions[slot] for slot in slots]).repeat(axes, 1)
         wanted = torch.tensor(slots)
-        for start, span in self.spans:
+        first = min(slots)
+        for start, span in (each for each in self.spans if each[0] + len(each[1]) > first):
             inside = ((wanted >= start) & (wanted < start + len(span))).nonzero()[:, 0]
             if len(inside):
                 offsets = wanted[inside] - start

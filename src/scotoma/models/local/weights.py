@@ -19,6 +19,9 @@ class Weights:
     commit: str | None  # for a hub id: the revision to load
     fingerprint: str
 
+    def read(self, name: str) -> bytes | None:
+        return path.read_bytes() if (path := self.file(name)) else None
+
     def file(self, name: str) -> Path | None:
         """One of its small files, or None if it has no such file."""
         if self.commit is None:

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -68,16 +69,27 @@ def no_outside_calls() -> Iterator[None]:
 
     Left to itself, Ray finds its own address by a route to a public DNS server. And its API server asks the
     clouds' metadata addresses where it is, even with the dashboard and usage statistics off; there is no
-    setting for that, and workers do not need the server.
+    setting for that, and workers do not need the server. Under `uv run` it would also upload the working
+    folder.
     """
-    from ray._private import node, ray_constants
+    try:
+        from ray._private import node, ray_constants
 
-    settings = {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0", "RAY_USAGE_STATS_ENABLED": "0"}
-    with (
-        mock.patch.dict(os.environ, settings),
-        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        mock.patch.object(node.Node, "start_api_server", lambda *_, **__: None),
-    ):
+        patches: list[Any] = [
+            mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+            mock.patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+            mock.patch.object(node.Node, "start_api_server", lambda *_, **__: None),
+        ]
+        settings = {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0", "RAY_USAGE_STATS_ENABLED": "0"}
+        with ExitStack() as trial:
+            for patch in (mock.patch.dict(os.environ, settings), *patches):
+                trial.enter_context(patch)
+            stack = trial.pop_all()
+    except (ImportError, AttributeError) as error:
+        raise ModelError(
+            f"this version of Ray cannot be kept from outside calls ({error}); install 2.61"
+        ) from error
+    with stack:
         yield
 
 
@@ -85,6 +97,8 @@ def _init(ray: Any, address: str | None) -> None:
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address is None:
+            # Ray counts an Apple GPU, which would allow one worker only.
+            quiet |= {"num_gpus": 0} if sys.platform == "darwin" else {}
             ray.init("local", include_dashboard=False, object_store_memory=_STORE_BYTES, **quiet)
         else:
             ray.init(_reachable(address), **quiet)

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 LINES = (
-    Line("AUC (of yes against no)", "auc"),
-    Line("Confidence AUC (of right against wrong)", "confidence_auc"),
-    Line("Calibration error", "calibration_error"),
+    Line("AUC (of yes against no)", "auc", is_detail=True),
+    Line("Confidence AUC (of right against wrong)", "confidence_auc", is_detail=True),
+    Line("Calibration error", "calibration_error", is_detail=True),
 )
 _BINS = 10
 _RANKS = 200  # scores are told apart to this many ranks, which is exact for as many items
@@ -87,11 +87,12 @@ def _yes_tallies(trials: DataFrame) -> DataFrame:
 
 
 def _ranked(scores: Series, is_positive: Series) -> DataFrame:
-    """A column for the positives of each rank, and then one for the negatives."""
+    """A column for the positives of each rank, and then one for the negatives. Every run has as many."""
     ranks = scores.rank(method="dense").to_numpy() - 1
-    count = int(min(_RANKS, ranks.max(initial=0) + 1))
-    places = (ranks * count // (ranks.max(initial=0) + 1)).astype(int) + count * (is_positive.to_numpy() == 0)
-    return _spread(places, np.ones(len(places)), 2 * count, scores)
+    places = (ranks * _RANKS // (ranks.max(initial=0) + 1)).astype(int) + _RANKS * (
+        is_positive.to_numpy() == 0
+    )
+    return _spread(places, np.ones(len(places)), 2 * _RANKS, scores)
 
 
 def _auc(totals: Floats) -> Floats:

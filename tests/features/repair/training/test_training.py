@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -5,12 +7,15 @@ from scotoma.core.errors import InputError
 from scotoma.core.hashing import seeded_random
 from scotoma.features.repair.samples import Wording
 from scotoma.features.repair.training import loop
+from scotoma.features.repair.training.answers import answer_tokens
 from scotoma.features.repair.training.losses import PlainLosses, TreeLosses, losses_for
+from scotoma.features.repair.training.targets import with_targets
 from scotoma.features.repair.training.trainer import Tuning
 from scotoma.models import open_model
 from scotoma.models.local import spans
 from scotoma.tasks.prompt import Prompt
-from tests.support.fakes import animal_items
+from tests.support.asking import request
+from tests.support.fakes import animal_items, picture
 from tests.support.tiny_models import save_tiny_model
 
 FAST = ("idefics3", "smolvlm", "llava", "llava_next", "internvl", "qwen2_vl", "qwen2_5_vl", "qwen3_vl")
@@ -122,3 +127,31 @@ def test_an_adapter_that_cannot_be_written_says_so_and_its_training_is_not_lost(
     steps_made = []
     train(network, tmp_path / "lora", tuning, lambda losses, steps: steps_made.append(len(losses)))
     assert steps_made == [2] and blocked.is_file()
+
+
+@pytest.mark.parametrize(
+    "family", ["gemma4", "qwen3_5", "llama4", "mistral3", "glm4v", "lfm2_vl", "paligemma"]
+)
+def test_the_loss_is_on_the_answer_and_no_token_of_it_sees_a_later_one(family, tmp_path):
+    network = loaded(save_tiny_model(family, tmp_path / "model")).network()
+    sample = replace(samples()[0], request=request(picture("red", (40, 24)), "What is it?"), answer="xyz")
+    text = network.prompt_text(sample.request)
+    inputs = dict(network.encode([text], [sample.request.pictures], network.needs_special_tokens(text)))
+    answer = answer_tokens(network, sample, text)
+    assert network.tokenizer.decode(answer).strip() == "xyz</s>"
+    usual = network.generate(
+        **inputs, max_new_tokens=1, output_logits=True, return_dict_in_generate=True
+    ).logits[0][0]
+    trained = network.model(**PlainLosses(network)._with_answer(inputs, answer)).logits[0, -len(answer)]
+    assert trained.tolist() == pytest.approx(usual.tolist(), abs=1e-3)
+
+
+def test_where_the_untuned_model_is_wrong_the_target_is_its_own_uncued_probabilities(tmp_path):
+    model = loaded(save_tiny_model("llava", tmp_path / "model"))
+    first = replace(samples()[0], answer="A", plain=samples()[0].request)
+    right, wrong = (with_targets([first], {first.plain.key: {"A": a, "B": 1 - a}})[0] for a in (0.8, 0.2))
+    assert right.target is None and wrong.target == {"A": 0.2, "B": 0.8}
+    losses = losses_for(model.network())
+    of_a, mixed = (sum(losses([each])).item() for each in (right, wrong))
+    sure_of_a = sum(losses([replace(right, target={"A": 1.0, "B": 0.0})])).item()
+    assert sure_of_a == pytest.approx(of_a, rel=1e-4) and mixed != pytest.approx(of_a, rel=1e-3)

@@ -54,6 +54,7 @@ class Search:
 
     def __post_init__(self) -> None:
         self.records: list[dict[str, Any]] = []
+        self._to_beat = 0.0
         self._roles = np.array([case.role for case in self.cases])
         self._weights = _target_weights(self.cases, self._roles)
         self._first = self._scores = self.examiner.scores(Remedies(), self.cases)
@@ -73,7 +74,11 @@ class Search:
         left = [name for name in left if name not in last]
         while left or (last and chosen == Remedies()):
             left, last = (left, last) if left else (last, [])
-            tried = {name: best for name in left if (best := self._best_of(name, chosen))}
+            tried, self._to_beat = {}, 0.0
+            for name in left:
+                if best := self._best_of(name, chosen):
+                    tried[name] = best
+                    self._to_beat = max(self._to_beat, best.gain * (best.refusal is None))
             helping = {name: each for name, each in tried.items() if each.refusal is None}
             winner = max(helping, key=lambda name: round(helping[name].gain, 2), default=None)
             self.records += [self._record(name, each, chosen, name == winner) for name, each in tried.items()]
@@ -132,10 +137,11 @@ class Search:
         if not failed:
             return False
         fixed = self.examiner.scores(remedies, [self.cases[at] for at in failed[:_PILOT]]).mean()
-        if fixed < _LEAST_FIXED or not passed:
-            return bool(fixed >= _LEAST_FIXED)
+        least = self._to_beat / 2 * len(places)  # trials, or a cheaper remedy is well ahead of it
+        if fixed < _LEAST_FIXED or fixed * len(failed) <= least or not passed:
+            return bool(fixed >= _LEAST_FIXED and not passed)
         broken = 1 - self.examiner.scores(remedies, [self.cases[at] for at in passed[:_PILOT]]).mean()
-        return bool(fixed * len(failed) > broken * len(passed))
+        return bool(fixed * len(failed) - broken * len(passed) > least)
 
     def _candidates(self, name: str, base: Remedies) -> Iterator[Remedies]:
         has_images = any(case.request.pictures for case in self.cases)
