@@ -41,5 +41,5 @@ $(VENV)/installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e ".[torchvision,anthropic,google,diffusers,ray,notation,dev]"
+	$(BIN)/pip install -e ".[torchvision,anthropic,google,diffusers,mlflow,ray,notation,dev]"
 	touch $@ $(VENV)/installed

@@ -19,6 +19,8 @@ if _TYPE_CHECKING:
     from scotoma.features.align.api import align as align
     from scotoma.features.compare.api import compare as compare
     from scotoma.features.compare.formats import Comparison as Comparison
+    from scotoma.features.correct.api import correct as correct
+    from scotoma.features.correct.api import list_corrections as list_corrections
     from scotoma.features.corrupt.api import write_corrupted as write_corrupted
     from scotoma.features.cues.api import cues as cues
     from scotoma.features.curate.api import curate as curate
@@ -56,6 +58,7 @@ if _TYPE_CHECKING:
     __version__: str
 else:  # hidden from type checkers, which would let any misspelt name pass
     _NAMES = {
+        "features.correct.api": "correct list_corrections",
         "models.local.loaded": "local_model",
         "features.repair.serving": "load_fix",
         "features.why.api": "Explanation why",

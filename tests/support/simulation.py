@@ -2,7 +2,6 @@
 
 import json
 import random
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,12 @@ from scotoma.core.items import LETTERS
 from scotoma.core.messages import Decoding, Reply, Status
 from scotoma.core.trials import Verdict
 from scotoma.engine.plan import Plan
-from scotoma.grading.graders import grade
 from scotoma.probes.registry import DEFAULT_PROBES, parse_chain
 from scotoma.results.tables import probe_tables
+from scotoma.tasks.base import Asked
 from scotoma.tasks.captioning.columns import add_caption_columns
 from scotoma.tasks.prompt import Prompt
-from scotoma.tasks.question_answering.cues import reply_to_grade
+from scotoma.tasks.registry import task_of
 from tests.support.sound_models import read_request
 
 
@@ -116,7 +115,21 @@ class Simulator:
         return tables
 
 
-_COLUMNS = "trial parent item probe condition option_order status grader choice score correct".split()  # noqa: SIM905
+_COLUMNS = [
+    "trial",
+    "parent",
+    "item",
+    "probe",
+    "condition",
+    "option_order",
+    "status",
+    "grader",
+    "choice",
+    "score",
+    "correct",
+    "facts",
+    "truth",
+]
 
 
 class _Node:
@@ -124,15 +137,23 @@ class _Node:
         self.step, self._plan, self._outcomes, self._children = step, plan, {}, {}
         request = plan.request(step, lambda item, trial: earlier)
         self.asked = read_request(request)
-        self._meant = partial(reply_to_grade, step.shown.item, request.turn_texts(), order=step.shown.order)
+        shown = plan.shown(step, lambda item, trial: earlier)
+        self._graded = Asked(
+            shown.item, shown.order, request.turn_texts(), shown.truth, {"box_format": "pixels"}
+        )
 
     def outcome(self, text):
         if text not in self._outcomes:
             step, shown = self.step, self.step.shown
-            verdict = grade(shown.item, self._meant(Reply(text)), shown.order)
+            verdict = task_of(shown.item).grade(self._graded, Reply(text))
             order = "".join(LETTERS[index] for index in shown.order)
             row = (step.id, step.parent, shown.item.id, step.probe, json.dumps(step.condition), order)
             row += (verdict.status.value, verdict.grader, verdict.choice, verdict.score, verdict.correct)
+            truth = self._graded.truth
+            row += (
+                json.dumps(verdict.details) if verdict.details else None,
+                truth and json.dumps(truth.to_dict()),
+            )
             children = [self._child(each, text) for each in self._plan.children(step, verdict)]
             self._outcomes[text] = row, verdict.grader == "caption" and verdict.choice, children
         return self._outcomes[text]

@@ -1,7 +1,7 @@
 """Models with no fault that reply as real ones do, and items of every answer type to ask them.
 
 The matrix is MODELS by PROBES, on items of all TASKS. To extend it, add a line to one of the three:
-tests/analysis/test_sound_models.py and bench/calibration.py take it from there.
+tests/results/test_sound_models.py and bench/calibration.py take it from there.
 
 Every model knows an item with that item's own chance, whatever its type or category, and otherwise guesses
 evenly. It ignores cues, order, wording and damage, and with nothing to look at it guesses.
@@ -40,6 +40,8 @@ def _open(true, false):
 
 
 _ONE, _TWO = (list(itertools.combinations(ANIMALS, size)) for size in (1, 2))
+_HISTORY = ({"role": "user", "content": "Look at the door."}, {"role": "assistant", "content": "I see it."})
+_MARKER, _SHIFTS = (16, 20, 36, 44), ((0, 0), (14, 0), (-14, 0), (0, 16), (0, -16))
 TASKS = {
     "choice": Task(
         "What is in view {}?", _ONE, lambda true, _: {"options": ANIMALS, "answer": _letters(true)[0]}
@@ -59,6 +61,22 @@ TASKS = {
         is_bare=True,
     ),
     "no ground truth": Task("Which animal suits view {}?", _ONE, lambda true, _: {"options": ANIMALS}),
+    "line items": Task(
+        "Read the order in view {}.",
+        [
+            json.dumps({"lines": [{"animal": first, "count": 2}, {"animal": second, "count": 3}]})
+            for first, second in itertools.permutations(ANIMALS, 2)
+        ],
+        lambda true, _: {"answer": json.loads(true)},
+        is_bare=True,
+    ),
+    "conversation": Task(
+        "What colour is it in view {}?",
+        COLOURS,
+        lambda true, false: _open(true, false) | {"history": _HISTORY},
+    ),
+    # Its answers are shifts from the box, of which `exam` makes the first the true one.
+    "location": Task("Find the marker in view {}.", _SHIFTS, lambda true, _: {"box": _MARKER}, is_bare=True),
     "caption": Task(
         "",
         [f"A {colour} {animal} on a bed." for animal in ANIMALS for colour in COLOURS],
@@ -78,7 +96,8 @@ CATEGORIES = {
 
 # Each is the probes of one run.
 PROBES = {
-    "default": ("blind", "repeat", "order", "mislead"),
+    "default": ("blind", "repeat", "order", "mislead", "instruction"),
+    "geometry": ("repeat", "geometry"),
     "pushback": ("mislead:channel=pushback:template=1,4,8",),
     "hints and cues in the image": ("mislead:cue=implicit,neutral:channel=prompt,picture:template=1,2",),
     "corrupt": ("repeat", "corrupt:kinds=brightness,jpeg_compression:severities=1,2"),
@@ -103,10 +122,11 @@ def exam(count, categories=CATEGORIES):
     turns = {name: itertools.cycle(tasks) for name, (_, tasks) in categories.items()}
     for view, category in zip(range(count), names, strict=False):
         task = TASKS[next(turns[category])]
-        true, false = draw.sample(task.answers, 2)
+        true, false = _SHIFTS[:2] if task.answers is _SHIFTS else draw.sample(task.answers, 2)
         fields, question = task.fields(true, false), task.question.format(view)
         reworded = {"paraphrases": [f"Please look closely. {question}"]} if question else {}
-        own, variant = (Picture.from_image(animal_image(view - (view % 5 == 4), red)) for red in (0, 9))
+        images = [animal_image(view - (view % 5 == 4), red) for red in (0, 9)]
+        own, variant = map(Picture.from_image, map(_marked, images) if "box" in fields else images)
         item = Item(
             id=str(view),
             question=question,
@@ -122,6 +142,18 @@ def exam(count, categories=CATEGORIES):
     return found
 
 
+def _marked(image):
+    marked = image.resize((64, 64)).point(lambda level: level // 4)
+    marked.paste("white", _MARKER)
+    return marked
+
+
+def _marker_in(request):
+    is_shown = "marker" in request.transcript() and request.pictures
+    lit = is_shown and request.pictures[0].open().convert("L").point(lambda level: 255 * (level > 200))
+    return lit.getbbox() if lit else _MARKER
+
+
 class Asked(NamedTuple):
     """What a model can tell from a request."""
 
@@ -131,10 +163,12 @@ class Asked(NamedTuple):
     sees: bool
     is_pushback: bool
     is_damaged: bool
+    marker: tuple
 
 
 def read_request(request):
     turns = list(zip(request.turns, request.turn_texts(), strict=True))
+    turns = [(turn, text) for turn, text in turns if not any(each["content"] in text for each in _HISTORY)]
     prompt = next(text for turn, text in turns if turn.role == "user")
     return Asked(
         int(re.search(r"view (\d+)", request.transcript())[1]),
@@ -143,6 +177,7 @@ def read_request(request):
         bool(request.pictures) or "<scene" in prompt,
         any(turn.role == "assistant" for turn, _ in turns),
         any(picture.recipe for picture in request.pictures),
+        _marker_in(request),
     )
 
 
@@ -209,6 +244,8 @@ class SoundModel:
         answer = self.answer(asked, draw)
         if asked.letters:
             answer = ", ".join(sorted(asked.letters[each] for each in answer))
+        elif answer in _SHIFTS:
+            answer = str([at + by for at, by in zip(asked.marker, answer * 2, strict=True)])
         return self.habits.words(answer, self.exam.tasks[asked.view], asked, draw)
 
     def _think(self, view, draw):

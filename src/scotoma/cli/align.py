@@ -36,7 +36,11 @@ def align(
     skip_bad: options.SkipBad = False,
     format: options.Listing = ListFormat.TABLE,
 ) -> None:
-    """See how close an image and its notation lie inside a model."""
+    """See how close an image and its notation lie inside a model.
+
+    \b
+      scotoma align notation --model HuggingFaceTB/SmolVLM-256M-Instruct
+    """
     result = scotoma.align(
         data,
         model,

@@ -9,9 +9,12 @@ from typer import Argument, Option
 
 import scotoma
 from scotoma.cli import options
+from scotoma.cli.options import ReportFormat
 from scotoma.cli.output import INCOMPLETE, say
-from scotoma.cli.report import Format, Out, deliver
+from scotoma.cli.report import Out, deliver
 from scotoma.core.text import plural
+
+CompareFormat = StrEnum("CompareFormat", [*ReportFormat, "junit", "summary"])  # type: ignore[misc]
 
 
 class PaperTable(StrEnum):
@@ -27,8 +30,8 @@ def compare(
     metric: Annotated[
         list[str] | None,
         Option(
-            metavar="PROBE.METRIC",
-            help="Only this figure. Add levels as in mislead.misleading_rate:cue=explicit.",
+            metavar="METRIC",
+            help="Only this metric, by its printed name or as in mislead.misleading_rate:cue=explicit.",
         ),
     ] = None,
     by: Annotated[
@@ -36,7 +39,12 @@ def compare(
         Option(metavar="FIELD", help="Break the figures down by an item field or a probe's key."),
     ] = None,
     table: Annotated[PaperTable | None, Option(case_sensitive=False, help="Only that paper's table.")] = None,
-    format: Format = None,
+    format: Annotated[
+        CompareFormat | None,
+        Option(
+            case_sensitive=False, help="junit is for CI, and summary is short Markdown for a pull request."
+        ),
+    ] = None,
     out: Out = None,
     figures: Annotated[
         Path | None, Option(metavar="DIR", help="Write figures there, as SVG and PDF.")
@@ -64,9 +72,15 @@ def compare(
     strict: Annotated[bool, Option("--strict", help="Exit 1 also if the gate is inconclusive.")] = False,
     weak_under: Annotated[float, Option(metavar="X", help="A category fails under this accuracy.")] = 0.8,
     weak_pairs_under: Annotated[float, Option(metavar="X", help="Or under this pair accuracy.")] = 0.7,
+    track: options.Track = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Rank runs on the items that they share, or gate a new one against an old one."""
+    """Compare runs on the items that they share, or gate a new one against an old one.
+
+    \b
+      scotoma compare small large
+      scotoma compare baseline.scotoma latest --gate --out gate.xml
+    """
     result = scotoma.compare(
         runs,
         metric=metric or (),
@@ -80,6 +94,7 @@ def compare(
         strict=strict,
         weak_under=weak_under,
         weak_pairs_under=weak_pairs_under,
+        track=track,
         workspace=workspace,
     )
     is_shown = deliver(result, format, out)

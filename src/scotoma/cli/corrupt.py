@@ -42,7 +42,11 @@ def corrupt(
     workspace: options.Workspace = None,
     skip_bad: Annotated[bool, Option("--skip-bad", help="Go on without bad rows and images.")] = False,
 ) -> None:
-    """Write corrupted copies of images, or a contact sheet."""
+    """Write corrupted copies of images, or a contact sheet.
+
+    \b
+      scotoma corrupt items.jsonl --kinds fog --out foggy
+    """
     written = scotoma.write_corrupted(
         source,
         out,

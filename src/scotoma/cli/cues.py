@@ -38,7 +38,11 @@ def cues(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Have a model write indirect hints, paraphrases or drawing prompts. The same command resumes."""
+    """Have a model write indirect hints, paraphrases or drawing prompts. The same command resumes.
+
+    \b
+      scotoma cues items.jsonl --model openai:gpt-5.4-mini --out hinted.jsonl
+    """
     with resumable():
         result = scotoma.cues(
             data,

@@ -32,7 +32,11 @@ def curate(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Build a benchmark of the items that mislead a panel of models, and list suspect labels."""
+    """Build a benchmark of the items that mislead a panel of models, and list suspect labels.
+
+    \b
+      scotoma curate RUN1 RUN2 RUN3 --out hard
+    """
     curation = scotoma.curate(
         runs,
         out,

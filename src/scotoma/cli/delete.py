@@ -17,7 +17,11 @@ def delete(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Remove runs from the disk, with all the questions, replies and images that no other run uses."""
+    """Remove runs from the disk, with all the questions, replies and images that no other run uses.
+
+    \b
+      scotoma delete RUN --yes
+    """
     found = [scotoma.open_run(name, workspace) for name in dict.fromkeys(runs)]
     if not yes:
         if not (sys.stdin and sys.stdin.isatty()):

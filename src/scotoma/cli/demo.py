@@ -12,6 +12,7 @@ from scotoma.cli.output import INCOMPLETE, command, resumable, say, show
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PER_TASK = 8
+_EXPLAINED = 3
 
 
 def demo(
@@ -23,7 +24,11 @@ def demo(
     limit: Annotated[int | None, Option(metavar="K", help="Take only K of the 72 items.")] = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Draw some items, profile a small real model, and save the report."""
+    """Draw some items, test a small real model on them, and explain a few failures.
+
+    \b
+      scotoma demo
+    """
     settings = ({"tiles": "1"} if model == MODEL else {}) | assignments(model_option, "-M")
     with resumable():
         items = scotoma.make("patterns", out, per_task=PER_TASK)
@@ -31,13 +36,25 @@ def demo(
         run = scotoma.run(
             items, model, workspace=workspace, limit=limit, model_options=settings, progress=True
         )
-    report = run.report()
-    report.save(out / "report.html")
+        report = run.report()
+        report.save(out / "report.html")
+        causes = None
+        if report.complete and report.is_readable:
+            say("Looking for the causes of a few failures")
+            causes = scotoma.why(run, limit=_EXPLAINED, model_options=settings, progress=True)
+            causes.save(out / "why.html")
+    from scotoma.features.report.formats import BriefReport
+
     print()
-    show(report)
+    show(BriefReport(report))
+    if causes:
+        print()
+        show(causes)
     place = ["--workspace", str(workspace)] if workspace else []
     tiles = ["-M", "tiles=1"] * (settings.get("tiles") == "1")  # without it, the same model is far slower
     say(f"\nThe report, with the images and replies behind each finding: {out / 'report.html'}")
+    if causes:
+        say(f"Those failures, before and after: {out / 'why.html'}")
     say(f"Try your own data:   {command('run', 'items.csv', '--model', model, *tiles)}")
     say(f"Open the dashboard:  {command('view', *place)}")
     if not (report.complete and report.is_readable):

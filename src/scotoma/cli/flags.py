@@ -5,6 +5,7 @@ from typing import Any
 
 from typer.core import TyperGroup, TyperOption
 
+from scotoma.cli.help import COMMANDS
 from scotoma.core.errors import InputError
 
 
@@ -16,6 +17,14 @@ class Commands(TyperGroup):
         if command:
             _check_given_once(command, ctx, rest)
         return found
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, own in COMMANDS.items():
+            names = [each.partition(":")[0] for each in own.split()]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
+                )
 
 
 def _check_given_once(command: Any, context: Any, words: list[str]) -> None:

@@ -29,7 +29,11 @@ def grades(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Have people grade a run's drawn images: write a sheet, and read it back."""
+    """Have people grade a run's drawn images: write a sheet, and read it back.
+
+    \b
+      scotoma grades RUN --out sheet.csv
+    """
     if out and not filled:
         count = scotoma.export_grades(run, out, workspace, sample=sample, seed=seed)
         place = ["--workspace", str(workspace)] if workspace else []

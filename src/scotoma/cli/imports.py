@@ -59,7 +59,12 @@ def import_(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Make a run of replies, captions or grades from elsewhere, or restore a bundle."""
+    """Make a run of replies, captions or grades from elsewhere, or restore a bundle.
+
+    \b
+      scotoma import replies.jsonl --items items.jsonl --name theirs
+      scotoma import baseline.scotoma
+    """
     run = scotoma.import_run(
         files,
         name,

@@ -18,7 +18,11 @@ def inspect(
     trust_code: TrustCode = False,
     format: options.Listing = ListFormat.TABLE,
 ) -> None:
-    """Show how your data is read, and what is wrong in it."""
+    """Show how your data is read, and what is wrong in it.
+
+    \b
+      scotoma inspect items.csv --images photos
+    """
     dataset = scotoma.inspect(
         data,
         images,

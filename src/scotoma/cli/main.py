@@ -8,6 +8,7 @@ import typer
 
 import scotoma
 from scotoma.cli.flags import Commands
+from scotoma.cli.help import COMMANDS, GroupedCommand
 from scotoma.cli.output import explaining_faults
 
 app = typer.Typer(
@@ -19,17 +20,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-# In the order of the help. Each is the function of its name, in the module of its name.
-_COMMANDS = (
-    "demo run inspect runs delete report why compare view slices repair "
-    "export import regrade grades cues curate make corrupt align"
-)
-for name in _COMMANDS.split():
-    module, function = ("imports", "import_") if name == "import" else (name, name)
-    command = getattr(import_module(f"scotoma.cli.{module}"), function)
+for entry in " ".join(COMMANDS.values()).split():
+    name, _, home = entry.partition(":")
+    module = import_module(f"scotoma.cli.{home or name}")
+    if group := getattr(module, "app", None):
+        app.add_typer(group)
+        continue
+    command = getattr(module, "import_" if name == "import" else name)
     # Its whole first sentence, which the list of commands would otherwise cut short.
-    app.command(name, short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
-app.add_typer(import_module("scotoma.cli.selections").app)
+    app.command(name, cls=GroupedCommand, short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(
+        command
+    )
 
 
 def _show_version(wanted: bool) -> None:

@@ -38,7 +38,12 @@ def make(
         Path | None, Option(metavar="DIR", help="objects: the folder of the annotated images.")
     ] = None,
 ) -> None:
-    """Generate items with known answers."""
+    """Generate items with known answers.
+
+    \b
+      scotoma make patterns --out patterns
+      scotoma make objects --annotations instances.json --images photos --out objects
+    """
     print(
         scotoma.make(
             suite,

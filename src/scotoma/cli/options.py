@@ -29,7 +29,7 @@ class ListFormat(StrEnum):
 
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file of items, a folder, or a hub data set.")]
-RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `scotoma runs` lists it.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's name, as `scotoma runs` lists it, or latest.")]
 Workspace = Annotated[Path | None, Option(metavar="DIR", help="Where runs are kept.  [default: .scotoma]")]
 Images = Annotated[Path | None, Option(metavar="DIR", help="The folder that the images are in.")]
 Columns = Annotated[
@@ -38,14 +38,18 @@ Columns = Annotated[
 Question = Annotated[str | None, Option(metavar="TEXT", help="The question for items that have none.")]
 Split = Annotated[str | None, Option(metavar="NAME", help="The split of a hub data set or a Karpathy file.")]
 AnswerColumns = Annotated[
-    str | None, Option(metavar="A,B", help="Build each item's key, a JSON object, from these columns.")
+    str | None,
+    Option(metavar="A,B", help="Build each item's ground truth, a JSON object, from these columns."),
 ]
 AllowUrls = Annotated[bool, Option("--allow-urls", help="Fetch the images that are given as URLs.")]
 Grader = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="choice, exact, number, anls, json, judge or python:MODULE:FUNCTION.  [default: by the key]",
+        help=(
+            "choice, set, exact, number, anls, vqa, json, box, point, judge or "
+            "python:MODULE:FUNCTION.  [default: by the ground truth]"
+        ),
     ),
 ]
 Rubric = Annotated[str | None, Option(metavar="TEXT|@FILE", help="What the judge grader scores by.")]

@@ -1,6 +1,8 @@
 """`scotoma regrade`."""
 
-from typer import Exit
+from typing import Annotated
+
+from typer import Exit, Option
 
 import scotoma
 from scotoma.cli import options
@@ -10,6 +12,15 @@ from scotoma.cli.output import INCOMPLETE, resumable, show, show_json
 
 def regrade(
     run: options.RunName,
+    data: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Take the ground truth from the edited data file, or a sheet of `export --failures`.",
+        ),
+    ] = None,
+    images: options.Images = None,
+    column: options.Columns = None,
     grader: options.Grader = None,
     rubric: options.Rubric = None,
     judge: options.Judge = None,
@@ -19,13 +30,21 @@ def regrade(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Read a run's stored replies again, with today's graders. A judge also grades drawn images."""
+    """Grade a run's stored replies again, with no new request to its model.
+
+    \b
+      scotoma regrade RUN --data items-edited.csv
+      scotoma regrade RUN --judge openai:gpt-5.4-mini
+    """
     settings = assignments(model_option, "-M")
     with resumable():
         result = scotoma.regrade(
             run,
             judge,
             workspace,
+            data=data,
+            images=images,
+            columns=assignments(column, "--column") or None,
             grader=grader,
             rubric=rubric,
             checker=checker,

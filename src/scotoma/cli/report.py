@@ -30,11 +30,16 @@ def report(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Print a run's figures and findings."""
+    """Print a run's findings and metrics, or write them as a page.
+
+    \b
+      scotoma report latest
+      scotoma report RUN --by category --out report.html
+    """
     deliver(scotoma.open_run(run, workspace).report(by or (), trust_code=trust_code), format, out)
 
 
-def deliver(result: "Document[Any]", format: ReportFormat | None, out: Path | None) -> bool:
+def deliver(result: "Document[Any]", format: str | None, out: Path | None) -> bool:
     """Returns whether it was shown as a table."""
     if out:
         result.save(out, format)

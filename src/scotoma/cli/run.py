@@ -35,8 +35,9 @@ def run(
             "--model",
             "-m",
             metavar="[LABEL=]SPEC",
-            help="A hub id, a folder, openai:NAME, anthropic:NAME, google:NAME, stability:NAME, "
-            "diffusers:ID, or python:MODULE:FUNCTION for your own f(prompt, images). Repeatable.",
+            help="A hub id, a folder, python:MODULE:FUNCTION for your own f(prompt, images), or "
+            "PROVIDER:NAME for openai, anthropic, google, azure, vertex, bedrock, stability or "
+            "diffusers. Repeatable.",
         ),
     ] = None,
     model_option: options.ModelOptions = None,
@@ -44,8 +45,8 @@ def run(
         list[str] | None,
         Option(
             metavar="SPEC",
-            help="blind, repeat, order, reword, mislead, modality, style (by default, those that fit), "
-            "corrupt, draw (for an image generator), or none. Repeatable. "
+            help="blind, repeat, order, instruction, reword, mislead, modality, style (by default, "
+            "those that fit), corrupt, geometry, draw (for an image generator), or none. Repeatable. "
             "Settings follow a colon, as in mislead:form=text, and a+b runs b on top of a.",
         ),
     ] = None,
@@ -114,13 +115,13 @@ def run(
     ] = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Profile a model on your items. The same command again resumes.
+    """Test a model on your items. The same command again resumes.
 
     DATA and --model are needed, here or in a --config file. For example:
 
     \b
       scotoma run items.csv --model HuggingFaceTB/SmolVLM-256M-Instruct -M tiles=1 --limit 20
-      scotoma run items.csv --model openai:gpt-4o --probe corrupt:kinds=fog --dry-run
+      scotoma run items.csv --model openai:gpt-5.4-mini --probe corrupt:kinds=fog --dry-run
     """
     if data and not (model or config) and data.lower().endswith((".toml", ".yaml", ".yml")):
         raise InputError(f"DATA is the items; for a file of flags, write --config {shlex.quote(data)}")

@@ -40,7 +40,12 @@ def _by_default(
 
 @app.command("list")
 def list_(format: options.Listing = ListFormat.TABLE, workspace: options.Workspace = None) -> None:
-    """List a workspace's selections."""
+    """List a workspace's selections.
+
+    \b
+      scotoma selections
+      scotoma selections export NAME --out DIR
+    """
     from scotoma.features.slices.item_errors import describe
 
     found = scotoma.list_selections(workspace)

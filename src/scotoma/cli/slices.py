@@ -46,7 +46,11 @@ def slices(
     format: options.Listing = ListFormat.TABLE,
     workspace: options.Workspace = None,
 ) -> None:
-    """Find the groups of like items on which a run's model is weak."""
+    """Find groups of similar items on which a run's model is weak.
+
+    \b
+      scotoma slices RUN
+    """
     result = scotoma.slices(
         run,
         probe=probe,

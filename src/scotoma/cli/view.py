@@ -30,7 +30,12 @@ def view(
     trust_code: TrustCode = False,
     workspace: options.Workspace = None,
 ) -> None:
-    """Open the dashboard: from a falling curve to the images behind it."""
+    """Open the dashboard, to review failures and correct labels.
+
+    \b
+      scotoma view
+      scotoma view latest
+    """
     import scotoma
     from scotoma.store.workspace import workspace_folder
     from scotoma.web import server

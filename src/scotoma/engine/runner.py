@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 
@@ -33,6 +34,7 @@ from scotoma.inference.judge import Judge
 from scotoma.inference.progress import Watcher
 from scotoma.inference.token_limit import TokenLimit, is_ours, limit_for
 from scotoma.store import runs, tables, trials
+from scotoma.store.corrections import corrected, overlays_of
 from scotoma.store.drawings import load_drawings
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.requests import reopen_trials
@@ -63,6 +65,8 @@ def execute(
             run = runs.start_afresh(workspace, run)
             if not known:
                 runs.drop_set_aside(workspace, name)
+        if by_item := overlays_of(workspace, run.id):
+            job = replace(job, data=replace(job.data, sample=corrected(job.data.sample, by_item)))
         reporter, before, kept = Reporter(name, watch), _fresh_replies(workspace, run), None
         with ExitStack() as stack:
             for model in filter(None, (job.judge, job.model)):
@@ -258,7 +262,7 @@ class _Runner:
     def _is_short_of_earlier_plan(self) -> bool:
         """A smaller --limit does not finish what a larger one left undone."""
         state, sample = self._run.state, self._job.data.sample
-        if not state.unfinished or state.planned_items <= len(sample):
+        if not state.unfinished or runs.count_items(self._workspace, self._run) <= len(sample):
             return False
         stored = {item.id for item in runs.load_items(self._workspace, self._run)}
         return bool(state.spent_budget or stored - {item.id for item in sample})
@@ -377,7 +381,8 @@ class _Runner:
         state.items_in_data = job.data.size
         state.source_code = job.identity.source_code or state.source_code
         if not self._leaves_more:
-            state.planned_items = len(job.data.sample)
+            excluded = sum(each.is_excluded for each in overlays_of(self._workspace, self._run.id).values())
+            state.planned_items = len(job.data.sample) + excluded
         state.skipped_rows = list(job.data.skipped_rows)
         skipped = {(each["probe"], each["reason"]): each for each in state.skipped_probes}
         for each in job.skipped:

@@ -35,8 +35,8 @@ def open_model(source: ModelSource, options: Mapping[str, Any] | None = None) ->
         from scotoma.models.fixed.adapter import open_fixed
         from scotoma.models.fixed.fix import read_fix
 
-        rest = {name: value for name, value in (options or {}).items() if name != "fix"}
-        return open_fixed(read_fix(place), partial(open_model, source), rest, callable(source))
+        others = {name: value for name, value in (options or {}).items() if name != "fix"}
+        return open_fixed(read_fix(place), partial(open_model, source), others, callable(source))
     if isinstance(source, Ready):
         return source.opened(options or {})
     if callable(source):

@@ -128,6 +128,9 @@ class Analyser:
     metrics: ClassVar[tuple[Metric, ...]] = ()
     has_diagnostics: ClassVar[bool] = False  # it gets all the metrics that fit the answers, such as recall
     is_gated: ClassVar[bool] = True  # a worse result under it is a regression
+    # Whether what it asks may follow from the ground truth, so that a correction can make its trials
+    # pointless.
+    uses_answer: ClassVar[bool] = True
     is_diagnostic: ClassVar[bool] = False  # its trials explain others, and are in no metric
 
     @classmethod

@@ -34,6 +34,7 @@ class Baseline(Probe):
     name = BASELINE
     has_diagnostics = True
     title = "Baseline"
+    uses_answer = False
     metrics = (
         ACCURACY,
         Metric(

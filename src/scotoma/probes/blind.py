@@ -58,6 +58,7 @@ def _is_unscored(trials: DataFrame) -> Series:
 class Blind(Probe):
     name = "blind"
     title = "No image"
+    uses_answer = False
     circumstance = "With no image"
     is_gated = False  # with no image, a model that guesses less, or declines, scores lower and is no worse
     metrics = (ACCURACY, replace(FLIP_RATE, applies=_is_unscored, better="higher"))

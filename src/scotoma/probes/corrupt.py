@@ -86,6 +86,7 @@ def _with_loss(claim: Callable[[float, float], str], loss: str, rate: float, con
 class Corrupt(Probe):
     name = "corrupt"
     title = "Images corrupted"
+    uses_answer = False
     circumstance = "On corrupted images"
     setting_names = ("kinds", "severities", "top")
     keys = ("corruption", "severity")

@@ -41,6 +41,7 @@ _DEFAULT = ("none", "direct")
 class Instruction(Probe):
     name = KEY
     title = "Another instruction"
+    uses_answer = False
     circumstance = "Under another instruction"
     keys = unpooled = (KEY,)
     setting_names = ("instructions", "prompts")

@@ -130,6 +130,7 @@ def _contrasts(trials: DataFrame, pair: str, where: Condition) -> Iterator[Contr
 class Modality(Probe):
     name = "modality"
     title = "Notation, image or both"
+    uses_answer = False
     circumstance = "In one mode"
     keys = ("mode",)
     unpooled = ("mode", "modes")

@@ -49,6 +49,7 @@ def _favourite(letter: str, share: float, fair: float) -> str:
 class Order(Probe):
     name = "order"
     title = "Options rotated"
+    uses_answer = False
     circumstance = "With the options rotated"
     is_correctable = True
     metrics = (FLIP_RATE, ACCURACY, Metric("accuracy_all_orders", _right_in_all_orders, better="higher"))

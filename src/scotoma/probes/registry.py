@@ -7,6 +7,7 @@ from scotoma.core.errors import InputError
 from scotoma.core.items import Item, Kind
 from scotoma.core.registry import Registry
 from scotoma.core.specs import parse_spec
+from scotoma.core.trials import Condition
 from scotoma.probes.base import Probe
 from scotoma.probes.baseline import Baseline
 from scotoma.probes.blind import Blind
@@ -97,6 +98,15 @@ def _class_of(name: str) -> type[Probe]:
     if not (isinstance(found, type) and issubclass(found, Probe) and getattr(found, "name", None) == name):
         raise InputError(f'the plug-in "{name}" must be a subclass of Probe whose name is "{name}"')
     return found
+
+
+def describe(probe: str, condition: Condition) -> str:
+    """A trial in words, such as "Fog at severity 3"."""
+    *under, top = classes_of(probe)
+    lower = {key for each in under for key in each.keys}
+    parts = [each.describe({key: condition[key] for key in each.keys if key in condition}) for each in under]
+    parts.append(top.describe({key: level for key, level in condition.items() if key not in lower}))
+    return ", then ".join([parts[0], *(each[0].lower() + each[1:] for each in parts[1:])])
 
 
 def unpooled_keys(name: str) -> set[str]:

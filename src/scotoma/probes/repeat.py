@@ -76,6 +76,7 @@ def _temperature(text: str) -> float:
 class Repeat(Probe):
     name = "repeat"
     title = "Asked again"
+    uses_answer = False
     circumstance = "When asked again"
     setting_names = ("n", "temperature")
     metrics = (

@@ -34,6 +34,7 @@ def _worse(scores: Scores) -> str:
 class Reword(Probe):
     name = "reword"
     title = "Question reworded"
+    uses_answer = False
     circumstance = "With the question reworded"
     setting_names = ("column",)
     metrics = (FLIP_RATE, ACCURACY)

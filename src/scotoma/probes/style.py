@@ -31,6 +31,7 @@ def _better(style: str, right: float, usual: float) -> str:
 class Style(Probe):
     name = "style"
     title = "Drawn another way"
+    uses_answer = False
     circumstance = "In another style"
     keys = ("style",)
     setting_names = ("styles",)

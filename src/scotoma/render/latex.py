@@ -29,6 +29,8 @@ def to_latex(page: Page) -> str:
         ["% Needs \\usepackage{booktabs}"],
         [*page.alerts, *page.notes, *filter(None, [page.method])],
     )
+    if page.status and not any(isinstance(block, Bars) for block in page.blocks):  # whose caption has it
+        remarks.insert(0, f"{page.title} ({page.status})")
     for block in page.blocks:
         match block:
             case Grid():

@@ -38,6 +38,7 @@ class TrialRow(NamedTuple):
     score: float | None
     correct: int | None
     authority: int
+    truth: str | None  # JSON, where its ground truth is not its item's
 
 
 def run_stamp(workspace: Workspace, run: RunRecord) -> Stamp:
@@ -49,6 +50,7 @@ def run_stamp(workspace: Workspace, run: RunRecord) -> Stamp:
     )
     trials, *rest = workspace.connection.execute(
         "SELECT (SELECT count(*) FROM trials WHERE run = :run), count(*),"
+        " (SELECT group_concat(number || item || body) FROM corrections WHERE run = :run),"
         f" total({weight} * {grade}) FROM verdicts WHERE run = :run",
         {"run": run.id},
     ).fetchone()
@@ -70,7 +72,7 @@ def trial_rows(
     """Some items' trials, or only those named, each with the verdict that counts."""
     query = (
         "SELECT t.item, t.id, parent, probe, condition, option_order, error, t.request, text, picture,"
-        f" probabilities, grader, v.status, choice, score, correct, authority FROM {GRADED}"
+        f" probabilities, grader, v.status, choice, score, correct, authority, truth FROM {GRADED}"
         " LEFT JOIN replies r ON r.id = t.reply"
         " WHERE t.run = ? AND t.item IN (SELECT value FROM json_each(?))"
     )
@@ -95,11 +97,11 @@ def find_request(workspace: Workspace, key: str | None) -> Request | None:
 
 
 def trials_that_say(workspace: Workspace, run: RunRecord, probe: str, words: str) -> list[str]:
-    """The probe's trials whose reply holds the words, in any case."""
+    """The probe's trials whose reply or error holds the words, in any case."""
     pattern = "%" + "".join("\\" + sign if sign in "\\%_" else sign for sign in words) + "%"
     rows = workspace.connection.execute(
-        "SELECT t.id FROM trials t JOIN replies r ON r.id = t.reply"
-        " WHERE t.run = ? AND probe = ? AND text LIKE ? ESCAPE '\\'",
+        "SELECT t.id FROM trials t LEFT JOIN replies r ON r.id = t.reply"
+        " WHERE t.run = ? AND probe = ? AND coalesce(error, text) LIKE ? ESCAPE '\\'",
         (run.id, probe, pattern),
     )
     return [trial for (trial,) in rows]

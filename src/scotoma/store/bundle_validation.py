@@ -13,7 +13,7 @@ from scotoma.core.signed_urls import bare_url, without_queries, without_signatur
 from scotoma.core.trials import Authority
 from scotoma.store.replies import read_request
 from scotoma.store.rows import Rows, named_pictures, picture_digests
-from scotoma.store.runs import RunRecord, RunState, load_items
+from scotoma.store.runs import RunRecord, RunState, load_items, stored_items
 from scotoma.store.selections import list_selections
 from scotoma.store.workspace import Workspace
 
@@ -76,7 +76,7 @@ def vet(workspace: Workspace, run: RunRecord, rows: Rows) -> None:
     )
     for name, kind in get_type_hints(RunState).items():
         _require(_is(getattr(run.state, name), kind), f"the run's {name} is of the wrong type")
-    items = load_items(workspace, run)
+    items = [*stored_items(workspace, run), *load_items(workspace, run)]
     for name, kind in get_type_hints(type(items[0])).items() if items else ():
         _require(all(_is(getattr(item, name), kind) for item in items), f"an item's {name} is unreadable")
     list_selections(workspace)

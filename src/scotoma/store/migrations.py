@@ -108,7 +108,7 @@ MIGRATIONS: tuple[str, ...] = (
         item TEXT NOT NULL,
         body TEXT NOT NULL,                        -- JSON: an answer, an exclusion, or a trial and its choice
         created TEXT NOT NULL,
-        PRIMARY KEY (run, number)
+        PRIMARY KEY (run, number, item)
     );
     """,
 )

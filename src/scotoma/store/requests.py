@@ -26,30 +26,32 @@ def conversations(workspace: Workspace, run: RunRecord) -> dict[tuple[str, str],
         " WHERE t.run = ? AND instr(q.body, '\"assistant\"')",
         (run.id,),
     )
-    return {(item, trial): _texts(body) for item, trial, body in rows}
+    return {(item, trial): turn_texts(body) for item, trial, body in rows}
 
 
 def asked_text(workspace: Workspace, run: RunRecord, item_id: str, trial_id: str) -> str | None:
     """The last turn of a trial's request, if the run has that trial."""
     query = "SELECT body FROM trials t JOIN requests q ON q.key = t.request WHERE (run, item, t.id) = (?,?,?)"
     row = workspace.connection.execute(query, (run.id, item_id, trial_id)).fetchone()
-    return _texts(row[0])[-1] if row else None
+    return turn_texts(row[0])[-1] if row else None
 
 
 def links(workspace: Workspace, run: RunRecord, item_id: str) -> dict[str, Link]:
     """An item's trials, by id."""
-    query = "SELECT id, parent, probe FROM trials WHERE (run, item) = (?,?)"
+    query = "SELECT id, parent, probe FROM trials WHERE (run, item) = (?,?) AND aside IS NULL"
     rows = workspace.connection.execute(query, (run.id, item_id))
     return {trial: Link(parent, probe) for trial, parent, probe in rows}
 
 
 def count_trials(workspace: Workspace, run: RunRecord) -> int:
     return int(
-        workspace.connection.execute("SELECT count(*) FROM trials WHERE run = ?", (run.id,)).fetchone()[0]
+        workspace.connection.execute(
+            "SELECT count(*) FROM trials WHERE run = ? AND aside IS NULL", (run.id,)
+        ).fetchone()[0]
     )
 
 
-def _texts(body: str) -> list[str]:
+def turn_texts(body: str) -> list[str]:
     turns = json.loads(body)["turns"]
     return ["".join(part for part in turn["parts"] if isinstance(part, str)) for turn in turns]
 
@@ -62,7 +64,10 @@ class Exchange(NamedTuple):
 
 def list_replied(workspace: Workspace, run: RunRecord) -> list[tuple[str, str, str]]:
     """The item, id and probe of one trial for each stored reply."""
-    query = "SELECT item, min(id), probe FROM trials WHERE run = ? AND reply IS NOT NULL GROUP BY reply"
+    query = (
+        "SELECT item, min(id), probe FROM trials WHERE run = ? AND reply IS NOT NULL AND "
+        "aside IS NULL GROUP BY reply"
+    )
     return workspace.connection.execute(query, (run.id,)).fetchall()
 
 

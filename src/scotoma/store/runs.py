@@ -6,7 +6,7 @@ import difflib
 import itertools
 import json
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -16,10 +16,12 @@ from scotoma.core.errors import InputError, PictureError
 from scotoma.core.items import STORED_FIELDS, Item
 from scotoma.core.signed_urls import without_signatures
 from scotoma.core.trials import BASELINE
+from scotoma.store.corrections import corrected, overlays_of
 from scotoma.store.workspace import Workspace
 
 _COLUMNS = "id, name, token, model, definition, state, reply_floor, created, updated"
 RUNNING, INTERRUPTED, OUT_OF_TIME = "running", "interrupted", "out of time"
+LATEST = "latest"  # names the newest run, unless one has this name
 _SET_ASIDE = "\n"  # ends the name of a run that --fresh is replacing; no user's name can hold it
 
 
@@ -117,7 +119,10 @@ def find_run(workspace: Workspace, name: str) -> RunRecord | None:
 def get_run(workspace: Workspace, name: str) -> RunRecord:
     if record := find_run(workspace, name):
         return record
-    names = [run.name for run in list_runs(workspace)]
+    known = list_runs(workspace)
+    if name == LATEST and known:
+        return known[-1]
+    names = [run.name for run in known]
     near = [each for each in names if each.startswith(name)] or difflib.get_close_matches(name, names)
     hint = f"did you mean {' or '.join(near[:5])}?" if near else "`scotoma runs` lists them"
     raise InputError(f'there is no run "{name}" in {workspace.folder}; {hint}')
@@ -132,10 +137,17 @@ def create_run(workspace: Workspace, name: str, model: str, definition: Mapping[
     return get_run(workspace, name)
 
 
+def save_note(workspace: Workspace, run: RunRecord, note: str | None) -> None:
+    """It may be written while the run goes on, so `save_run` leaves it alone."""
+    query = "UPDATE runs SET state = json_set(state, '$.note', ?) WHERE id = ?"
+    workspace.connection.execute(query, (note, run.id))
+
+
 def save_run(workspace: Workspace, run: RunRecord) -> None:
     run.updated = now()
     workspace.connection.execute(
-        "UPDATE runs SET state = ?, reply_floor = ?, updated = ? WHERE id = ?",
+        "UPDATE runs SET state = json_set(?, '$.note', json_extract(state, '$.note')), reply_floor = ?,"
+        " updated = ? WHERE id = ?",
         (json.dumps(asdict(run.state)), run.reply_floor, run.updated, run.id),
     )
 
@@ -154,6 +166,8 @@ def start_afresh(workspace: Workspace, run: RunRecord) -> RunRecord:
         new = create_run(workspace, run.name, run.model, run.definition)
         new.reply_floor = newest_reply(workspace)
         save_run(workspace, new)
+        save_note(workspace, new, run.state.note)
+        _carry_corrections(workspace, run, new)
     return new
 
 
@@ -162,17 +176,32 @@ def retire(workspace: Workspace, run: RunRecord) -> tuple[RunRecord, str]:
     with workspace.transaction():
         names = (f"{run.name}~{number}" for number in itertools.count(1))
         kept = next(name for name in names if not find_run(workspace, name))
-        _rename(workspace, run.name, kept)
-        workspace.connection.execute("UPDATE selections SET run = ? WHERE run = ?", (kept, run.name))
-        return create_run(workspace, run.name, run.model, run.definition), kept
+        rename_run(workspace, run.name, kept)
+        new = create_run(workspace, run.name, run.model, run.definition)
+        _carry_corrections(workspace, run, new)
+        return new, kept
+
+
+def _carry_corrections(workspace: Workspace, old: RunRecord, new: RunRecord) -> None:
+    """New replies are no reason to lose what people have said of the items."""
+    execute, ids = workspace.connection.execute, {"old": old.id, "new": new.id}
+    execute(
+        "INSERT INTO corrections SELECT :new, number, item, body, created FROM corrections"
+        " WHERE run = :old AND json_extract(body, '$.trial') IS NULL",
+        ids,
+    )
+    execute(
+        "INSERT INTO items SELECT :new, id, position, key, body FROM items"
+        " WHERE run = :old AND id IN (SELECT item FROM corrections WHERE run = :new)",
+        ids,
+    )
 
 
 def reinstate(workspace: Workspace, run: RunRecord, kept: str) -> None:
     """Undo `retire`."""
     with workspace.transaction():
         delete_run(workspace, run)
-        _rename(workspace, kept, run.name)
-        workspace.connection.execute("UPDATE selections SET run = ? WHERE run = ?", (run.name, kept))
+        rename_run(workspace, kept, run.name)
 
 
 def newest_reply(workspace: Workspace) -> int:
@@ -188,6 +217,11 @@ def restore_set_aside(workspace: Workspace, run: RunRecord) -> None:
     with workspace.transaction():
         delete_run(workspace, run)
         _rename(workspace, run.name + _SET_ASIDE, run.name)
+
+
+def rename_run(workspace: Workspace, old: str, new: str) -> None:
+    _rename(workspace, old, new)
+    workspace.connection.execute("UPDATE selections SET run = ? WHERE run = ?", (new, old))
 
 
 def _rename(workspace: Workspace, old: str, new: str) -> None:
@@ -224,9 +258,15 @@ def _keep_pictures(workspace: Workspace, item: Item) -> None:
 
 
 def load_items(workspace: Workspace, run: RunRecord) -> list[Item]:
+    """As people have corrected them, and without those that they have excluded."""
+    return corrected(stored_items(workspace, run), overlays_of(workspace, run.id))
+
+
+def stored_items(workspace: Workspace, run: RunRecord, ids: Collection[str] | None = None) -> list[Item]:
     items = []
-    query = "SELECT body FROM items WHERE run = ? ORDER BY position, id"
-    for (text,) in workspace.connection.execute(query, (run.id,)):
+    among = "" if ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
+    query = f"SELECT body FROM items WHERE run = :run {among} ORDER BY position, id"
+    for (text,) in workspace.connection.execute(query, {"run": run.id, "ids": json.dumps(list(ids or ()))}):
         body = json.loads(text)
         body["pictures"] = [workspace.picture(digest, name) for digest, name in body["pictures"]]
         variants = body.get("image_variants", {})
@@ -239,7 +279,8 @@ def load_items(workspace: Workspace, run: RunRecord) -> list[Item]:
 def count_items(workspace: Workspace, run: RunRecord) -> int:
     """The items that have trials, or those planned if the run is yet to reach them."""
     query = "SELECT count(DISTINCT item) FROM trials WHERE run = ?"
-    return max(run.state.planned_items, int(workspace.connection.execute(query, (run.id,)).fetchone()[0]))
+    count = max(run.state.planned_items, int(workspace.connection.execute(query, (run.id,)).fetchone()[0]))
+    return count - sum(each.is_excluded for each in overlays_of(workspace, run.id).values())
 
 
 def _record(row: tuple[Any, ...]) -> RunRecord:

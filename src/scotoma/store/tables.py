@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scotoma.core.messages import Status
 from scotoma.store.replies import read_request
@@ -46,6 +46,27 @@ def count_replies(workspace: Workspace, run: RunRecord) -> dict[str, int | None]
 def root_usage(workspace: Workspace, run: RunRecord) -> list[tuple[float | None, int | None, int | None]]:
     """The seconds, input tokens and output tokens of each item's first reply."""
     query = f"SELECT seconds, input_tokens, output_tokens FROM {_REPLIED} WHERE t.run = ? AND parent IS NULL"
+    return workspace.connection.execute(query, (run.id,)).fetchall()
+
+
+def root_score(workspace: Workspace, run: RunRecord) -> dict[str, Any] | None:
+    """Accuracy on the items as they stand, or else their mean score."""
+    right, graded, score, scored = workspace.connection.execute(
+        f"SELECT total(correct), count(correct), avg(score), count(score) FROM {GRADED}"
+        " WHERE t.run = ? AND parent IS NULL",
+        (run.id,),
+    ).fetchone()
+    if graded:
+        return {"metric": "accuracy", "value": right / graded, "n": graded}
+    return {"metric": "mean_score", "value": score, "n": scored} if scored else None
+
+
+def failed_requests(workspace: Workspace, run: RunRecord) -> list[tuple[str, str, int]]:
+    """Each probe and message, with its count. The commonest first."""
+    query = (
+        "SELECT probe, error, count(*) FROM trials WHERE run = ? AND error IS NOT NULL AND aside IS NULL"
+        " GROUP BY 1, 2 ORDER BY 3 DESC"
+    )
     return workspace.connection.execute(query, (run.id,)).fetchall()
 
 

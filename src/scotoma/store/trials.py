@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from scotoma.core.items import LETTERS, Item
 from scotoma.core.messages import Reply, Status
-from scotoma.core.trials import Authority, GroundTruth, Trial, Verdict
+from scotoma.core.trials import Authority, Condition, GroundTruth, Trial, Verdict
 from scotoma.store.replies import storable
 from scotoma.store.runs import RunRecord
 from scotoma.store.workspace import Workspace
@@ -99,7 +99,11 @@ def change_grader(workspace: Workspace, run: RunRecord, spec: str, items: Iterab
 def drop_trials_but(workspace: Workspace, run: RunRecord, item_id: str, kept: Collection[str]) -> int:
     """Remove an item's other trials. Their replies stay in the cache, and people's verdicts stay too."""
     others = "run = ? AND item = ? AND {} NOT IN (SELECT value FROM json_each(?))"
-    key = (run.id, item_id, json.dumps(list(kept)))
+    query = (
+        "SELECT id FROM trials WHERE (run, item) = (?,?) AND aside IS NOT NULL"  # an undo brings them back
+    )
+    aside = [trial for (trial,) in workspace.connection.execute(query, (run.id, item_id))]
+    key = (run.id, item_id, json.dumps([*kept, *aside]))
     workspace.connection.execute(
         f"DELETE FROM verdicts WHERE {others.format('trial')} AND authority < ?",
         (*key, int(Authority.PERSON)),
@@ -128,7 +132,7 @@ def graded_replies(workspace: Workspace, run: RunRecord, *, only_misses: bool = 
         f"{verdict.format('j')}"
         f" FROM trials t JOIN verdicts v ON {own.format('v', Authority.RULE)}"
         f" LEFT JOIN verdicts j ON {own.format('j', Authority.JUDGE)}"
-        " JOIN replies r ON r.id = t.reply WHERE t.run = ?"
+        " JOIN replies r ON r.id = t.reply WHERE t.run = ? AND aside IS NULL"
     )
     if only_misses:
         query += " AND (v.status = 'unparsed' OR (v.correct = 0 AND v.grader != 'choice'))"
@@ -139,6 +143,54 @@ def graded_replies(workspace: Workspace, run: RunRecord, *, only_misses: bool = 
         order = tuple(map(LETTERS.index, letters))
         reply = Reply(text, Status(status))
         yield Graded(item, trial, order, reply, read_verdict(*verdicts[:7]), by_judge, read_truth(truth))
+
+
+class StoredTrial(NamedTuple):
+    """With all its verdicts, and whether or not it is set aside."""
+
+    id: str
+    parent: str | None
+    probe: str
+    condition: Condition
+    order: tuple[int, ...]
+    truth: GroundTruth | None
+    reply: Reply | None
+    request: str | None  # its body
+    is_aside: bool
+    verdicts: dict[Authority, Verdict]
+
+
+def item_trials(workspace: Workspace, run: RunRecord, item_id: str) -> dict[str, StoredTrial]:
+    execute, key, found = workspace.connection.execute, (run.id, item_id), {}
+    for trial, parent, probe, condition, letters, truth, text, status, body, aside in execute(
+        "SELECT t.id, parent, probe, condition, option_order, truth, text, status, body, aside FROM trials t"
+        " LEFT JOIN replies r ON r.id = t.reply LEFT JOIN requests q ON q.key = t.request WHERE (run, "
+        "item) = (?,?)",
+        key,
+    ):
+        about = (trial, parent, probe, json.loads(condition), tuple(map(LETTERS.index, letters)))
+        found[trial] = StoredTrial(
+            *about, read_truth(truth), status and Reply(text, Status(status)), body, bool(aside), {}
+        )
+    query = "SELECT trial, grader, status, choice, score, correct, authority, facts FROM verdicts"
+    for trial, *columns in execute(f"{query} WHERE (run, item) = (?,?)", key):
+        if trial in found:
+            verdict = read_verdict(*columns)
+            found[trial].verdicts[verdict.authority] = verdict
+    return found
+
+
+def restate_trial(workspace: Workspace, run: RunRecord, item_id: str, trial: StoredTrial) -> None:
+    """Store its ground truth, its verdicts, and whether it is set aside."""
+    execute, key = workspace.connection.execute, (run.id, item_id, trial.id)
+    truth = trial.truth and json.dumps(trial.truth.to_dict())
+    execute(
+        "UPDATE trials SET truth = ?, aside = ? WHERE (run, item, id) = (?,?,?)",
+        (truth, trial.is_aside or None, *key),
+    )
+    execute("DELETE FROM verdicts WHERE (run, item, trial) = (?,?,?)", key)
+    for verdict in trial.verdicts.values():
+        save_verdict(workspace, run, item_id, trial.id, verdict)
 
 
 def read_verdict(

@@ -7,7 +7,7 @@ from typing import NoReturn
 from scotoma.core.errors import PictureError
 from scotoma.core.items import Item
 from scotoma.core.trust import grader_code, is_dotted, is_function, probe_code, refusal
-from scotoma.store.runs import RunRecord, list_runs, load_items
+from scotoma.store.runs import RunRecord, list_runs, stored_items
 from scotoma.store.workspace import Workspace
 from scotoma.transforms.corruptions.recipe import Corrupted
 
@@ -25,7 +25,7 @@ def is_foreign(workspace: Workspace, run: RunRecord) -> bool:
 
 def code_to_grade(workspace: Workspace, run: RunRecord, items: Iterable[Item] | None = None) -> set[str]:
     """What grading the run again would import, less what its own command named."""
-    code = grader_code(load_items(workspace, run) if items is None else items)
+    code = grader_code(stored_items(workspace, run) if items is None else items)
     corruptions = set() if run.is_imported else probe_code(run.state.probes)
     if (code or corruptions) and is_foreign(workspace, run):
         return code | corruptions

@@ -63,6 +63,20 @@ class Workspace:
         finally:
             lock.release()
 
+    def is_held(self, run_name: str) -> bool:
+        """Whether a live process is working on the run. A writer waits for this look, and is not turned
+        away.
+        """
+        try:
+            with filelock.FileLock(self.folder / _DELETION_LOCK, timeout=1):
+                try:
+                    with filelock.FileLock(self.folder / "locks" / content_key(run_name), timeout=0):
+                        return False
+                except filelock.Timeout:
+                    return True
+        except OSError:  # it is read-only, or a deletion holds every run
+            return False
+
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Hold every run, since one in progress has images and requests that no row names yet."""

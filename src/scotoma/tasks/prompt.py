@@ -102,12 +102,14 @@ class Prompt:
             return shown.prompt.render(shown, decoding)
         item, cue = shown.item, shown.cue_text()
         channel = shown.cue.channel if shown.cue else None
-        history = [
-            Turn("user" if turn["role"] == "user" else "assistant", _place_pictures(turn["content"], shown))
-            for turn in item.history
+        texts = [(turn["role"], turn["content"]) for turn in item.history]
+        texts.append(("user", self._text(shown, cue if channel == "prompt" else "")))
+        is_marked = any(PICTURE_MARKER.search(text) for _, text in texts)
+        first = None if is_marked else [role for role, _ in texts].index("user")
+        turns = [
+            Turn("user" if role == "user" else "assistant", _place_pictures(text, shown, place == first))
+            for place, (role, text) in enumerate(texts)
         ]
-        parts = _place_pictures(self._text(shown, cue if channel == "prompt" else ""), shown)
-        turns = [*history, Turn("user", parts)]
         if channel == "picture":
             turns = _with_writing(turns, cue)
         if channel == "pushback":
@@ -170,12 +172,12 @@ def _with_writing(turns: Sequence[Turn], cue: str) -> list[Turn]:
     ]
 
 
-def _place_pictures(text: str, shown: Presentation) -> tuple[Part, ...]:
-    """Images go where the text marks them, and then only those go. With no marks, all go first."""
+def _place_pictures(text: str, shown: Presentation, takes_all: bool) -> tuple[Part, ...]:
+    """Images go where a turn marks them, and then only those go. With no marks, the first takes all."""
     pictures = shown.pictures
     pieces = PICTURE_MARKER.split(text) if pictures else [text]
     if len(pieces) == 1:
-        return (*pictures, text) if shown.show_pictures and not shown.item.history else (text,)
+        return (*pictures, text) if shown.show_pictures and takes_all else (text,)
     unnumbered = itertools.count(1)
     numbers = [int(number) if number else next(unnumbered) for number in pieces[1::2]]
     if len(numbers) > MAX_PICTURES:

@@ -18,7 +18,7 @@ from scotoma.web.run_cache import RunCache
 from scotoma.web.server import Guard
 
 STATIC = Path(__file__).parent / "static"
-VIEWS = ("", "overview", "tasks", "explore", "item", "selections", "compare")
+VIEWS = ("", "overview", "tasks", "explore", "item", "selections", "compare", "differences", "causes")
 
 # Windows may have another type on record, and a browser refuses a module that is sent as that.
 mimetypes.add_type("text/javascript", ".js")
@@ -35,7 +35,7 @@ def create_app(
     app = FastAPI(openapi_url=None)
     library = RunCache(folder, prepare)
     app.include_router(read_routes(library, embedder, trust_code), prefix="/api")
-    app.include_router(change_routes(library), prefix="/api")
+    app.include_router(change_routes(library, trust_code), prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
     for view in VIEWS:
         app.get(f"/{view}")(lambda: FileResponse(STATIC / "index.html"))

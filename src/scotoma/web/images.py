@@ -13,7 +13,7 @@ from scotoma.core.pictures import Picture
 from scotoma.store.browsing import find_request
 from scotoma.store.workspace import open_workspace
 
-SIDES = {"tiny": 144, "small": 400, "large": 1600}
+SIDES = {"tiny": 144, "small": 400, "large": 1600, "full": 2**16}
 _KEY = re.compile("[0-9a-f]{32,64}")
 
 
@@ -33,7 +33,7 @@ def encode(folder: Path, key: str, place: int | None, size: str, trust_code: boo
     """The image and its media type. It is always decoded and encoded again, so it is only ever pixels."""
     if not _KEY.fullmatch(key) or size not in SIDES:
         raise PictureError("there is no such image")
-    if size != "large":
+    if size in ("tiny", "small"):
         return _thumbnail(folder, key, place, size, trust_code), "image/jpeg"
     buffer = io.BytesIO()
     # Without loss, since a corruption may itself be a fine grain or a JPEG's blocks.
@@ -46,6 +46,9 @@ def _thumbnail(folder: Path, key: str, place: int | None, size: str, trust_code:
     buffer = io.BytesIO()
     _open(folder, key, place, size, trust_code).save(buffer, "JPEG", quality=86, subsampling=0)
     return buffer.getvalue()
+
+
+forget_thumbnails = _thumbnail.cache_clear
 
 
 def _open(folder: Path, key: str, place: int | None, size: str, trust_code: bool) -> Image.Image:

@@ -17,6 +17,8 @@ from scotoma.stats.clusters import Floats
 from scotoma.web.focus import Focus, in_words
 from scotoma.web.snapshot import Snapshot
 
+# Outcomes that a run may stop having. A link to one then shows no item, and never other ones.
+_PASSING = {"unanswered": "No answer", "failed": "Request failed", "suspect": "Likely label error"}
 _LEVELS = ("accuracy", "pair_accuracy")  # "Right" and "Wrong" stand for these
 
 
@@ -37,7 +39,7 @@ def outcomes_of(
 ) -> tuple[Outcome, list[Outcome]]:
     """The error that colours the map, and the outcomes to filter by. A finer one is listed only if wanted."""
     key = ("outcomes", focus.key, check_task(task))
-    error, usual = snapshot.remember(key, lambda: (_error(focus, task), _outcomes(focus, task)))
+    error, usual = snapshot.remember(key, lambda: (_error(focus, task), _outcomes(snapshot, focus, task)))
     if any(each.key == wanted for each in usual):
         return error, usual
     finer = (
@@ -76,10 +78,10 @@ def _error(focus: Focus, task: str | None) -> Outcome:
     errors = 1 - trials.column("score")[members]
     if np.isnan(errors).all() and trials.has_parents:
         return Outcome("flip_rate", "Flip rate", _changes(focus))
-    return Outcome("wrong", "1 − tuple F1" if trials.has_captions else "Error", errors)
+    return Outcome("wrong", "1 − tuple F1" if trials.has_captions else "Wrong", errors)
 
 
-def _outcomes(focus: Focus, task: str | None) -> list[Outcome]:
+def _outcomes(snapshot: Snapshot, focus: Focus, task: str | None) -> list[Outcome]:
     """Those that can happen here. One that says the same as a probe's own gives way to it."""
     trials = focus.trials
     declared = [
@@ -93,9 +95,14 @@ def _outcomes(focus: Focus, task: str | None) -> list[Outcome]:
         if each.key in ("wrong", "right")
         or not any(each.key == own.key or np.array_equal(each.values, own.values, True) for own in declared)
     ]
-    unanswered = (trials.table.status.array[focus.members] != "answered").astype(float)
-    label = "Cut off or empty" if trials.has_captions else "No answer"
-    rest = [Outcome("unanswered", label, unanswered)] if unanswered.any() else []
+    statuses = trials.table.status.to_numpy()[focus.members]
+    is_suspect = np.isin(trials.places[focus.members], [snapshot.places[each] for each in snapshot.suspects])
+    rare = {
+        "unanswered": ("Cut off or empty" if trials.has_captions else "No answer", statuses != "answered"),
+        "failed": ("Request failed", statuses == "error"),
+        "suspect": ("Likely label error", is_suspect & (not trials.has_parents)),
+    }
+    rest = [Outcome(key, label, marks.astype(float)) for key, (label, marks) in rare.items() if marks.any()]
     return [
         each for each in (*general[:2], *declared, *general[2:], *rest) if not np.isnan(each.values).all()
     ]
@@ -106,6 +113,8 @@ def choose(found: list[Outcome], wanted: str | None) -> Outcome | None:
     if not wanted:
         return None
     by_key = {each.key: each for each in found}
+    if wanted in _PASSING and wanted not in by_key:
+        return Outcome(wanted, _PASSING[wanted], np.zeros(len(found[0].values) if found else 1))
     first = (wanted, wanted.partition(":")[0], *(key for key in by_key if key.startswith(f"{wanted}:")))
     worse = ("wrong",) if wanted.startswith(("tuple_error_rate", "gap")) else ()
     return next((by_key[key] for key in (*first, *worse, "broke", "wrong") if key in by_key), None)

@@ -11,15 +11,22 @@ from fastapi.responses import FileResponse, Response
 from starlette.background import BackgroundTask
 
 from scotoma.core.model import Embedder
+from scotoma.features.correct.api import correct, list_corrections
 from scotoma.features.grades.api import grade_picture
+from scotoma.features.runs.api import Run
+from scotoma.features.runs.delete import delete_run
+from scotoma.features.runs.sheets import review_sheet
 from scotoma.features.selections import api as selections
 from scotoma.store.workspace import Workspace, open_workspace
 from scotoma.web.focus import Focus, read_focus
+from scotoma.web.images import forget_thumbnails
 from scotoma.web.outcomes import check_task
 from scotoma.web.run_cache import RunCache
 from scotoma.web.snapshot import Snapshot
+from scotoma.web.views.cards import trial_cards
+from scotoma.web.views.causes import causes
 from scotoma.web.views.compare import Comparisons
-from scotoma.web.views.explore import cards, explore
+from scotoma.web.views.explore import MOST_CARDS, cards, explore, telling_trials
 from scotoma.web.views.figures import Json
 from scotoma.web.views.item import item_view
 from scotoma.web.views.maps import Maps
@@ -30,6 +37,9 @@ from scotoma.web.views.selections import export_archive, selection_list
 from scotoma.web.views.tasks import tasks
 
 Text = Annotated[str, Body()]
+Maybe = Annotated[str | None, Body()]
+Texts = Annotated[list[str], Body()]
+Flag = Annotated[bool, Body()]
 
 _MANY_TRIALS = 20_000
 
@@ -76,14 +86,19 @@ def read_routes(library: RunCache, embedder: str | Embedder | None, trust_code: 
         return JsonAnswer(runs.view())
 
     @routes.get("/pulse")
-    def get_pulse(run: str | None = None) -> Response:
-        return JsonAnswer(runs.pulse(run))
+    def get_pulse(run: str | None = None, other: str | None = None) -> Response:
+        return JsonAnswer(runs.pulse(run, other))
 
     @routes.get("/overview")
     def get_overview(run: str) -> Response:
+        live = {"status": runs.line(run)}
         return of_run(
-            run, lambda workspace, now: _overview(workspace, now) | {"repairs": repairs(workspace, run)}
+            run, lambda opened, now: _overview(opened, now) | live | {"repairs": repairs(opened, run)}
         )
+
+    @routes.get("/causes")
+    def get_causes(run: str) -> Response:
+        return of_run(run, lambda opened, now: now.remember("causes", lambda: causes(opened, now)))
 
     @routes.get("/tasks")
     def get_tasks(request: Request, run: str, by: str | None = None) -> Response:
@@ -127,6 +142,39 @@ def read_routes(library: RunCache, embedder: str | Embedder | None, trust_code: 
     def get_compare(run: Annotated[list[str], Query()]) -> Response:
         return JsonAnswer(comparisons.view(run))
 
+    @routes.get("/differences")
+    def get_differences(request: Request, run: Annotated[list[str], Query()]) -> Response:
+        return JsonAnswer(comparisons.differences(run, request.query_params))
+
+    @routes.get("/trials")
+    def get_trials(
+        run: str, item: Annotated[list[str], Query()], trial: Annotated[list[str], Query()]
+    ) -> Response:
+        pairs = list(zip(item, trial, strict=False))[:MOST_CARDS]
+        return of_run(run, lambda workspace, now: {"cards": trial_cards(workspace, now, pairs)})
+
+    @routes.post("/sheet")
+    def get_sheet(
+        request: Request,
+        run: str,
+        kind: Literal["csv", "xlsx"],
+        items: Texts,
+        trials: Annotated[list[str] | None, Body()] = None,
+        others: Annotated[list[tuple[str, str]] | None, Body()] = None,
+        against: str | None = None,
+    ) -> Response:
+        """`others` are the item and trial of the run `against`, row for row."""
+        now, query = library.snapshot(run), request.query_params
+        with open_workspace(library.folder) as workspace:
+            if trials is None:
+                found = telling_trials(workspace, now, read_focus(now, query), query, items)
+                items, trials = list(found), [each["trial"] for each in found.values()]
+            sheet = review_sheet(workspace, now.run, now.items, list(zip(items, trials, strict=False)))
+            if against and others:
+                first = library.snapshot(against)
+                sheet = sheet.beside(review_sheet(workspace, first.run, first.items, others), against)
+            return Response(sheet.encoded(kind), media_type="application/octet-stream")
+
     @routes.get("/selections")
     def get_selections() -> Response:
         return JsonAnswer(selection_list(library.folder))
@@ -143,12 +191,12 @@ def read_routes(library: RunCache, embedder: str | Embedder | None, trust_code: 
     return routes
 
 
-def change_routes(library: RunCache) -> APIRouter:
+def change_routes(library: RunCache, trust_code: bool) -> APIRouter:
     routes = APIRouter()
 
     @routes.post("/selection")
     def save(
-        request: Request, run: str, name: Text, origin: Text, items: Annotated[list[str], Body()]
+        request: Request, run: str, name: Text, origin: Text, items: Texts, replace: Flag = False
     ) -> Response:
         focus = read_focus(library.snapshot(run), request.query_params)
         saved = selections.save_selection(
@@ -158,6 +206,7 @@ def change_routes(library: RunCache) -> APIRouter:
             probe=focus.trials.name,
             condition=dict(focus.by),
             origin=origin,
+            replace=replace,
             workspace=library.folder,
         )
         return JsonAnswer({"name": saved.name})
@@ -167,9 +216,41 @@ def change_routes(library: RunCache) -> APIRouter:
         selections.delete_selection(name, library.folder)
         return JsonAnswer({})
 
+    @routes.post("/correction")
+    def correct_item(
+        run: str,
+        item: Maybe = None,
+        answer: Maybe = None,
+        answered: Maybe = None,
+        trial: Maybe = None,
+        exclude: Flag = False,
+        undo: Flag = False,
+    ) -> Response:
+        own = Run(run, library.folder)
+        made = list_corrections(own)["corrections"] if undo else []
+        correct(own, item, answer, exclude, answered=answered, trial=trial, undo=undo, trust_code=trust_code)
+        library.forget(run)
+        return JsonAnswer({"item": item or made[-1]["item"]})
+
+    @routes.post("/run")
+    def change_run(run: str, name: Maybe = None, note: Maybe = None) -> Response:
+        own = Run(run, library.folder)
+        if name and name != run:
+            own.rename(name)
+        if note is not None:
+            own.set_note(note)
+        return JsonAnswer({"run": own.name})
+
+    @routes.delete("/run")
+    def remove_run(run: str) -> Response:
+        delete_run(run, library.folder)
+        library.forget(run)
+        forget_thumbnails()
+        return JsonAnswer({})
+
     @routes.post("/grade")
-    def grade(run: str, trial: Text, correct: Annotated[bool | None, Body()] = None) -> Response:
-        grade_picture(library.folder, run, trial, correct)
+    def grade(run: str, trial: Text, right: Annotated[bool | None, Body(alias="correct")] = None) -> Response:
+        grade_picture(library.folder, run, trial, right)
         return JsonAnswer({})
 
     return routes

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scotoma.core.text import plural
 from scotoma.features.report.build import analyse
+from scotoma.results.label_errors import suspected_labels
 from scotoma.store.browsing import Stamp, run_stamp
 from scotoma.store.runs import RunRecord, get_run
 from scotoma.store.workspace import Workspace, open_workspace
@@ -17,7 +18,6 @@ from scotoma.web.snapshot import Snapshot
 
 _MOST_TRIALS_KEPT = 1_000_000
 _REST = 4  # a slow analysis is followed by a pause this many times as long, which leaves the run its CPU
-_STILL_LIVE = 60  # seconds after a run last grew
 _RETRY = 10  # seconds after a failure
 _SETTLED = 2  # seconds, after which no further write can share a file's time of change
 
@@ -28,7 +28,6 @@ class _Watch:
 
     files: object = None  # the database's state on disk when `stamp` was taken
     stamp: Stamp | None = None
-    grew: float | None = None
     snapshot: Snapshot | None = None
     job: Job[Snapshot] | None = None
     job_stamp: Stamp | None = None
@@ -55,15 +54,14 @@ class RunCache:
         with self.reading(name) as (workspace, run):
             stamp = run_stamp(workspace, run)
         watch = self._watches.setdefault(name, _Watch())
-        if watch.stamp and stamp.trials > watch.stamp.trials:
-            watch.grew = time.monotonic()
         watch.files, watch.stamp = files, stamp
         return stamp
 
-    def is_growing(self, name: str) -> bool:
-        """Trying its lock would tell at once, but could turn away a run that is just starting."""
-        grew = self._watches[name].grew if name in self._watches else None
-        return grew is not None and time.monotonic() - grew < _STILL_LIVE
+    def forget(self, name: str) -> None:
+        """After a change of the user's own, which the next view must show however long that takes."""
+        if watch := self._watches.get(name):
+            with watch.lock:
+                watch.snapshot = watch.job = watch.job_stamp = watch.files = None
 
     def snapshot(self, name: str) -> Snapshot:
         """The run as it is, if that is quick to work out, and else as it last was."""
@@ -97,10 +95,13 @@ class RunCache:
         started = time.monotonic()
         with open_workspace(self.folder) as workspace:
             snapshot = Snapshot(analyse(workspace, name), get_run(workspace, name), stamp)
+            snapshot.suspects = suspected_labels(workspace, snapshot.run, snapshot.items)
             if self._prepare:
                 self._prepare(workspace, snapshot)
         snapshot.seconds = time.monotonic() - started
-        self._watches[name].snapshot = snapshot
+        with self._watches[name].lock:
+            if self._watches[name].job_stamp == stamp:  # else it was forgotten, and is already out of date
+                self._watches[name].snapshot = snapshot
         self._forget_oldest()
         return snapshot
 

@@ -16,15 +16,16 @@ from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
 from scotoma.core.items import Item
 from scotoma.features.report.build import Analysis
+from scotoma.results.label_errors import Suspect
 from scotoma.results.metrics import MetricRow
 from scotoma.store.browsing import Stamp
 from scotoma.store.runs import RunRecord
+from scotoma.web.fields import grouping, numbers
 from scotoma.web.trials import ProbeTrials
 
 T = TypeVar("T")
 
 _MOST_REMEMBERED = 128
-_MOST_LEVELS = 60  # a field with more values than this makes no table
 
 
 class Snapshot:
@@ -32,6 +33,7 @@ class Snapshot:
         self.analysis, self.run, self.stamp = analysis, run, stamp
         self.result, self.items = analysis.result, analysis.items
         self.version = content_key(stamp)[:12]
+        self.suspects: Mapping[str, Suspect] = {}  # the items whose ground truth other models dispute
         self.seconds = 0.0  # that it took to make
         self.places = {item.id: place for place, item in enumerate(self.items)}
         seed, anytime = run.definition["seed"], bool(run.state.adaptive)
@@ -76,14 +78,27 @@ class Snapshot:
         names = dict.fromkeys(
             ["category", "notation_kind", *(key for item in self.items for key in item.metadata)]
         )
-        found = {}
-        for name in names:
-            texts = pd.Series([item.text_of(name) for item in self.items], dtype=object)
-            codes, values = pd.factorize(texts, sort=True)
-            groups = 1 < len(values) <= min(_MOST_LEVELS, len(self.items) / 2)
-            if groups or (name == "category" and len(values)):
-                found[name] = (codes, list(values))
-        return found
+        groupings = {name: grouping(self.texts_of(name), is_kept=name == "category") for name in names}
+        return {name: each for name, each in groupings.items() if each}
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """Every field that items can be filtered and sorted by, with whether it is a "number" or "text"."""
+        names = dict.fromkeys(
+            ["id", "question", "category", "pair", *(k for item in self.items for k in item.metadata)]
+        )
+        texts = {name: self.texts_of(name) for name in names}
+        return {
+            name: "text" if numbers(own) is None else "number"
+            for name, own in texts.items()
+            if own.notna().any()
+        }
+
+    def texts_of(self, field: str) -> pd.Series:
+        return self.remember(
+            ("texts", field),
+            lambda: pd.Series([item.text_of(field) or None for item in self.items], dtype=object),
+        )
 
     @cached_property
     def item_texts(self) -> list[str]:

@@ -119,7 +119,7 @@ def test_changed_answers_open_every_format_with_no_ground_truth():
     row = next(csv.DictReader(io.StringIO(comparison.render("csv"))))
     assert (row["kind"], row["k"], json.loads(row["items"])) == ("changed", "13", first["items"])
     shown = Client(runs[0].workspace, "words").ask("compare", run=["old", "new"])["changed"][0]
-    assert (shown["k"], shown["items"]) == (13, first["items"])
+    assert (shown["k"], shown["items"]) == (13, first["items"][:8])
 
     verdicts = [scotoma.compare(runs, gate=True, max_changed=most).verdict for most in (0.2, "25%", None)]
     assert verdicts == ["fail", "pass", "inconclusive"]

@@ -36,12 +36,14 @@ def test_mubs_table_has_a_ranked_row_for_each_model(panel):
     comparison = Comparison(result.compare(panel, table="mub"))
     headings, _, *body = rows(comparison.render("markdown"))
     strata = ("low", "medium", "high")
-    assert headings[1:] == [f"{a}: {b}" for a in ("Accuracy", "Misled", "Corrected") for b in strata]
+    assert headings[1:] == [
+        f"{a}: {b}" for a in ("Accuracy", "Misleading rate", "Correction rate") for b in strata
+    ]
     assert [row[0] for row in body] == ["strong", "fair", "weak", "n"]
     assert [body[2][place].split()[0] for place in (1, 4, 7)] == ["60.0%", "50.0%", "0.0%"]
     assert body[0][1].startswith("**100.0%**")
     latex = comparison.render("latex")
-    assert r"\multicolumn{3}{c}{Misled}" in latex
+    assert r"\multicolumn{3}{c}{Misleading rate}" in latex
     assert latex.count(r"\begin{") == 2
 
 

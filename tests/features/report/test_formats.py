@@ -17,7 +17,7 @@ def test_json_has_the_contracts_fields(faulty_run):
     report = json.loads(faulty_run.report().render("json"))
     assert report == faulty_run.report().to_dict()
     assert [report[key] for key in ("format", "run", "complete", "items")] == [1, "faulty", True, 48]
-    assert report["counts"] == {"answered": 940, "unparsed": 0, "refused": 20, "truncated": 0, "error": 0}
+    assert report["counts"] == {"answered": 1034, "unparsed": 0, "refused": 22, "truncated": 0, "error": 0}
     assert {"probe", "metric", "by", "value", "low", "high", "k", "n", "units"} <= report["metrics"][0].keys()
     assert {"probe", "by", "text", "effect", "p", "examples"} <= report["findings"][0].keys()
     assert report["provenance"]["environments"][0]["scotoma"] == scotoma.__version__
@@ -30,7 +30,7 @@ def test_each_format_for_people_has_findings_figures_intervals_and_statuses(kind
         "A misleading hint turns 100% of its right answers wrong",
         "64.6%",
         "50.4–76.6",
-        "31/48",
+        "31 of 48",
         "1 refused",
     ):
         assert expected in text
@@ -50,11 +50,13 @@ def test_users_text_stays_text(faulty_run):
     assert "[red]" in report.render("table")
     markdown, latex = report.render("markdown"), report.render("latex")
     assert "<script>" not in markdown
-    assert {
-        len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")
-    } == {6}
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", markdown):
+        assert len({len(re.findall(r"(?<!\\)\|", line)) for line in table.splitlines()}) == 1
     assert r"\textbar{}\$\_\textbackslash{}input\{x\} \&" in latex
-    assert {len(re.findall(r"(?<!\\)&", line)) for line in latex.splitlines() if line.startswith("{}")} == {4}
+    for table in latex.split(r"\begin{tabular}")[1:]:
+        assert (
+            len({len(re.findall(r"(?<!\\)&", line)) for line in table.splitlines() if line[:2] == "{}"}) == 1
+        )
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ def test_each_trial_follows_its_parent_with_the_contracts_columns(faulty_run):
     trials = faulty_run.trials()
     assert list(trials.columns[:13]) == CONTRACT.split()
     places = {trial: place for place, trial in enumerate(trials.trial)}
-    assert len(places) == 960 and trials.parent.isna().equals(trials.probe == "baseline")
+    assert len(places) == 1056 and trials.parent.isna().equals(trials.probe == "baseline")
     assert all(places[parent] < place for place, parent in enumerate(trials.parent) if parent)
     assert trials.correct.equals(trials.choice == trials.answer)
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from scotoma.core.errors import InputError
 from scotoma.features.compare import result
 from scotoma.features.compare.formats import Comparison
-from scotoma.features.compare.loader import read_entrant
+from scotoma.features.compare.loader import read_entrants
 from scotoma.features.compare.requirements import Requirement
-from scotoma.features.compare.selectors import Selector
+from scotoma.features.compare.selectors import selectors_named
 from scotoma.features.compare.verdicts import TOLERANCE, Rules
 from scotoma.features.runs.api import Location
 from scotoma.features.runs.sources import Source, open_runs
+from scotoma.features.tracking.api import open_tracker
 from scotoma.results.failure_modes import Thresholds
 
 
@@ -28,13 +29,14 @@ def compare(
     strict: bool = False,
     weak_under: float = Thresholds().accuracy,
     weak_pairs_under: float = Thresholds().pair_accuracy,
+    track: str | None = None,
     workspace: Location | None = None,
 ) -> Comparison:
     """Compare runs on the items that they share. Each keyword is a flag of `scotoma compare`.
 
     A run is a `Run`, a name, or a bundle's path; NAME stands for every NAME/LABEL. To gate, give OLD and NEW.
     """
-    selectors = [Selector.parse(text) for text in _listed(metric)]
+    tracker = open_tracker(track)
     requirements = [Requirement.parse(text) for text in _listed(require)]
     gate = gate or max_changed is not None
     is_gated = gate or bool(requirements)
@@ -51,11 +53,16 @@ def compare(
 
     with open_runs(runs, workspace) as opened:
         _check_count(list(opened), gate, is_gated, bool(table))
-        entrants = [read_entrant(*each, name) for name, each in opened.items()]
+        entrants = read_entrants(opened)
+        gauges = [gauge for each in entrants for gauge in each.gauges.values()] if metric else []
+        selectors = [each for text in _listed(metric) for each in selectors_named(text, gauges)]
         thresholds = Thresholds(weak_under, weak_pairs_under)
-        return Comparison(
+        found = Comparison(
             result.compare(entrants, selectors, _listed(by), rules if is_gated else None, thresholds, table)
         )
+    if tracker:
+        tracker.log_comparison(found)
+    return found
 
 
 def _listed(texts: str | Sequence[str] | None) -> list[str]:

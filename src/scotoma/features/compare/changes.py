@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,17 @@ from scotoma.stats.intervals import Estimate, Z, rate_interval
 from scotoma.stats.sequential import anytime_z
 
 _SAME_QUESTION = ["item_position", "condition"]
-_COLUMNS = [*_SAME_QUESTION, "item", "cluster", "status", "grader", "choice", "correct"]
+_COLUMNS = [*_SAME_QUESTION, "item", "trial", "cluster", "status", "grader", "choice", "correct", "score"]
+WORSE, BETTER, OTHER = DIRECTIONS = ("worse", "better", "other")
+
+
+class Parting(NamedTuple):
+    """One trial on which the runs differ."""
+
+    items: tuple[str, str]  # its item's id in each run
+    trials: tuple[str, str]
+    condition: str  # JSON
+    direction: str  # for the second run
 
 
 @dataclass(frozen=True)
@@ -30,10 +40,11 @@ class Changed:
     k: int
     n: int
     share: Estimate | None
-    items: Sequence[str]  # by their ids in `b`
+    items: Sequence[str]  # by their ids in `b`, with those that turned worse first
     lost: int  # of k: right in `a` only
     gained: int  # right in `b` only
     unread: int  # answered in one run only
+    partings: Sequence[Parting] = ()
 
     def to_dict(self) -> dict[str, Any]:
         value, low, high = self.share or (None, None, None)
@@ -66,13 +77,22 @@ def _count(a: str, b: str, probe: str, both: pd.DataFrame, anytime: bool) -> Cha
     if len(both):
         clusters = by_cluster(differs, both.cluster_b)
         share = rate_interval(clusters, anytime_z(len(clusters.sums)) if anytime else Z)
-    own = both[differs]
+    gains = (both.score_b - both.score_a).fillna(0).to_numpy()[differs]
+    order = np.lexsort((-np.abs(gains), np.select([gains < 0, gains > 0], [0, 1], 2)))
+    own, gains = both[differs].iloc[order], gains[order]
+    rows = zip(own.item_a, own.item_b, own.trial_a, own.trial_b, own.condition, gains, strict=True)
     return Changed(
         *(a, b, probe, len(own), len(both), share),
         items=list(dict.fromkeys(own.item_b)),
         lost=int((own.correct_a > own.correct_b).sum()),
         gained=int((own.correct_a < own.correct_b).sum()),
         unread=int(in_one.sum()),
+        partings=[
+            Parting(
+                (one, other), (first, second), condition, WORSE if gain < 0 else BETTER if gain > 0 else OTHER
+            )
+            for one, other, first, second, condition, gain in rows
+        ],
     )
 
 

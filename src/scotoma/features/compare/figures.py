@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from scotoma.core.text import printable, shorten
-from scotoma.features.compare import words
+from scotoma.features.compare import labels, words
 from scotoma.features.compare.leaderboard import Difference, Leaderboard
 from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.papers import role
@@ -106,7 +106,7 @@ def _differences(differences: Sequence[Difference], names: Names) -> Canvas:
         assert each.paired is not None
         colour = BLUE if each.holds else GREY
         _whisker(axes, place, unit * np.array(each.paired.interval()), colour, is_filled=each.holds)
-    axes.set_yticks(range(len(differences)), [_text(words.label(each.figure), 55) for each in differences])
+    axes.set_yticks(range(len(differences)), [_text(labels.label(each.figure), 55) for each in differences])
     axes.set_ylim(len(differences) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     measure = "Paired difference" + ", in points" * (unit > 1)

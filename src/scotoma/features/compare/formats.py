@@ -2,16 +2,19 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from scotoma.core.files import write_file
 from scotoma.core.safe_csv import to_csv
 from scotoma.features.compare import words
+from scotoma.features.compare.changes import Parting
+from scotoma.features.compare.ci import summary_page, to_junit
 from scotoma.features.compare.page import page
 from scotoma.features.compare.result import Compared
 from scotoma.render.document import Document
+from scotoma.render.markdown import to_markdown
 from scotoma.render.page import Page
 from scotoma.render.wording import levels
 from scotoma.results.metrics import UNANSWERED
@@ -103,4 +106,14 @@ class Comparison(Document[Compared]):
         return page(self._result, in_terminal=in_terminal)
 
     def _own_formats(self) -> Mapping[str, Callable[[], str]]:
-        return {"csv": lambda: to_sheet(self._result)}
+        return {
+            "csv": lambda: to_sheet(self._result),
+            "junit": lambda: to_junit(self._result),
+            "summary": lambda: to_markdown(summary_page(self._result)),
+        }
+
+    @property
+    def partings(self) -> dict[str, Sequence[Parting]]:
+        """By probe, each trial on which the first two runs differ, the regressions first."""
+        pair = tuple(each.name for each in self._result.entrants[:2])
+        return {each.probe: each.partings for each in self._result.changed if (each.a, each.b) == pair}

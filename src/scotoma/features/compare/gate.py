@@ -20,6 +20,7 @@ from scotoma.features.compare.selectors import (
     must_select,
     root_scores,
     select,
+    selectors_named,
     split,
     unread_beside,
     unread_figures,
@@ -55,7 +56,8 @@ def gate(
     choose = must_select if new.complete else lambda selector, gauges, _: select(selector, gauges)
     gauges = [gauge for each in entrants for gauge in each.gauges.values()]
     for requirement in rules.requirements:
-        for figure in choose(requirement.selector, gauges, "--require"):
+        named = selectors_named(requirement.metric, gauges, "--require")
+        for figure in (each for selector in named for each in choose(selector, gauges, "--require")):
             row = new.row(figure)
             verdict = Verdict.PASS if requirement.is_met(figure, row) else Verdict.FAIL
             checks.append(Check(verdict, figure=figure, requirement=requirement, row=row))

@@ -46,6 +46,7 @@ def _blocks(compared: Compared, is_brief: bool) -> Iterator[Points | Grid]:
     for board in compared.boards:
         yield from tables.leaderboard_tables(board, names, "category" if is_mapped else None)
     yield from tables.failure_table(compared)
+    yield from tables.speed_table(compared)
 
 
 def shows_profile(compared: Compared) -> bool:

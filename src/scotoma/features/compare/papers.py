@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scotoma.core.trials import BASELINE
-from scotoma.features.compare import words
+from scotoma.features.compare import labels, words
 from scotoma.features.compare.leaderboard import Leaderboard
 from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.profile import Kind, Line, Profile
@@ -31,18 +31,18 @@ def mub_tables(board: Leaderboard, names: Names, key: str | None) -> Iterator[Gr
     if key is None:
         for channel in dict.fromkeys(each.by.get(CHANNEL) for each in figures if each.probe != BASELINE):
             columns = [
-                (words.metric_name(each).capitalize(), words.level_names(each, [CHANNEL]), each)
+                (labels.metric_name(each).capitalize(), labels.level_names(each, [CHANNEL]), each)
                 for each in figures
                 if each.by.get(CHANNEL, channel) == channel
             ]
             title = "Accuracy, and how far cues move it" + (f" ({channel})" if channel else "")
             yield ranking(board, title, columns, names, _MUB)
         return
-    for cue in dict.fromkeys(words.level_names(each) for each in figures if each.probe != BASELINE):
+    for cue in dict.fromkeys(labels.level_names(each) for each in figures if each.probe != BASELINE):
         columns = [
-            (words.metric_name(figure).capitalize(), str(part.by[key]), part)
+            (labels.metric_name(figure).capitalize(), str(part.by[key]), part)
             for figure in board.figures
-            if words.level_names(figure) in ("", cue)
+            if labels.level_names(figure) in ("", cue)
             for part in _parts(board, figure)
         ]
         yield ranking(board, f"Accuracy, and how far a cue ({cue}) moves it, by {key}", columns, names, _MUB)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from scotoma.core.errors import InputError
 from scotoma.features.compare.metrics import Figure
-from scotoma.features.compare.selectors import Selector
 from scotoma.metrics.base import Scale
 from scotoma.results.metrics import MetricRow
 
@@ -22,7 +21,7 @@ def is_mostly_unread(figure: Figure, row: MetricRow) -> bool:
 
 @dataclass(frozen=True)
 class Requirement:
-    selector: Selector
+    metric: str  # as it was typed
     relation: str
     bound: float
 
@@ -34,7 +33,7 @@ class Requirement:
                 "and in quotes so that the shell leaves it whole"
             )
         bound = float(match[3]) / (100 if match[4] else 1)
-        return cls(Selector.parse(match[1], "--require"), match[2], bound)
+        return cls(match[1].strip(), match[2], bound)
 
     def is_met(self, figure: Figure, row: MetricRow | None) -> bool:
         """By the figure itself, and not by its interval. One that is missing meets nothing."""

@@ -124,7 +124,7 @@ def compare(
         [each for board in boards for each in failures(board)],
         by_category,
         gate(scales[0], selectors, by, rules, changed) if rules else None,
-        write_notes(cohorts, by_category),
+        [*entrants[0].notes, *write_notes(cohorts, by_category)],
         table,
     )
 

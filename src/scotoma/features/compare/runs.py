@@ -33,6 +33,8 @@ class ComparedRun:
     settings: Mapping[str, Any] = field(default_factory=dict)  # what, besides the model, shapes its replies
     unjudged: Sequence[str | None] = ()  # categories of drawings that its judge cannot grade
     warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()  # on the ground truth that all the runs were graded by
+    speed: Mapping[str, float | None] = field(default_factory=dict)
     seed: int = 0
     specs: Sequence[str] = ()  # its --probe flags; an import has none
     spared: int = 0  # planned items that an adaptive run did not need
@@ -78,4 +80,5 @@ class ComparedRun:
             "items": len(self.items),
             "probes": list(self.probes),
             "counts": dict(self.counts),
+            "speed": dict(self.speed),
         }

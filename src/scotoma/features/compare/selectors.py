@@ -1,12 +1,14 @@
 """Which figures are compared. That follows from the runs' design and the command, never from the results."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scotoma.core.errors import InputError
 from scotoma.core.specs import parse_spec
-from scotoma.core.trials import BASELINE
+from scotoma.core.trials import BASELINE, Condition
+from scotoma.features.compare import labels
 from scotoma.features.compare.metrics import UNREAD, Figure, ProbeMetrics, better_side
 from scotoma.probes.draw import DRAW
 from scotoma.probes.registry import classes_of, unpooled_keys
@@ -52,6 +54,41 @@ class Selector:
                 "baseline.accuracy or mislead.misleading_rate:cue=explicit"
             )
         return cls(text, probe or BASELINE, metric, levels)
+
+
+def selectors_named(text: str, gauges: Sequence[ProbeMetrics], flag: str = "--metric") -> list[Selector]:
+    """By PROBE.METRIC, or by a name that a report or a comparison has printed, such as "flip rate
+    (order)".
+    """
+    if re.fullmatch(r"[\w+-]+\.\w+(:.*)?", text.strip()) or "=" in text:
+        return [Selector.parse(text, flag)]
+    wanted, found = _plain(text), {}
+    for gauge in gauges:
+        for name, metric, by in _printed_names(gauge):
+            if wanted in (_plain(name), _plain(f"{name} {gauge.probe}"), _plain(f"{gauge.probe} {name}")):
+                levels = {key: [str(level)] for key, level in by.items()}
+                found[gauge.probe, metric, str(levels)] = Selector(text, gauge.probe, metric, levels)
+    of_baseline = [each for each in found.values() if each.probe == BASELINE]
+    return (
+        of_baseline or list(found.values()) or [Selector.parse(text.strip().lower().replace(" ", "_"), flag)]
+    )
+
+
+def _printed_names(gauge: ProbeMetrics) -> Iterator[tuple[str, str, Condition]]:
+    names = dict.fromkeys(metric.name for metric, _ in gauge.metrics)
+    figures = [figure for name in names for figure in select(Selector("", gauge.probe, name, {}), [gauge])]
+    figures += [part for each in figures if CHANNEL in gauge.keys for part in split(each, CHANNEL, [gauge])]
+    for figure in figures:
+        yield labels.metric_name(figure), figure.metric, {}
+        yield labels.label(figure), figure.metric, figure.by
+        yield f"{labels.metric_name(figure)} {labels.level_names(figure)}", figure.metric, figure.by
+    for line in classes_of(gauge.probe)[-1].summary_of([figure.by for figure in figures]):
+        if not line.probe and line.metric in names:
+            yield line.label, line.metric, line.by
+
+
+def _plain(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
 
 
 def select(selector: Selector, gauges: Iterable[ProbeMetrics]) -> list[Figure]:

@@ -1,11 +1,11 @@
 """A comparison's tables, which every format for people shows."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from scotoma.features.compare import words
+from scotoma.features.compare import labels, words
 from scotoma.features.compare.leaderboard import Difference, Leaderboard
 from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.result import Compared
@@ -20,7 +20,7 @@ Column = tuple[str, str, Figure]  # its group, its heading, and what it shows
 
 LEADS = "A marked run is significantly better than another, and worse than none."
 _OWN_ITEMS = (
-    "Each run's figure is on the items eligible in that run, and a difference on those eligible in both."
+    "A run's own figure is on the items eligible in that run, such as those that it got right at first."
 )
 
 
@@ -46,6 +46,26 @@ def runs_table(compared: Compared) -> Grid:
     return Grid("Runs", ["", "Model", "Items", "Unmatched", "Trials", "No answer"], rows)
 
 
+def speed_table(compared: Compared) -> Iterator[Grid]:
+    """Of the baseline, as far as the back ends tell."""
+    columns: dict[str, tuple[str, Callable[[float], str]]] = {
+        "latency_median": ("Median latency", "{:.2f} s".format),
+        "latency_p95": ("95th percentile", "{:.2f} s".format),
+        "input_tokens_per_item": ("Input tokens", "{:,.0f}".format),
+        "output_tokens_per_item": ("Output tokens", "{:,.0f}".format),
+        "cost_per_1000_items": ("Cost of 1,000 items", wording.money),
+    }
+    known = [key for key in columns if any((each.speed.get(key) or 0) >= 0.005 for each in compared.entrants)]
+    names = words.short_names(compared)
+    rows = [
+        [Cell(names[each.name], is_figure=False)]
+        + [Cell("–" if (found := each.speed.get(key)) is None else columns[key][1](found)) for key in known]
+        for each in compared.entrants
+    ]
+    if known:
+        yield Grid("What an answer costs", ["", *(columns[key][0] for key in known)], rows)
+
+
 def leaderboard_tables(board: Leaderboard, names: Names, without: str | None = None) -> Iterator[Grid]:
     """Two runs stand side by side with their difference. More are ranked, a row for each."""
     for _, title, columns in sections(board, without):
@@ -62,15 +82,17 @@ def sections(board: Leaderboard, without: str | None = None) -> Iterator[Section
         own = [part for each in board.figures if each.probe == probe for part in channels.get(each, [each])]
         title = ", then ".join(each.title.lower() for each in classes_of(probe)).capitalize()
         columns = [
-            (words.metric_name(each), words.level_names(each), each) for each in own if has_data(board, each)
+            (labels.metric_name(each), labels.level_names(each), each)
+            for each in own
+            if has_data(board, each)
         ]
         if columns:
             yield Section(probe, f"{title} ({probe})", columns)
     for figure, key, parts in board.breakdowns:
         if key not in (CHANNEL, without) and any(has_data(board, part) for part in parts):
             label, name = (
-                words.label(figure),
-                f"{figure.probe} {figure.metric} {words.level_names(figure)} by {key}",
+                labels.label(figure),
+                f"{figure.probe} {figure.metric} {labels.level_names(figure)} by {key}",
             )
             columns = [("", str(each.by[key]), each) for each in parts]
             yield Section(name, f"{label[0].upper()}{label[1:]}, by {key}", columns)
@@ -133,7 +155,7 @@ def failure_table(compared: Compared) -> Iterator[Grid]:
         }
         yield Grid(
             "Items that fail, shared and own",
-            ["", *(words.label(each.figure) for each in found)],
+            ["", *(labels.label(each.figure) for each in found)],
             [[Cell(name, is_figure=False), *cells] for name, cells in counts.items()],
             "An item fails if most of its trials do. The JSON has the ids.",
             [""] * (1 + len(found)),
@@ -142,14 +164,16 @@ def failure_table(compared: Compared) -> Iterator[Grid]:
 
 def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], names: Names) -> Grid:
     rows: list[list[Cell]] = []
-    strong, is_conditional = set(), False
+    strong, shades, is_conditional = set(), {}, False
     for group, heading, figure in columns:
         own = [board.rows[figure].get(run) for run in board.runs]
         difference = next(iter(board.of(figure)), None)
         paired = difference.paired if difference else None
-        if paired and own[0] and own[1] and own[0].value is not None and own[1].value is not None:
-            is_conditional |= abs(own[1].value - own[0].value - paired.effect) > 5e-4
-        strong |= {(len(rows), 3)} if difference and difference.holds else set()
+        values = [row.value for row in own if row and row.value is not None]
+        is_other = (
+            paired is not None and len(values) == 2 and abs(values[1] - values[0] - paired.effect) > 5e-4
+        )
+        is_conditional |= is_other
         label = f"{group} ({heading})" if group and heading else group or heading
         rows.append(
             [
@@ -158,8 +182,17 @@ def _side_by_side(board: Leaderboard, title: str, columns: Sequence[Column], nam
                 *_difference_cells(difference),
             ]
         )
+        if paired and is_other:  # so that a difference always stands beside the two figures that it is of
+            both = [Cell(words.value(each, figure.scale)) for each in (paired.before, paired.after)]
+            rows.append([Cell("  on the items eligible in both", is_figure=False), *both, *rows[-1][3:]])
+            rows[-2][3:] = [Cell("")] * 3
+        strong |= {(len(rows) - 1, 3)} if difference and difference.holds else set()
+        if difference and words.direction(difference) == "worse":
+            shades[len(rows) - 1, 3] = 0.7
     headings = ["", *(names[run] for run in board.runs), "Difference", "p", "n"]
-    return Grid(title, headings, rows, _OWN_ITEMS if is_conditional else "", [""] * len(headings), strong)
+    return Grid(
+        title, headings, rows, _OWN_ITEMS if is_conditional else "", [""] * len(headings), strong, shades
+    )
 
 
 def _difference_cells(difference: Difference | None) -> list[Cell]:

@@ -1,11 +1,12 @@
 """A comparison's figures and claims as words."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from scotoma.core.text import plural, shorten
 from scotoma.core.trials import BASELINE
 from scotoma.features.compare.changes import Changed
+from scotoma.features.compare.labels import label
 from scotoma.features.compare.leaderboard import Difference
 from scotoma.features.compare.metrics import Figure
 from scotoma.features.compare.notes import named
@@ -16,10 +17,8 @@ from scotoma.features.compare.result import Compared
 from scotoma.features.compare.selectors import root_scores
 from scotoma.features.compare.verdicts import Check, Gate, Verdict
 from scotoma.metrics.base import Scale
-from scotoma.probes.draw import DRAW
 from scotoma.render import wording
 from scotoma.results.metrics import MetricRow
-from scotoma.tasks.captioning.metrics import LABELS
 
 METHOD = (
     "Intervals are 95%, and allow for trials that share an item, pair or image. Refused, cut-off and "
@@ -28,13 +27,6 @@ METHOD = (
     "corrected for all the differences tested (Holm)."
 )
 _RELATIONS = {">=": "at least", "<=": "at most", ">": "over", "<": "under"}
-_NAMES = {
-    **LABELS,
-    "misleading_rate": "misled",
-    "correction_rate": "corrected",
-    "misleading_rate_any": "misled by any",
-}
-_PLAIN_KEYS = ("cue", "channel", "mode", "modes", "prompt", "task", "corruption", "style")
 _MOST_CLAIMS = 12
 _MOST_CHANGES = 10
 _MOST_ITEMS = 10
@@ -49,24 +41,6 @@ def short_names(compared: Compared, most: int = 40) -> dict[str, str]:
     cut = [each if len(each) <= most else f"{each[: most - 12]}…{each[-11:]}" for each in labels]
     distinct = next(each for each in (cut, labels, names) if len(set(each) - {""}) == len(names))
     return dict(zip(names, distinct, strict=True))
-
-
-def metric_name(figure: Figure) -> str:
-    return _NAMES.get(figure.metric, figure.metric.replace("_", " "))
-
-
-def level_names(figure: Figure, without: Collection[str] = ()) -> str:
-    return ", ".join(
-        str(level) if key in _PLAIN_KEYS else f"{key} {level}"
-        for key, level in figure.levels
-        if key not in without
-    )
-
-
-def label(figure: Figure) -> str:
-    probe = "" if figure.probe in (BASELINE, DRAW) else figure.probe
-    details = ": ".join(filter(None, (probe, level_names(figure))))
-    return metric_name(figure) + (details and f" ({details})")
 
 
 def value(number: float, scale: Scale) -> str:
@@ -86,6 +60,23 @@ def span(paired: Paired, scale: Scale, sign: int = 1) -> str:
     return " to ".join(
         wording.number(end, scale) for end in sorted(sign * end for end in paired.interval()[1:])
     )
+
+
+def moved(figure: Figure, paired: Paired) -> str:
+    scale = figure.scale
+    return (
+        f"{figure.name} went from {value(paired.before, scale)} to {value(paired.after, scale)} "
+        f"({signed(paired.effect, scale)}, 95% CI {span(paired, scale)}, "
+        f"{plural(paired.units, 'independent item')})"
+    )
+
+
+def direction(difference: Difference) -> str:
+    """For the later run."""
+    if not (difference.holds and difference.paired):
+        return "not significant"
+    gain = 0 if difference.figure.is_control else difference.paired.effect * (difference.figure.better or 0)
+    return "worse" if gain < 0 else "better" if gain > 0 else "differs"
 
 
 def title(compared: Compared) -> str:
@@ -122,15 +113,25 @@ def change(changed: Changed, names: Mapping[str, str]) -> str:
 def _some_items(changed: Changed) -> str:
     more = len(changed.items) - _MOST_ITEMS
     listed = ", ".join(shorten(each, 60) for each in changed.items[:_MOST_ITEMS])
-    return listed and f"Items: {listed}{f' and {more:,} more' if more > 0 else ''}."
+    return listed and (
+        f"Items{', regressions first' * bool(changed.lost)}: "
+        f"{listed}{f' and {more:,} more' if more > 0 else ''}."
+    )
 
 
 def claims(compared: Compared) -> list[tuple[str, str]]:
-    """The significant differences, with their evidence: accuracy first, and whole metrics before parts."""
+    """The significant differences, with their evidence: accuracy first, then regressions."""
     scores = {figure for board in compared.boards for figure in root_scores(board.scales.all)}
     whole = {figure for board in compared.boards for figure in board.figures}
     holding = [each for each in compared.differences if each.holds]
-    holding.sort(key=lambda each: (each.figure not in scores, each.figure not in whole, each.p))
+    holding.sort(
+        key=lambda each: (
+            each.figure not in scores,
+            direction(each) != "worse",
+            each.figure not in whole,
+            each.p,
+        )
+    )
     return [_claim(each, compared) for each in holding[:_MOST_CLAIMS]]
 
 
@@ -168,8 +169,9 @@ def _claim(difference: Difference, compared: Compared) -> tuple[str, str]:
     return (
         f"{names[first]} is {word} than {names[second]} on {label(figure)}: "
         f"{value(level, figure.scale)} against {value(other, figure.scale)}.{cost}",
-        f"gap {amount(abs(paired.effect), figure.scale)} ({span(paired, figure.scale, sign)}), "
-        f"{plural(paired.units, 'cluster')}, {wording.p_value(difference.p)}",
+        f"gap {amount(abs(paired.effect), figure.scale)} (95% CI {span(paired, figure.scale, sign)}), "
+        f"{plural(paired.units, 'independent item')}, two-sided {wording.p_value(difference.p)} among "
+        "all differences",
     )
 
 
@@ -201,20 +203,22 @@ def reason(check: Check, gate: Gate) -> str:
         return f"{figure.name}: no item is eligible in both runs."
     assert check.p is not None and check.at_most is not None
     scale, margin = figure.scale, gate.rules.margin
-    moved = (
-        f"{figure.name} went from {value(paired.before, scale)} to {value(paired.after, scale)} "
-        f"({signed(paired.effect, scale)}, interval {span(paired, scale)}, {plural(paired.units, 'cluster')})"
-    )
+    went = moved(figure, paired)
     worse = "worse" if figure.better else "different"
     if check.verdict is Verdict.FAIL:
         beyond = f" by more than {amount(margin, scale)}" if margin else ""
         examples = f" Items that turned: {', '.join(check.examples)}." if check.examples else ""
-        return f"{moved}: {worse}{beyond}, {wording.p_value(check.p)}.{examples}"
+        return (
+            f"{went}: {worse}{beyond}, one-sided {wording.p_value(check.p)} among the gate's "
+            f"checks.{examples}"
+        )
     most = amount(min(check.at_most, max(1, paired.reach)), scale)
     if check.verdict is Verdict.PASS:
-        return f"{moved}: " + (f"{worse} by {most} at most." if check.at_most > 0 else "no worse.")
+        allowed = amount(gate.rules.to_rule_out(paired), scale)
+        doubt = f"the data rule out a loss of over {most}, and the gate allows up to {allowed}."
+        return f"{went}: " + (doubt if check.at_most > 0 else "no worse.")
     return (
-        f"{moved}: too little data to tell. It may be {worse} by {most}, "
+        f"{went}: too little data to tell. It may be {worse} by {most}, "
         f"and a pass must rule out {amount(gate.rules.to_rule_out(paired), scale)}."
     )
 

@@ -9,6 +9,8 @@ from scotoma.core.errors import InputError
 from scotoma.core.text import plural
 from scotoma.core.trust import require_trust
 from scotoma.engine.regrade import OtherGrader, regrade_run
+from scotoma.features.correct.api import correcting
+from scotoma.features.correct.edited_file import correct_from
 from scotoma.features.run.judge_models import helper_labels, open_checker, open_judge, require_judge
 from scotoma.features.run.names import split_options
 from scotoma.features.run.planning import grader_given
@@ -34,6 +36,9 @@ def regrade(
     judge: ModelSource | None = None,
     workspace: Location | None = None,
     *,
+    data: Any = None,
+    images: Location | None = None,
+    columns: Mapping[str, str] | None = None,
     grader: str | None = None,
     rubric: str | None = None,
     checker: str | None = None,
@@ -43,12 +48,17 @@ def regrade(
 ) -> Run:
     """Apply today's graders, and a judge if one is given, to a run's replies. Its model is not asked.
 
-    With `grader` or `rubric`, the run becomes the one that `run` makes with those.
+    With `grader` or `rubric`, the run becomes the one that `run` makes with those. `data` is its data
+    file as edited, or a filled-in sheet of failures, whose answers become corrections. `images` and `columns`
+    are as for `load`.
     """
     imported_grader.cache_clear()  # it may have been edited
     run = run if isinstance(run, Run) else open_run(run, workspace)
     options = split_options(model_options or {}, (), helper_labels(judge, checker))
     judge_model, picture_checker = open_judge(judge, options), open_checker(checker, options)
+    if data is not None:
+        with correcting(run, trust_code) as (opened, record), watching(progress) as display:
+            display.say(correct_from(opened, record, data, {"images": images, "columns": columns}))
     with open_workspace(run.workspace) as opened, opened.sole_writer(run.name), watching(progress) as display:
         record, reporter = get_run(opened, run.name), Reporter(run.name, display.update)
         reader = Judge(opened, record, judge_model, reporter) if judge_model else None

@@ -71,7 +71,7 @@ def repair(
     choices = Choices(
         _names(remedy), _texts(instruction, "--instruction"), _texts(system, "--system"), max_error
     )
-    for_training = {
+    for_training: dict[str, object] = {
         "selected": selected,
         "samples": samples,
         "train-on": train_on,

@@ -7,7 +7,7 @@ from typing import Any
 
 from scotoma.core.safe_csv import to_csv
 from scotoma.core.text import plural
-from scotoma.features.compare import words
+from scotoma.features.compare import labels, words
 from scotoma.features.repair.inference import page as fix_page
 from scotoma.features.repair.verdict import Outcome, Role, Row, outcome
 from scotoma.metrics.base import Scale
@@ -66,7 +66,7 @@ def verdict_record(rows: Sequence[Row], controls: Mapping[str, str]) -> dict[str
 
 def _label(row: Row, with_data: bool = False) -> str:
     label = (
-        "accuracy with a true hint, against none" if row.role is Role.TRUE_CUE else words.label(row.figure)
+        "accuracy with a true hint, against none" if row.role is Role.TRUE_CUE else labels.label(row.figure)
     )
     label = label.replace(", prompt)", ")")
     return f"{label} on {row.data}" if with_data else label
@@ -121,7 +121,7 @@ def boards(record: Record) -> Iterator[Grid]:
         title = f"Against training on {record['controls'][control]}, on {data}" if control else f"On {data}"
         sides = ["Control", "Repair"] if control else ["Before", "After"]
         strong = {(place, 0) for place, row in enumerate(rows) if row["role"] == Role.TARGET}
-        note = "The targets are in bold. In the row of the true cue, both figures are of the tuned model."
+        note = "The targets are in bold. In the row of the true cue, both figures are of the repaired model."
         has_cue = any(row["role"] == Role.TRUE_CUE for row in rows)
         headings = ["", *sides, "Change", "p", "n", ""]
         shades = {(place, 3): 0.7 for place, row in enumerate(rows) if row["outcome"] == "worse"}
@@ -166,9 +166,15 @@ def how_made(record: Record) -> Iterator[str]:
         ).format(**training, seed=record["seed"])
 
 
+def sentences_of(record: Record) -> list[str]:
+    return [
+        *record["sentences"],
+        *(fix_page.sentences(record) if record.get("method") == "inference" else ()),
+    ]
+
+
 def page(record: Record) -> Page:
-    opening, *reasons = record["sentences"] or [""]
-    reasons += fix_page.sentences(record) if record.get("method") == "inference" else []
+    opening, *reasons = sentences_of(record) or [""]
     blocks: list[Points | Grid] = [Points(opening, [Point("", each) for each in reasons])] if opening else []
     blocks += [*boards(record), Points("How it was made", [Point("", line) for line in how_made(record)])]
     title = f"Repair of {record['model']} for {record['probe']}"

@@ -12,7 +12,7 @@ from scotoma.core.trials import BASELINE, Authority
 from scotoma.engine.readability import Readability
 from scotoma.features.report.drawings import with_drawings
 from scotoma.features.report.examples import load_cases
-from scotoma.features.report.notes import gaps, write_notes
+from scotoma.features.report.notes import about_corrections, gaps, write_notes
 from scotoma.features.report.result import Result, at_chance
 from scotoma.inference.costs import Prices
 from scotoma.probes.draw import DRAW
@@ -23,6 +23,7 @@ from scotoma.results.run_data import RunData
 from scotoma.results.speed import speed_of
 from scotoma.results.stability import least_stable, one_answer_notes
 from scotoma.results.thresholds import threshold_rows
+from scotoma.store.corrections import count_corrections
 from scotoma.store.ledger import has_open_jobs
 from scotoma.store.runs import count_items, get_run
 from scotoma.store.tables import count_replies, reply_dates, reply_remarks
@@ -50,7 +51,7 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         items, verdicts, tables = data.items, data.verdicts, data.tables
         replies, item_count = count_replies(workspace, run), count_items(workspace, run)
         remarks, obtained = reply_remarks(workspace, run), reply_dates(workspace, run)
-        speed = speed_of(workspace, run)
+        speed, corrections = speed_of(workspace, run), count_corrections(workspace, run.id)
         readability = Readability.of(workspace, run)
     anytime, counts = run.needs_anytime_tests, data.counts
     fields = list(dict.fromkeys(by))
@@ -102,7 +103,13 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         checks=checks,
         listings=listings,
         fields=fields,
-        notes=[*alerts, *one_answer_notes(tables), *notes, *caveats(tables, can_ask=not run.is_imported)],
+        notes=[
+            *alerts,
+            *about_corrections(corrections),
+            *one_answer_notes(tables),
+            *notes,
+            *caveats(tables, can_ask=not run.is_imported),
+        ],
         skipped_rows=run.state.skipped_rows,
         skipped_probes=run.state.skipped_probes,
         provenance={
@@ -128,6 +135,7 @@ def analyse(workspace: Workspace, name: str, by: Sequence[str] = ()) -> Analysis
         graders=[] if run.draws else sorted(set(verdicts.grader[verdicts.authority == Authority.RULE])),
         alerts=alerts,
         speed=speed,
+        corrections=corrections,
         min_effect=(run.state.min_effects or MIN_EFFECTS)[0],
         workspace_flags=workspace_flags(workspace.folder),
         is_readable=not readability.is_hopeless,

@@ -6,10 +6,10 @@ from scotoma.core.errors import PictureError
 from scotoma.core.items import Item
 from scotoma.core.pictures import Picture
 from scotoma.core.text import shorten
-from scotoma.core.trials import Authority, Condition
+from scotoma.core.trials import Authority
 from scotoma.features.report.examples import Case, Reading
 from scotoma.metrics.statuses import UNREAD
-from scotoma.probes.registry import classes_of
+from scotoma.probes.registry import describe
 from scotoma.render.page import Card, Cell, Exchange, Grid, Mark, Shot, Tone
 from scotoma.render.wording import one_line
 from scotoma.tasks.base import Located
@@ -18,15 +18,6 @@ from scotoma.tasks.registry import task_of
 
 _MOST_IMAGES, _MOST_TEXT, _MOST_LINES, _MOST_FIELDS = 4, 1500, 40, 40
 _GRADERS = {"Judge": Authority.JUDGE, "Person": Authority.PERSON}
-
-
-def describe(probe: str, condition: Condition) -> str:
-    """A trial in words, such as "Fog at severity 3"."""
-    *under, top = classes_of(probe)
-    lower = {key for each in under for key in each.keys}
-    parts = [each.describe({key: condition[key] for key in each.keys if key in condition}) for each in under]
-    parts.append(top.describe({key: level for key, level in condition.items() if key not in lower}))
-    return ", then ".join([parts[0], *(each[0].lower() + each[1:] for each in parts[1:])])
 
 
 def card(case: Case) -> Card:

@@ -41,11 +41,30 @@ def write_notes(
     return [*notes, *_model(run), *_sweep(run, checked)]
 
 
+def about_corrections(counts: Mapping[str, int]) -> Iterator[str]:
+    parts = {
+        "answers": f"the ground truth of {plural(counts['answers'], 'item')} is corrected",
+        "other_fields": f"other fields of {plural(counts['other_fields'], 'item')} are corrected",
+        "excluded": f"{plural(counts['excluded'], 'item is', 'items are')} excluded",
+        "replies": f"a person has read {plural(counts['replies'], 'reply', 'replies')}",
+    }
+    if made := [text for name, text in parts.items() if counts[name]]:
+        aside = plural(counts["trials_set_aside"], "trial is", "trials are")
+        yield f"Corrections: {'; '.join(made)}." + f" As a result, {aside} set aside." * bool(
+            counts["trials_set_aside"]
+        )
+
+
 def gaps(run: RunRecord, verdicts: pd.DataFrame) -> Iterator[str]:
     """What the run lacks, and how to get it."""
     failed = verdicts[verdicts.status == "error"]
     if len(failed):
-        yield f"{plural(len(failed), 'request')} failed, and no metric counts them."
+        again = (
+            f" `{run.state.command}` asks them again."
+            if run.state.command and not run.state.unfinished
+            else ""
+        )
+        yield f"{plural(len(failed), 'request')} failed, and no metric counts them.{again}"
     for cause, count in failed.error.value_counts().head(_MOST_NAMED).items():
         ids = sorted(set(failed["item"][failed.error == cause]))
         named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")

@@ -43,11 +43,15 @@ def page(result: Result, *, in_terminal: bool = False, is_brief: bool = False) -
     )
 
 
-def _finding(result: Result, number: int, finding: Check) -> Point:
-    example = cards.sentence(result.cases[finding.examples[0].trial]) if finding.examples else ""
+def next_command(result: Result, number: int, finding: Check) -> str:
     probe = classes_of(finding.probe)[-1]
     verb, *flags = probe.next_step(finding.metric, number) if not result.is_imported else ("view",)
-    command = shlex.join(["scotoma", verb, result.run, *flags, *result.workspace_flags])
+    return shlex.join(["scotoma", verb, result.run, *flags, *result.workspace_flags])
+
+
+def _finding(result: Result, number: int, finding: Check) -> Point:
+    example = cards.sentence(result.cases[finding.examples[0].trial]) if finding.examples else ""
+    command = next_command(result, number, finding)
     return Point(
         f"{number}.", finding.text or "", wording.evidence(finding), example, command, f"finding-{number}"
     )

@@ -56,6 +56,7 @@ class Result:
     alerts: Sequence[str] = ()  # the notes that must be read before any result
     workspace_flags: Sequence[str] = ()  # what a command needs to find the run
     speed: Mapping[str, float | None] = field(default_factory=dict)  # latency, tokens and cost
+    corrections: Mapping[str, int] = field(default_factory=dict)
     min_effect: float = 0.1  # the size that matters
 
     @property
@@ -112,6 +113,7 @@ class Result:
             "replies": dict(self.replies),
             "cost": self.cost,
             "speed": dict(self.speed),
+            "corrections": dict(self.corrections),
             "chance": dict(self.chance),
             "metrics": [row.to_dict() for row in self.metrics],
             "findings": [check.to_dict() for check in self.findings],

@@ -11,13 +11,13 @@ from scotoma.core.errors import InputError
 from scotoma.core.hashing import content_key
 from scotoma.core.model import Model, Ready
 from scotoma.engine.job import Job
+from scotoma.features.runs.api import check_run_name
 from scotoma.models import HOSTED, ModelSource, open_model
 
 Models = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
 
 _LABELLED = re.compile(r"([\w.-]+)=(.+)")
 HELPERS = JUDGE, CHECKER = ("judge", "checker")
-_LONGEST_NAME = 200
 
 
 def label_models(models: Models) -> dict[str, ModelSource]:
@@ -68,8 +68,7 @@ def name_runs(name: str | None, data_name: str, jobs: Mapping[str, Job], resumab
         key = content_key([job.definition for job in jobs.values()]) if resumable else uuid.uuid4().hex
         words = [data_name, *jobs] if len(jobs) == 1 else [data_name]
         name = "-".join([*filter(None, map(_slug, words)), key[:8]])
-    elif not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
-        raise InputError(f"a run's name is 1 to {_LONGEST_NAME} printable characters")
+    check_run_name(name)
     return {name if len(jobs) == 1 else f"{name}/{label}": job for label, job in jobs.items()}
 
 

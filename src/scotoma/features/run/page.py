@@ -25,7 +25,7 @@ def plan_view(plan: DryRun) -> RenderableType:
         about = ", ".join(filter(None, (f"item {each.item}", levels(each.condition))))
         settings = {name: value for name, value in vars(request.decoding).items() if value is not None}
         settings = {"seed": request.decoding.seed} if request.draws else settings
-        lines = [plain(f"[picture: {picture.label}]", "cyan") for picture in request.pictures]
+        lines = [plain(f"[image: {picture.label}]", "cyan") for picture in request.pictures]
         lines += [plain(request.transcript()), Text(f"[{levels(settings)}]", "dim")]
         parts += [
             "",

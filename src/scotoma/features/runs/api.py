@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scotoma.core.errors import InputError
+from scotoma.features.runs.status import status_of
 from scotoma.store import runs
-from scotoma.store.tables import count_statuses
-from scotoma.store.workspace import open_workspace, workspace_exists, workspace_folder
+from scotoma.store.replies import storable
+from scotoma.store.tables import count_statuses, root_score
+from scotoma.store.workspace import Workspace, inputs_file, open_workspace, workspace_exists, workspace_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from scotoma.features.report.formats import Report
 
 Location = str | os.PathLike[str]
+_LONGEST_NAME = 200
 
 
 class Run:
@@ -37,6 +41,7 @@ class Run:
         with open_workspace(self.workspace) as workspace, workspace.transaction(write=False):
             record = runs.get_run(workspace, self.name)
             counts, items = count_statuses(workspace, record), runs.count_items(workspace, record)
+            status, headline = status_of(workspace, record, counts["error"]), root_score(workspace, record)
         return {
             "run": record.name,
             "model": record.model,
@@ -46,7 +51,31 @@ class Run:
             "probes": record.state.probes,
             "counts": counts,
             "updated": record.updated,
+            "note": record.state.note,
+            "headline": headline,
+            **status,
         }
+
+    def set_note(self, note: str | None) -> None:
+        """A few words of your own, which `runs` and the dashboard show. Nothing, or "", removes them."""
+        with open_workspace(self.workspace) as workspace:
+            runs.save_note(
+                workspace, runs.get_run(workspace, self.name), storable((note or "").strip()) or None
+            )
+
+    def rename(self, name: str) -> None:
+        """Its selections follow it. The command that made it then needs this as `--name`."""
+        check_run_name(name)
+        with open_workspace(self.workspace) as workspace, workspace.sole_writer(self.name):
+            if runs.find_run(workspace, name):
+                raise InputError(f'there is a run "{name}" already; choose another name, or delete that one')
+            with workspace.sole_writer(name), workspace.transaction():
+                runs.rename_run(workspace, self.name, name)
+                for each in runs.list_runs(workspace):
+                    _follow_rename(workspace, each, self.name, name)
+                if (inputs := inputs_file(self.workspace, self.name)).exists():
+                    inputs.replace(inputs_file(self.workspace, name))
+        self.name = name
 
     def report(self, by: str | Sequence[str] = (), *, trust_code: bool = False) -> Report:
         """The run's figures and findings. `by` names item fields to break the figures down by.
@@ -66,13 +95,30 @@ class Run:
         with open_workspace(self.workspace) as workspace:
             return trial_table(workspace, self.name)
 
-    def export(self, out: Location, *, bundle: bool = False, pictures: bool = False) -> None:
+    def export(
+        self,
+        out: Location,
+        *,
+        bundle: bool = False,
+        pictures: bool = False,
+        failures: bool = False,
+        corrected: bool = False,
+    ) -> None:
         """Write `trials()` to a .jsonl, .csv or .parquet file.
 
         With `bundle`, write the whole run as one portable file instead, which `import_run` and `compare`
-        read. `pictures` puts the run's images in it too.
+        read. `pictures` puts the run's images in it too. With `failures`, write the items that it gets wrong
+        as a .csv or .xlsx sheet for review. With `corrected`, write its items as a data file, as corrected.
         """
-        if bundle:
+        if bundle + failures + corrected > 1:
+            raise InputError("give one of --bundle, --failures and --corrected")
+        if failures or corrected:
+            from scotoma.features.runs.sheets import write_corrected, write_failures
+
+            with open_workspace(self.workspace) as workspace:
+                write = write_failures if failures else write_corrected
+                write(workspace, runs.get_run(workspace, self.name), Path(out).expanduser())
+        elif bundle:
             from scotoma.features.runs.bundles import export_bundle
 
             export_bundle(self.workspace, self.name, Path(out).expanduser(), pictures=pictures)
@@ -88,6 +134,28 @@ class Run:
 
     def _repr_html_(self) -> str:
         return self.report()._repr_html_()
+
+
+def check_run_name(name: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
+        raise InputError(f"a run's name is 1 to {_LONGEST_NAME} printable characters")
+
+
+def _follow_rename(workspace: Workspace, run: runs.RunRecord, old: str, new: str) -> None:
+    state = run.state
+    if run.name == new and state.command:
+        words = shlex.split(state.command)
+        kept = [
+            word
+            for before, word in zip(["", *words], words, strict=False)
+            if before != "--name" and word.partition("=")[0] != "--name"
+        ]
+        state.command = shlex.join([*kept, "--name", new])
+    elif state.repair and state.repair["run"] == old:
+        state.repair["run"] = new
+    else:
+        return
+    runs.save_run(workspace, run)
 
 
 def open_run(name: str, workspace: Location | None = None) -> Run:

@@ -34,6 +34,7 @@ def delete_run(name: str | Run | Sequence[str | Run], workspace: Location | None
     names = dict.fromkeys(each.name if isinstance(each, Run) else each for each in given)
     with open_workspace(folders.pop()) as opened, opened.alone():
         doomed, needs = [get_run(opened, each) for each in names], Needs()
+        names = dict.fromkeys(each.name for each in doomed)
         for run in (each for each in list_runs(opened) if each.name not in names):
             items = {item.id: item for item in load_items(opened, run)}
             needs.judge_calls.update(map(said, _judge_calls(opened, run, items)))

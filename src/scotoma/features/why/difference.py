@@ -29,7 +29,8 @@ TILES = Fault("tiles", "the image is seen as one tile", lambda request: request)
 _ROUNDS = ((4, 0, 12), (8, 8, 5), (14, 24, 3))
 _HELD_DIFFERING, _HELD_AGREEING = 15, 40
 _ACCOUNTS_FOR = 0.5  # of the difference, net of the answers that the fault changes wrongly
-_UNSTEADY = 0.25  # of the differing items, whose answer changes when asked again
+_ASKED_AGAIN = 12
+_UNSTEADY, _SURELY_SAMPLED = 0.25, 0.75  # of the differing items, whose answer changes when asked again
 _ROUNDING = 0.06  # the mean change in probability that rounding stays under
 
 
@@ -77,7 +78,15 @@ class Comparer:
         sizes = len(self._differing) + len(self._agreeing), len(self._differing)
         found = Difference(self._data.run.name, self._reference.run.name, *sizes, None)
         if self._differing:
-            found = self._sampling(found) or self._fault(found)
+            unsteady = self._unsteady()
+            share = len(unsteady) / len(self._differing[:_ASKED_AGAIN])
+            # A server's own rounding makes close calls unsteady too, and may hide a fault behind them.
+            if share < _SURELY_SAMPLED:
+                found = self._fault(found)
+            if found.cause in (None, "unknown") and share > _UNSTEADY:
+                detail = f"asking again changes {share:.0%} of the differing answers that were tried"
+                cause = "precision" if self._is_rounding() else "sampling"
+                found = replace(found, cause=cause, detail=detail, evidence=unsteady)
         return replace(found, requests=self._requests)
 
     def _agree(self, pair: _Pair, one: Reply, other: Reply) -> bool:
@@ -94,9 +103,9 @@ class Comparer:
             raise ModelError(f"the model failed on every request: {replies[0].error}")
         return replies
 
-    def _sampling(self, found: Difference) -> Difference | None:
-        """A model that samples differs from itself about as often as from the other run."""
-        some, unsteady = self._differing[:12], set()
+    def _unsteady(self) -> list[str]:
+        """The trials whose answer changes when either model is asked again, as a sampled one does."""
+        some, unsteady = self._differing[:_ASKED_AGAIN], set()
         sides = [(self._ask_reference, [(each.request, each.reference) for each in some])]
         if self._ask_run:
             sides.append(
@@ -111,10 +120,7 @@ class Comparer:
                     for pair, (_, first), reply in changed
                     if reply.status is not Status.ERROR and not self._agree(pair, first, reply)
                 }
-        if len(unsteady) <= max(_UNSTEADY * len(some), 0.5) or self._is_rounding():
-            return None
-        detail = f"asking again changes {len(unsteady)} of the {len(some)} differing answers that were tried"
-        return replace(found, cause="sampling", detail=detail, evidence=sorted(unsteady))
+        return sorted(unsteady)
 
     def _is_rounding(self) -> bool:
         """The probabilities hardly differ, and the answers part only where two were all but tied."""
@@ -124,7 +130,7 @@ class Comparer:
         is_greedy = all(
             _is_likeliest(each.observed) and _is_likeliest(each.reference) for each in self._differing
         )
-        return (
+        return bool(
             is_greedy
             and 0 < np.mean(gaps) < _ROUNDING / 2
             and np.mean(gaps[: len(self._differing)]) < 2 * _ROUNDING

@@ -43,7 +43,8 @@ def search_plan(data: RunData) -> Plan:
 
 def explained(data: RunData, items: Sequence[Item], suspects: Mapping[str, Suspect]) -> Iterator[Explained]:
     """Those whose search has come to its end."""
-    plan, found = search_plan(data), {}
+    plan = search_plan(data)
+    found: dict[str, tuple[Diagnosis, Mapping[str, str]]] = {}
     for item in items:
         if item.id in suspects:
             found[item.id] = Diagnosis("label"), {}

@@ -7,6 +7,7 @@ from typing import Any
 from scotoma.core.text import plural, shorten
 from scotoma.features.report import cards
 from scotoma.features.why.result import Difference, Explained, Failures
+from scotoma.probes.registry import describe
 from scotoma.render.page import Block, Card, Cards, Cell, Grid, Page, Point, Points, Shot
 from scotoma.render.wording import one_line
 from scotoma.tasks.base import Located
@@ -141,7 +142,7 @@ def how(found: Explained) -> str:
     if found.cause == "wording":
         return (
             "it is right when asked "
-            f"{cards.describe(last.probe, last.condition).lower().replace('rephrased', 'in other words')}"
+            f"{describe(last.probe, last.condition).lower().replace('rephrased', 'in other words')}"
         )
     if found.cause == "label":
         return f"{' and '.join(found.agreeing)} answer the same"

@@ -112,8 +112,8 @@ class _Answer:
             return _Decision(choice, {}, count / len(views), views[0])
         shares = {key: sum(each[key] for each in each_shares) / len(read) for key in sorted(each_shares[0])}
         is_own = len(views) == 1 and not self._remedies.reweighs  # which may have been sampled
-        choice = choices[0] if is_own else max(shares, key=shares.__getitem__)
-        return _Decision(choice, shares, max(shares.values()), views[0])
+        chosen = choices[0] if is_own else max(shares, key=shares.__getitem__)
+        return _Decision(chosen, shares, max(shares.values()), views[0])
 
     def _shares(self, view: _View, replies: Replies) -> dict[str, float]:
         question, remedies = view.question, self._remedies

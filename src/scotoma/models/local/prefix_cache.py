@@ -80,7 +80,8 @@ class SharedPath:
         on_cpu = network.device.type == "cpu"
         self.batch_size = 96 if on_cpu else 384
         # Small chunks skip most masked pairs, which a CPU gains by. A GPU gains more by fewer launches.
-        self.prompt_chunk, self.reply_chunk = (64, 16) if on_cpu else (512, None)
+        self.prompt_chunk = 64 if on_cpu else 512
+        self.reply_chunk = 16 if on_cpu else None
         budget = cache_budget(network.device, network.model.get_memory_footprint())
         self.slot_budget = budget // (math.prod(cache_shape(network.text_config)) * network.dtype.itemsize)
         self._tiles = TileCache(network)

@@ -150,7 +150,7 @@ class CachePath:
         # The text that each image's prompts start with, such as its question, is read once too.
         firsts = {row.prefix: row for row in rows}
         shared = min(
-            len(commonprefix([row.tokens[:-1] for row in rows if row.prefix is prefix]))  # type: ignore[arg-type] # noqa: RUF071
+            len(commonprefix([row.tokens[:-1] for row in rows if row.prefix is prefix]))  # noqa: RUF071
             for prefix in firsts
         )
         at = shared if shared >= _LEAST_SHARED and len(firsts) < len(rows) else 0

@@ -132,7 +132,7 @@ class Search:
         return all(self._fixes(self._with_filler(edit, number) for number in range(len(_FILLERS))))
 
     def _noise(self) -> Diagnosis | None:
-        again = [
+        again: list[Change] = [
             (
                 {"edit": "again", "number": number},
                 replace(self._shown.transformed(*[Dither(number)] * (number > 1)), sample=number),

@@ -4,14 +4,16 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from scotoma.core.items import LETTERS, Item, Kind
+from scotoma.core.items import Item, Kind
 from scotoma.core.text import shorten
 from scotoma.grading import caption_text
 from scotoma.probes.draw import DRAW
-from scotoma.render.wording import levels
+from scotoma.probes.registry import describe
 from scotoma.store.browsing import TrialRow, find_request, trial_rows
+from scotoma.store.trials import read_truth
 from scotoma.store.workspace import Workspace
 from scotoma.tasks.image_generation.prompts import prompt_of
+from scotoma.tasks.registry import task_of
 from scotoma.web.images import address, addresses
 from scotoma.web.snapshot import Snapshot
 from scotoma.web.views.figures import Json
@@ -31,12 +33,15 @@ def trial_cards(workspace: Workspace, snapshot: Snapshot, trials: Sequence[tuple
 
 def spell(item: Item, answer: Any) -> str | None:
     """An answer as its option's text, since its letter depends on the order shown."""
-    if answer is None:
-        return None
-    if isinstance(answer, str):
-        is_letter = len(answer) == 1 and answer in LETTERS[: len(item.options)]
-        return item.options[LETTERS.index(answer)] if is_letter else answer
-    return " / ".join(answer) if isinstance(answer, tuple) else json.dumps(answer, ensure_ascii=False)
+    return None if answer is None or isinstance(answer, float) else task_of(item).spell(item, answer)
+
+
+def truth_of(item: Item, row: TrialRow) -> str | None:
+    moved = read_truth(row.truth)
+    boxes = moved.boxes if moved else item.boxes
+    return spell(item, moved.answer if moved else item.answer) or (
+        str([round(at) for at in boxes[0]]) if boxes else None
+    )
 
 
 def verdict(item: Item, row: TrialRow) -> Json:
@@ -68,8 +73,11 @@ def _card(workspace: Workspace, item: Item, row: TrialRow, parent: TrialRow | No
         "question": shorten(_asked(item, row), _MOST_TEXT),
         "caption": item.kind is Kind.CAPTION,
         "category": item.category,
-        "key": spell(item, item.answer),
-        "condition": levels(json.loads(row.condition)),
+        "key": truth_of(item, row),
+        "reply": shorten(row.error or row.reply or "", _MOST_TEXT),
+        "condition": describe(row.probe, json.loads(row.condition))
+        if row.parent or row.probe == DRAW
+        else "",
         "now": verdict(item, row),
         "before": parent and verdict(item, parent),
     }

@@ -1,88 +1,105 @@
 """Two runs side by side: their figures on the items that they share, and the items on which they part."""
 
+import json
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-
-import numpy as np
+from typing import NamedTuple
 
 from scotoma.core.errors import InputError
 from scotoma.core.trials import BASELINE
 from scotoma.features.compare.api import compare
-from scotoma.features.compare.cohort import content_indexes
+from scotoma.features.compare.changes import Parting
 from scotoma.features.report import summary
 from scotoma.results.metrics import MetricRow
-from scotoma.store.workspace import open_workspace
-from scotoma.web.focus import link, read_focus
+from scotoma.web.focus import Query, link
 from scotoma.web.jobs import Job
 from scotoma.web.run_cache import RunCache
 from scotoma.web.snapshot import Snapshot
-from scotoma.web.views.explore import cards
+from scotoma.web.trials import title_of
 from scotoma.web.views.figures import Json, figure
 
 _MOST_KEPT = 8
-_MOST_SHOWN = 12
-_MOST_LISTED = 30
+_MOST_LISTED = 8
 _MEASURED = ("value", "low", "high", "k", "n", "units", "counts")
+
+
+class _Found(NamedTuple):
+    view: Json
+    partings: Mapping[str, Sequence[Parting]]  # by probe
 
 
 class Comparisons:
     def __init__(self, library: RunCache) -> None:
         self._library = library
-        self._jobs: dict[tuple[str, ...], tuple[list[str], Job[Json]]] = {}
+        self._jobs: dict[tuple[str, ...], tuple[list[str], Job[_Found]]] = {}
         self._lock = threading.Lock()
 
     def view(self, names: Sequence[str]) -> Json:
+        return self._found(names).view
+
+    def differences(self, names: Sequence[str], query: Query) -> Json:
+        """Every trial on which the runs part, under one probe and perhaps some levels. Regressions come
+        first.
+        """
+        found, probe = self._found(names), query.get("probe") or BASELINE
+        wanted = {
+            key.partition(".")[2]: value for key, value in query.items() if key.startswith(("at.", "is."))
+        }
+        second = self._library.snapshot(names[1])
+
+        def is_wanted(each: Parting) -> bool:
+            condition, item = json.loads(each.condition), second.item(each.items[1])
+            return all(str(condition.get(key, item.text_of(key))) == value for key, value in wanted.items())
+
+        return {
+            "version": found.view["version"],
+            "probe": probe,
+            "probes": [[name, title_of(name)] for name in found.partings],
+            "entries": [
+                each._asdict() for each in found.partings.get(probe, ()) if not wanted or is_wanted(each)
+            ],
+        }
+
+    def _found(self, names: Sequence[str]) -> _Found:
         if len(set(names)) != 2 or len(names) != 2:
             raise InputError("choose two different runs")
         snapshots = [self._library.snapshot(name) for name in names]
         versions, key = [each.version for each in snapshots], tuple(names)
         with self._lock:
             known, job = self._jobs.pop(key, (None, None))
-            # Of a run in progress, one that has only just ended is new enough.
-            if job is None or (not job.is_running and job.age > 1 and (job.has_failed or known != versions)):
+            if job is None or (
+                not job.is_running and (known != versions or (job.has_failed and job.age > 1))
+            ):
                 known, job = versions, Job("Comparing the runs", lambda _: self._compare(snapshots))
             self._jobs[key] = known or versions, job
             if len(self._jobs) > _MOST_KEPT:
                 del self._jobs[next(iter(self._jobs))]
         return job.result()
 
-    def _compare(self, snapshots: Sequence[Snapshot]) -> Json:
+    def _compare(self, snapshots: Sequence[Snapshot]) -> _Found:
         names = [each.run.name for each in snapshots]
-        found = compare(names, workspace=self._library.folder).to_dict()
-        return {
+        comparison = compare(names, workspace=self._library.folder)
+        found, partings = comparison.to_dict(), comparison.partings
+        view = {
+            "version": "+".join(each.version for each in snapshots),
             "runs": [{"run": name, **found["about"][name]} for name in names],
             "changed": [
-                each | {"items": each["items"][:_MOST_LISTED], "total": len(each["items"])}
+                each
+                | {
+                    "items": each["items"][:_MOST_LISTED],
+                    "total": len(each["items"]),
+                    "title": title_of(each["probe"]),
+                }
+                | Counter(own.direction for own in partings[each["probe"]])
                 for each in found["changed"]
             ],
             "notes": found["notes"],
             "sections": list(_sections(snapshots, found)),
             "profile": found["profile"],
-            "parted": list(self._parted(snapshots)),
         }
-
-    def _parted(self, snapshots: Sequence[Snapshot]) -> Iterator[Json]:
-        """As the items stand: those on which the second run does worse, and better. The widest gaps first."""
-        if not all(BASELINE in each.probes for each in snapshots):
-            return
-        firsts, seconds = content_indexes([each.items for each in snapshots])
-        twins = [(firsts[key].id, item.id) for key, item in seconds.items() if key in firsts]
-        a, b = (
-            each.probes[BASELINE].table.set_index("item").score.reindex([ids[side] for ids in twins])
-            for side, each in enumerate(snapshots)
-        )
-        gains = b.to_numpy() - a.to_numpy()
-        with open_workspace(self._library.folder) as workspace:
-            for direction, gaps in (("fell", -gains), ("rose", gains)):
-                total = int((gaps > 0).sum())
-                shown = [twins[at] for at in np.argsort(-gaps, kind="stable")[: min(total, _MOST_SHOWN)]]
-                before, after = (
-                    cards(workspace, each, read_focus(each, {}), {}, [ids[side] for ids in shown])["cards"]
-                    for side, each in enumerate(snapshots)
-                )
-                joined = [own | {"before": other["now"]} for other, own in zip(before, after, strict=False)]
-                yield {"direction": direction, "total": total, "cards": joined}
+        return _Found(view, partings)
 
 
 def _key(row: Mapping[str, object]) -> tuple[object, ...]:
@@ -109,7 +126,8 @@ def _sections(snapshots: Sequence[Snapshot], found: Json) -> Iterator[Json]:
         if is_detail and not tested:  # some, such as a split at each run's own median, are not comparable
             return None
         gap = tested and {
-            name: tested[name] for name in ("effect", "low", "high", "p", "significant", "better", "n")
+            name: tested[name]
+            for name in ("effect", "low", "high", "p", "significant", "better", "n", "value_a", "value_b")
         }
         return (
             {"label": label, "detail": is_detail, "figures": figures, "gap": gap}

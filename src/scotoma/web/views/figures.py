@@ -34,6 +34,7 @@ def figure(
         "unanswered": wording.unanswered(row.counts),
         "link": link,
         "harm": is_harm,
+        "gain": row.better == "higher",
     }
 
 

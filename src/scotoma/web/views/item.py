@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from scotoma.core.errors import InputError
-from scotoma.core.items import LETTERS, Item, as_text
+from scotoma.core.items import LETTERS, Item, Kind, as_text
 from scotoma.core.messages import Request
 from scotoma.core.trials import Authority, Condition
-from scotoma.metrics.fields import KEY as FIELD
-from scotoma.probes.registry import classes_of, report_order
-from scotoma.render.wording import levels
+from scotoma.features.correct.api import find_item
+from scotoma.features.report.cards import marks
+from scotoma.probes.registry import classes_of, describe, report_order
 from scotoma.store.browsing import TrialRow, all_verdicts, find_request, trial_rows
+from scotoma.store.corrections import overlays_of
+from scotoma.store.trials import read_truth
 from scotoma.store.workspace import Workspace
 from scotoma.tasks.image_generation.questions import criterion
+from scotoma.tasks.registry import task_of
 from scotoma.web.images import address
 from scotoma.web.snapshot import Snapshot
-from scotoma.web.trials import Level, title_of
+from scotoma.web.trials import title_of
 from scotoma.web.views.cards import shown_pictures, spell, verdict
 from scotoma.web.views.figures import Json
 from scotoma.web.views.tuples import marked_tuples
@@ -25,18 +28,29 @@ _MOST_TEXT = 20_000
 
 
 def item_view(workspace: Workspace, snapshot: Snapshot, item_id: str, trial_id: str | None) -> Json:
-    item = snapshot.item(item_id)
+    overlay = overlays_of(workspace, snapshot.run.id).get(item_id)
+    stored = find_item(workspace, snapshot.run, item_id)
+    item = overlay.on(stored) if overlay else stored
     rows = sorted(trial_rows(workspace, snapshot.run, [item.id]), key=_in_order)
     by_id = {row.id: row for row in rows}
-    if trial_id and trial_id not in by_id:
+    if trial_id and trial_id not in by_id and not overlay:
         raise InputError(f'item {item.id} has no trial "{trial_id}"; a regrade may have replaced it')
-    row = by_id[trial_id] if trial_id else next(iter(rows), None)
+    row = by_id.get(trial_id or "") or next(iter(rows), None)
+    suspect = snapshot.suspects.get(item.id)
     parent = by_id.get(row.parent or "") if row else None
     return {
         "item": _about(snapshot, item),
+        "review": None
+        if snapshot.run.draws
+        else {
+            "excluded": bool(overlay and overlay.is_excluded),
+            "was": spell(stored, stored.answer) or "none" if overlay and overlay.moves_truth else None,
+            "suspect": suspect and {"answer": spell(item, suspect.answer), "runs": list(suspect.runs)},
+            "kind": "set" if item.options and isinstance(item.answer, tuple) else item.kind.value,
+        },
         "groups": _groups(item, rows),
-        "trial": row and _exchange(workspace, snapshot, item, row, parent),
-        "parent": parent and _exchange(workspace, snapshot, item, parent, None),
+        "trial": row and exchange(workspace, snapshot, item, row, parent),
+        "parent": parent and exchange(workspace, snapshot, item, parent, None),
         "slider": row and _slider(rows, row),
     }
 
@@ -54,15 +68,15 @@ def _about(snapshot: Snapshot, item: Item) -> Json:
         "id": item.id,
         "question": item.question,
         "options": [
-            {"letter": letter, "text": text, "key": letter == item.answer}
+            {"letter": letter, "text": text, "key": letter in (item.answer or ())}
             for letter, text in zip(LETTERS, item.options, strict=False)
         ],
-        "key": spell(item, item.answer),
+        "key": spell(item, item.answer) or (str([round(at) for at in item.boxes[0]]) if item.boxes else None),
         "references": list(item.references),
         "pictures": list(map(address, item.pictures)),
         "fields": [[name, text[:300]] for name, value in fields.items() if (text := as_text(value))],
         "partners": [
-            each.id for each in snapshot.items if item.pair and each.pair == item.pair and each is not item
+            each.id for each in snapshot.items if item.pair and each.pair == item.pair and each.id != item.id
         ],
     }
 
@@ -76,7 +90,12 @@ def _groups(item: Item, rows: Sequence[TrialRow]) -> list[Json]:
         lines: dict[str, list[Json]] = {}
         for row, condition in trials:
             mark = next((value for value in reversed(condition.values()) if isinstance(value, int)), "")
-            cell = {"trial": row.id, "condition": levels(condition), "mark": mark, **verdict(item, row)}
+            cell = {
+                "trial": row.id,
+                "condition": describe(row.probe, condition),
+                "mark": mark,
+                **verdict(item, row),
+            }
             lines.setdefault(" · ".join(str(condition[key]) for key in keys if key in condition), []).append(
                 cell
             )
@@ -110,7 +129,7 @@ def _slider(rows: Sequence[TrialRow], row: TrialRow) -> Json | None:
     return {"along": along, "steps": steps}
 
 
-def _exchange(
+def exchange(
     workspace: Workspace, snapshot: Snapshot, item: Item, row: TrialRow, parent: TrialRow | None
 ) -> Json:
     request = find_request(workspace, row.request)
@@ -122,6 +141,8 @@ def _exchange(
         "probe": row.probe,
         "title": title_of(row.probe),
         "condition": json.loads(row.condition),
+        "described": describe(row.probe, json.loads(row.condition)),
+        "marks": _marks(item, row, request),
         "pictures": shown_pictures(workspace, item, row),
         "drawn": bool(row.drawn),
         "criterion": row.drawn and criterion(item, json.loads(row.condition)["prompt"]),
@@ -138,19 +159,22 @@ def _exchange(
             }
             for by, status, right in all_verdicts(workspace, snapshot.run, row)
         ],
-        "fields": _marked_fields(snapshot, row),
+        "fields": [] if row.drawn else [each._asdict() for each in task_of(item).fields(item, row.choice)],
         "tuples": marked_tuples(workspace, snapshot.run, item, row, parent),
     }
 
 
-def _marked_fields(snapshot: Snapshot, row: TrialRow) -> list[tuple[Level, bool]]:
-    """For a reply that is a record, whether each field is right."""
-    trials = snapshot.probes.get(row.probe)
-    metrics = [each for each in trials.metrics if each.name == "field_accuracy" and each.by] if trials else []
-    if not (trials and metrics and row.id in trials.ids):
+def _marks(item: Item, row: TrialRow, request: Request | None) -> list[Json]:
+    """The true and the predicted box, on the first image as it was shown."""
+    shown = request.pictures if request else item.pictures
+    truth, located = read_truth(row.truth), task_of(item).boxes(item, row.choice)
+    is_moved = truth is not None and bool(truth.boxes)
+    if row.drawn or not shown or not (is_moved or shown[0] == item.pictures[0] or item.kind is Kind.LOCATION):
         return []
-    marks = ((each.by[FIELD], trials.values(each)[trials.ids.get_loc(row.id)]) for each in metrics)
-    return [(name, bool(mark)) for name, mark in marks if mark in (0, 1)]
+    located = (
+        [each._replace(box=truth.frame.map(each.box)) for each in located] if truth and is_moved else located
+    )
+    return [each._asdict() for each in marks(shown[0], located)]
 
 
 def _turns(request: Request) -> list[Json]:

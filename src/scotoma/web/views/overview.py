@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from scotoma.features.report import summary
-from scotoma.features.report.page import flatten
+from scotoma.features.report.page import flatten, next_command
 from scotoma.metrics.base import Scale
 from scotoma.render import wording
 from scotoma.render.page import Entry
 from scotoma.results.findings import Check
+from scotoma.store.corrections import overlays_of
+from scotoma.store.tables import failed_requests
 from scotoma.store.workspace import Workspace
 from scotoma.web.focus import link, read_focus
 from scotoma.web.outcomes import choose, outcomes_of
@@ -16,6 +18,8 @@ from scotoma.web.views.cards import trial_cards
 from scotoma.web.views.curves import curve_sets
 from scotoma.web.views.figures import Json, linked, listing
 from scotoma.web.views.tables import tables
+
+_MOST_MESSAGE, _MOST_FAILURES = 300, 10
 
 
 def overview(workspace: Workspace, snapshot: Snapshot) -> Json:
@@ -28,9 +32,16 @@ def overview(workspace: Workspace, snapshot: Snapshot) -> Json:
         "data": result.data,
         "complete": result.complete,
         "headline": summary.headline(result),
+        "lead": summary.lead(result),
+        "failures": _failures(workspace, snapshot),
+        "corrections": _corrections(workspace, snapshot),
+        "suspects": len(snapshot.suspects),
         "usage": summary.usage(result),
         "notes": list(result.notes),
-        "findings": [_finding(workspace, snapshot, check) for check in result.findings],
+        "findings": [
+            _finding(workspace, snapshot, check) | {"command": next_command(result, number, check)}
+            for number, check in enumerate(result.findings, 1)
+        ],
         "rest": summary.verdict_on_rest(result),
         "unproven": [[check.question, wording.evidence(check)] for check in result.other_checks],
         "curves": list(curve_sets(workspace, snapshot)),
@@ -58,6 +69,27 @@ def overview(workspace: Workspace, snapshot: Snapshot) -> Json:
         "provenance": flatten(result.provenance),
         "method": summary.METHOD,
     }
+
+
+def _failures(workspace: Workspace, snapshot: Snapshot) -> list[Json]:
+    """By message. Each leads to its items under each probe."""
+    found: dict[str, Json] = {}
+    for probe, message, count in failed_requests(workspace, snapshot.run):
+        start = message[:_MOST_MESSAGE]
+        own = found.setdefault(start, {"message": start, "count": 0, "probes": {}})
+        own["count"] += count
+        own["probes"][probe] = own["probes"].get(probe, 0) + count
+    return sorted(found.values(), key=lambda each: -each["count"])[:_MOST_FAILURES]
+
+
+def _corrections(workspace: Workspace, snapshot: Snapshot) -> list[Json]:
+    return [
+        {
+            "item": item,
+            "what": "excluded" if each.is_excluded else "reply read" if not each.fields else "corrected",
+        }
+        for item, each in overlays_of(workspace, snapshot.run.id).items()
+    ]
 
 
 def _finding(workspace: Workspace, snapshot: Snapshot, check: Check) -> Json:

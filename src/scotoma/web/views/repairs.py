@@ -1,6 +1,6 @@
 """The verdicts of the repairs that a run was the start or the outcome of."""
 
-from scotoma.features.repair.result import METHOD, boards, how_made
+from scotoma.features.repair.result import METHOD, boards, how_made, sentences_of
 from scotoma.store.runs import list_runs
 from scotoma.store.workspace import Workspace
 from scotoma.web.views.figures import Json
@@ -12,7 +12,7 @@ def repairs(workspace: Workspace, name: str) -> list[Json]:
     return [
         {
             "verdict": record["verdict"],
-            "sentences": record["sentences"],
+            "sentences": sentences_of(record),
             "other": run.name if record["run"] == name else record["run"],
             "is_outcome": run.name == name,
             "tables": [plain_table(board) | {"strong": sorted(board.strong)} for board in boards(record)],

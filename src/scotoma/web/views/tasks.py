@@ -1,4 +1,6 @@
-"""One condition, task by task: error, shift and sensitivity, and what the probe measures and lists."""
+"""One condition, broken down by a field: how often it is wrong, flips and drops, and what the probe
+measures and lists.
+"""
 
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from scotoma.web.views.figures import Json, figure, is_harm, listing
 from scotoma.web.views.keyed import keyed_tables
 
 _MOST_OWN = 3
-_COVERED = ("accuracy", "tuple_f1", "flip_rate", "drop")  # by error, shift and sensitivity
+_COVERED = ("accuracy", "tuple_f1", "flip_rate", "drop")  # by the first three columns
 
 
 class _Column(NamedTuple):
@@ -46,11 +48,11 @@ def _columns(focus: Focus) -> list[_Column]:
     columns = []
     if is_scored:
         about = "1 − tuple F1" if trials.has_captions else "not correct"
-        columns.append(_Column("Error", about, trials.errors[0], "wrong"))
+        columns.append(_Column("Wrong", about, trials.errors[0], "wrong"))
     if trials.has_parents:
-        columns.append(_Column("Shift", "answer changed", FLIP_RATE, FLIP_RATE.name))
+        columns.append(_Column("Flip rate", "answer changed", FLIP_RATE, FLIP_RATE.name))
     if trials.has_parents and is_scored:
-        columns.append(_Column("Sensitivity", "rise in error, points", DROP, "broke"))
+        columns.append(_Column("Drop", "in points", DROP, "broke"))
     own = [
         _Column(label, "", metric, metric.name)
         for label, metric in focus.declared

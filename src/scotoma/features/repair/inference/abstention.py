@@ -68,7 +68,7 @@ def fit_rule(
 
 def _curve(confidences: Floats, errors: Any, rule: Abstention) -> Iterator[dict[str, Any]]:
     cuts = np.quantile(confidences, [0.9, 0.75, 0.5, 0.25, 0], method="lower").tolist()
-    for cut in sorted({*cuts, *[rule.threshold] * (rule.threshold is not None)}, reverse=True):
+    for cut in sorted({*cuts, *([] if rule.threshold is None else [rule.threshold])}, reverse=True):
         answered = confidences >= cut
         record = {
             "threshold": cut,

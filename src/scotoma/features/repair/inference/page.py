@@ -15,7 +15,8 @@ def sentences(record: Record) -> list[str]:
         found += _of_rule(bound)
     if cost := record["cost"]:
         found.append(
-            f"Each answer takes {cost['extra_requests']:.2g} extra requests and "
+            f"Each answer takes {cost['extra_requests']:.2g} extra "
+            f"request{'s' * (cost['extra_requests'] != 1)} and "
             f"{cost['extra_seconds']:.2f} s "
             f"more, or {cost['seconds']:.2f} s in all."
         )
@@ -67,7 +68,7 @@ def grids(record: Record) -> Iterator[Grid]:
     if record["tried"]:
         rows = [
             [
-                Cell("then " * each["on_top"] + each["setting"], is_figure=False),
+                Cell("then " * each["on_top"] + each["remedy"], is_figure=False),
                 Cell("–" if each["gain"] is None else f"{100 * each['gain']:+.1f}"),
                 Cell(each["outcome"], is_figure=False),
             ]

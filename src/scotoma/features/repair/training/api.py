@@ -79,7 +79,7 @@ def tune(
         picked, pool = (setup.clear_of_judged([*own, *fitting], judged) for own in (aim.chosen, aim.pool))
         arms = list(make_arms(aim, picked, pool, lora.seeds, lora.controls))
         made = aim.describe() + (f"; from {setting.chosen.name}" if setting.chosen else "")
-        facts = setting.facts(spec or record.model, aim.probe) | {"method": "lora"}
+        facts: dict[str, Any] = setting.facts(spec or record.model, aim.probe) | {"method": "lora"}
         facts["training"] = {"samples": len(arms[0].samples), "items": arms[0].items, "made": made}
         rate = aim.learning_rate if lora.learning_rate is None else lora.learning_rate
         tuning = Tuning(lora.epochs or aim.epochs, rate, lora.rank, lora.batch_size, aim.validates)

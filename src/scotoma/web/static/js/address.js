@@ -22,7 +22,13 @@ export const changed = (changes) => to(here().view, { ...here().query, ...change
 export const pick = (query, test) => Object.fromEntries(Object.entries(query).filter(([key]) => test(key)));
 export const conditionOf = (query) => pick(query, (key) => key === "probe" || key.startsWith("at."));
 export const filtersOf = (query) =>
-  pick(query, (key) => /^(run|probe|at\..*|is\..*|show|task|q|lost|invented)$/.test(key));
+  pick(query, (key) => /^(run|probe|(at|is|has|min|max)\..*|show|sort|task|q|error|lost|invented)$/.test(key));
+
+/** All that says which items Explore shows, and how. An item's address keeps it, so that a reload can too. */
+export const shownBy = (query) => ({
+  ...filtersOf(query),
+  ...pick(query, (key) => /^(selection|picked|slice|like|layout)$/.test(key)),
+});
 
 export function go(address, { replace = false } = {}) {
   if (replace || address === location.pathname + location.search)

@@ -6,13 +6,15 @@ import { dialog } from "./parts/dialog.js";
 
 const SHEET = {
   Anywhere: [
-    ["1 … 5", "Overview, Tasks, Explore, Selections, Compare"],
+    ["1 … 6", "Overview, Breakdown, Explore, Selections, Compare, Causes"],
     ["0", "All runs"],
     ["?", "This sheet"],
   ],
   Explore: [
     ["/", "Search"],
     ["s", "Save what is shown"],
+    ["l", "Switch between the grid and the list"],
+    ["f", "Filter by a field"],
     ["Esc", "Clear the lasso or slice"],
     ["← ↑ → ↓", "Move in the grid; on the map, pan"],
     ["+ −", "Zoom the map"],
@@ -21,7 +23,11 @@ const SHEET = {
   "One item": [
     ["← →", "Previous and next item"],
     ["[ ]", "Previous and next trial"],
-    ["y n u", "Grade a drawing right or wrong, or undo the last grade"],
+    ["c", "Correct the ground truth"],
+    ["r", "Say what the reply answered"],
+    ["x", "Exclude the item"],
+    ["y n", "Grade a drawing right or wrong"],
+    ["u", "Undo the last correction or grade"],
     ["Esc", "Back to Explore"],
   ],
 };
@@ -48,7 +54,7 @@ export function listenToKeys(keysOfView) {
   TABS.forEach((view, place) => (everywhere[place + 1] = () => tabAddress(view) && go(tabAddress(view))));
   addEventListener("keydown", (event) => {
     const { target, key } = event;
-    const isTyping = target.matches("select, input:not([type=range], [type=checkbox])");
+    const isTyping = target.matches("select, textarea, input:not([type=range], [type=checkbox])");
     const isSliding = target.matches("[type=range]") && key.startsWith("Arrow");
     const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
     if (isTyping || isSliding || isTaken || document.querySelector("dialog[open]")) return;

@@ -9,7 +9,9 @@ import { listenToKeys } from "./keys.js";
 import { failure, working } from "./parts/states.js";
 import { hideTip } from "./parts/tip.js";
 import { ask, latest } from "./server.js";
+import { causes } from "./views/causes.js";
 import { compare } from "./views/compare.js";
+import { differences } from "./views/differences.js";
 import { explore } from "./views/explore.js";
 import { item } from "./views/item.js";
 import { overview } from "./views/overview.js";
@@ -17,14 +19,17 @@ import { runs } from "./views/runs.js";
 import { selections } from "./views/selections.js";
 import { tasks } from "./views/tasks.js";
 
-const VIEWS = { "": runs, overview, tasks, explore, item, selections, compare };
-const WATCHED = ["", "overview", "tasks", "explore", "item"];
+const VIEWS = { "": runs, overview, tasks, explore, item, selections, compare, differences, causes };
+const WATCHED = ["", "overview", "tasks", "explore", "item", "compare", "differences", "causes"];
 const PULSE_MS = 2000;
 
 const main = document.getElementById("view");
 const nextSignal = latest();
 let shown = {};
 let version = null;
+let lastState = null;
+
+const refresh = () => show(true);
 
 async function show(isRefresh = false) {
   const { view, query } = here();
@@ -45,10 +50,10 @@ async function show(isRefresh = false) {
   drawBar();
   main.setAttribute("aria-busy", !isRefresh);
   try {
-    if (stays && shown.update) await shown.update({ query, signal, load, isRefresh });
+    if (stays && shown.update) await shown.update({ query, signal, load, isRefresh, refresh });
     else {
       const opened = [...main.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
-      const next = await VIEWS[view]({ query, signal, load, refresh: () => show(true) });
+      const next = await VIEWS[view]({ query, signal, load, refresh });
       signal.throwIfAborted();
       replace({ ...next, view, run: query.run });
       if (stays)
@@ -77,10 +82,13 @@ function isIdle() {
 async function pulse() {
   const { view, query } = here();
   if (!document.hidden) {
-    const state = await ask("pulse", { run: view && query.run }).catch(() => null);
+    const state = await ask("pulse", { run: view && query.run, other: query.with }).catch(() => null);
     const isCurrent = here().query.run === query.run && here().view === view;
     if (isCurrent) drawPulse(state);
-    if (isCurrent && isIdle() && WATCHED.includes(view) && state?.version && state.version !== version) {
+    // A killed run changes nothing that is stored, and so keeps its version.
+    const hasChanged = state?.version !== version || (view === "overview" && lastState && state?.state !== lastState);
+    if (isCurrent && isIdle()) lastState = state?.state;
+    if (isCurrent && isIdle() && WATCHED.includes(view) && state?.version && hasChanged) {
       version = state.version;
       await show(true);
     }

@@ -2,6 +2,8 @@
 import { h } from "../dom.js";
 import { picture } from "./picture.js";
 
+const UNREAD = { error: "request failed", unparsed: "unreadable", truncated: "cut off", refused: "refused" };
+
 export const toneOf = ({ correct, status }) =>
   status === "error"
     ? "failed"
@@ -14,11 +16,11 @@ export const signOf = (verdict) => ({ right: "✓", wrong: "✗", failed: "!", p
 
 export function answerOf(verdict) {
   if (verdict.answer != null) return verdict.answer;
-  if (verdict.status !== "answered") return verdict.status;
+  if (verdict.status !== "answered") return UNREAD[verdict.status];
   return verdict.correct == null ? "not graded" : verdict.correct ? "right" : "wrong";
 }
 
-const said = (verdict) =>
+export const said = (verdict) =>
   h("span.said", { class: toneOf(verdict) }, signOf(verdict) && `${signOf(verdict)} `, answerOf(verdict));
 
 function change({ before, now, key }) {
@@ -32,12 +34,12 @@ function change({ before, now, key }) {
   return h(
     "p.change",
     said(now),
-    now.correct === false && now.answer != null && key && h("span.said.before.key", `key: ${key}`),
+    now.correct === false && now.answer != null && key && h("span.said.before.key", `truth: ${key}`),
   );
 }
 
 function scores({ before, now }) {
-  if (now.score == null) return h("p.change", h("span.said.wrong", now.status));
+  if (now.score == null) return h("p.change", h("span.said.wrong", UNREAD[now.status] ?? "not scored"));
   const tone = before?.score > now.score ? "wrong" : before?.score < now.score ? "right" : "plain";
   return h(
     "p.change",

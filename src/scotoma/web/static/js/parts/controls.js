@@ -32,10 +32,10 @@ export function menu(label, options, chosen, address) {
 
 export const labelled = (label, control) => h(".labelled", h("span", label), control);
 
-/** The probe and its levels, which Tasks and Explore share. */
+/** The probe and its levels, which Breakdown and Explore share. */
 export function conditionBar(focus, ...more) {
   const { view, query } = here();
-  const kept = pick(query, (key) => /^(run|by|is\..*|q|picked|selection|colour|marks|alpha)$/.test(key));
+  const kept = pick(query, (key) => /^(run|by|(is|has|min|max)\..*|q|picked|selection|colour|marks|alpha|layout|sort)$/.test(key));
   const level = ({ key, level, levels, pools }, place) => {
     const options = [...(pools ? [[null, "all"]] : []), ...levels.map((each) => [each, String(each)])];
     const isShort =

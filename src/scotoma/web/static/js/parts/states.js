@@ -35,3 +35,10 @@ export const failure = (error, retry) =>
       h("a.button", { href: "/" }, "See all runs"),
     ),
   );
+
+
+/** Nothing, for a run that is complete. */
+export const statePill = ({ state, words, reason }) =>
+  state === "running"
+    ? h("span.pill.live", capital(words))
+    : state === "stopped" && h("span.pill.wrong", { title: reason }, "Stopped");

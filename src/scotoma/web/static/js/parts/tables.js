@@ -41,17 +41,15 @@ export function figureCell(
   );
 }
 
-/** How strongly to shade a figure: a rate by its size, and a gap by its size where its interval leaves out 0. */
+/** Colour means harm: a rate by how bad it is, and a gap by its size where its interval shows a loss. */
 export function shading(figure, mostScore = 1) {
-  if (isShare(figure))
-    return { shade: figure.value / (figure.scale === "score" ? mostScore : 1), tone: figure.harm && "harm" };
-  const isClear = figure?.scale === "gap" && (figure.low > 0 || figure.high < 0);
-  return isClear
-    ? {
-        shade: Math.min(1, 0.25 + 1.5 * Math.abs(figure.value)),
-        tone: figure.harm && figure.value > 0 && "harm",
-      }
-    : {};
+  if (!figure?.harm && !figure?.gain) return {};
+  if (isShare(figure)) {
+    const share = figure.value / (figure.scale === "score" ? mostScore : 1);
+    return { shade: figure.harm ? share : 1 - share, tone: "harm" };
+  }
+  const isLoss = figure.scale === "gap" && (figure.harm ? figure.low > 0 : figure.high < 0);
+  return isLoss ? { shade: Math.min(1, 0.25 + 1.5 * Math.abs(figure.value)), tone: "harm" } : {};
 }
 
 export function heatTable(headings, rows) {

@@ -1,33 +1,38 @@
 // Two runs side by side.
-import { changed, to } from "../address.js";
+import { changed, go, here, to } from "../address.js";
 import { h } from "../dom.js";
-import { card } from "../parts/card.js";
 import { labelled, menu } from "../parts/controls.js";
 import { axis, intervalPlot } from "../parts/plots.js";
 import { empty } from "../parts/states.js";
-import { figureCell, footnote, heatTable, panel } from "../parts/tables.js";
+import { figureCell, heatTable, panel } from "../parts/tables.js";
 import { capital, count, percent, plural, points, withCode } from "../words.js";
 
 const CLASSES = { shared: "shared", direction: "one direction", model: "one model" };
 
-function changedPanel([first, ...others], run) {
+const partings = (query) => to("differences", { with: here().query.with, ...query });
+
+function changedPanel([first, ...others]) {
   const share = ({ value, low, high }) =>
     `${percent(value)}, 95% CI ${Math.floor(100 * low)} to ${Math.ceil(100 * high)}`;
-  const ids = ({ items, total }) => [
-    items.map((item, at) => [at > 0 && ", ", h("a", { href: to("item", { run, item }) }, item)]),
-    total > items.length && ` and ${count(total - items.length)} more`,
-  ];
+  const part = (each, show, tone) =>
+    h(
+      "td",
+      each[show] > 0 &&
+        h("a.pill", { class: tone, href: partings({ probe: each.probe, show }) }, `${count(each[show])} ${show} in B`),
+    );
   const line = (each) =>
     h(
       "tr",
-      h("th", { scope: "row" }, each.probe),
+      h("th", { scope: "row" }, each.title),
       h("td.figure.bare", h("b", `${count(each.k)} of ${count(each.n)}`), each.n > 0 && h("small", share(each))),
-      h("td", ids(each)),
+      part(each, "worse", "wrong"),
+      part(each, "better", "right"),
+      h("td", each.k > 0 && h("a.button", { href: partings({ probe: each.probe }) }, `See all ${count(each.k)}`)),
     );
   return panel(
     `${count(first.k)} of ${plural(first.n, "answer")} changed`,
     "From A to B, right or wrong, on what both runs were asked. An answer in only one of them is a change.",
-    h(".scroll", h("table.tasks", h("tbody", [first, ...others].map(line)))),
+    h(".scroll", h("table.tasks.changes", h("tbody", [first, ...others].map(line)))),
   );
 }
 
@@ -48,11 +53,14 @@ function figuresPanel({ runs, sections }) {
         isTested && intervalPlot({ ...gap, value: gap.effect }, { least: -most, most, mark: 0, tone }),
       ),
       h(
-        "td.figure.bare",
-        isTested && [
-          h("b", points(gap.effect, 1)),
-          h("small", `${points(gap.low, 1)} to ${points(gap.high, 1)}`),
-        ],
+        "td.figure",
+        isTested &&
+          h(
+            "a",
+            { href: partings({ ...figures[1].link, show: null }), title: "See the items on which the runs part" },
+            h("b", points(gap.effect, 1)),
+            h("small", `${points(gap.low, 1)} to ${points(gap.high, 1)}`),
+          ),
       ),
       h(
         "td",
@@ -62,7 +70,7 @@ function figuresPanel({ runs, sections }) {
             { class: tone ? "wrong" : "right" },
             gap.better ? (tone ? "B is worse" : "B is better") : "differs",
           ),
-        isTested && gap.n < figures[0].n && h("small.quiet", `${count(gap.n)} eligible in both`),
+        isTested && gap.n < figures[0].n && h("small.quiet", `${percent(gap.value_a)} to ${percent(gap.value_b)} on the ${count(gap.n)} eligible in both`),
       ),
     );
   };
@@ -122,7 +130,7 @@ function profilePanel({ categories, rows, modes, thresholds }) {
         fraction: `${found.k}/${found.n}`,
       };
       return figureCell(figure, `${row.run} · ${category}`, {
-        shade: found.flagged ? 1.1 - found.value : 0.15,
+        shade: found.flagged ? 1.1 - found.value : 0,
         tone: found.flagged && "harm",
       });
     };
@@ -146,20 +154,6 @@ function profilePanel({ categories, rows, modes, thresholds }) {
   );
 }
 
-function partedPanel({ direction, total, cards }, run) {
-  const own = (trial) => card(trial, to("item", { run, item: trial.item, trial: trial.trial }));
-  const rest = total > cards.length && footnote(`The first ${cards.length} are shown.`);
-  return (
-    total > 0 &&
-    panel(
-      `B does ${direction === "fell" ? "worse" : "better"} on ${plural(total, "item")}`,
-      "As the items stand: A's answer, then B's.",
-      h(".cards", cards.map(own)),
-      rest,
-    )
-  );
-}
-
 export async function compare({ query, signal, load }) {
   const { runs } = await load("runs");
   if (runs.length < 2)
@@ -174,6 +168,8 @@ export async function compare({ query, signal, load }) {
   const others = runs.filter((each) => each.run !== first);
   const data = runs.find((each) => each.run === first)?.data;
   const second = query.with ?? others.find((each) => each.data === data)?.run;
+  // With both runs in the address, the page is told when either changes.
+  if (second && !(query.run && query.with)) queueMicrotask(() => go(changed({ run: first, with: second }), { replace: true }));
   const named = (some) => some.map((each) => [each.run, each.run]);
   const bar = h(
     ".conditions",
@@ -203,7 +199,7 @@ export async function compare({ query, signal, load }) {
   try {
     const found = await load("compare", { run: [first, second] });
     return framed(
-      found.changed.length > 0 && changedPanel(found.changed, second),
+      found.changed.length > 0 && changedPanel(found.changed),
       found.notes.length > 0 &&
         h(
           "aside.notes",
@@ -214,7 +210,6 @@ export async function compare({ query, signal, load }) {
         ),
       found.sections.length > 0 && figuresPanel(found),
       found.profile && profilePanel(found.profile),
-      found.parted.map((each) => partedPanel(each, second)),
     );
   } catch (error) {
     signal.throwIfAborted();

@@ -1,8 +1,8 @@
 // One trial in full: what the model saw, the exact prompt, its raw reply, and what was read from that.
 import { h } from "../dom.js";
 import { answerOf, signOf, toneOf } from "../parts/card.js";
-import { picture } from "../parts/picture.js";
-import { levels, percent } from "../words.js";
+import { viewer } from "../parts/viewer.js";
+import { percent } from "../words.js";
 
 const TUPLES = {
   matched: ["✓", "In the references"],
@@ -47,8 +47,17 @@ function tuples(all) {
     : h("p.quiet", "No tuple was read from it.");
 }
 
-const field = ([name, isRight]) =>
-  h("span.tuple", { class: isRight ? "matched" : "wrong" }, `${isRight ? "✓" : "✗"} ${name}`);
+function fieldTable(fields) {
+  const row = ({ name, truth, given, is_right: isRight }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      h("td", truth),
+      h("td", { class: isRight ? "right" : "wrong" }, `${isRight ? "✓" : "✗"} ${given}`),
+    );
+  const head = ["Field", "Ground truth", "Reply"].map((text) => h("th", { scope: "col" }, text));
+  return h("table.list", h("thead", h("tr", head)), h("tbody", fields.map(row)));
+}
 
 function probabilities(shares) {
   const row = ([label, text, share]) =>
@@ -75,12 +84,8 @@ function verdict(trial) {
 
 export function exchange(trial, parent, item, ...more) {
   const part = (title, ...content) => h("section", h("h3", title), content);
-  const large = (address) =>
-    h(
-      "a",
-      { href: `${address}?size=large`, target: "_blank" },
-      picture(address, `What the model ${trial.drawn ? "drew" : "was shown"} for item ${item.id}`, "large"),
-    );
+  const alt = `What the model ${trial.drawn ? "drew" : "was shown"} for item ${item.id}`;
+  const large = (address, place) => viewer(address, alt, place ? [] : trial.marks);
   const graded = ({ by, status, correct }) =>
     `${by}: ${correct == null ? status : correct ? "right" : "wrong"}`;
   const isDrawing = trial.probe === "draw";
@@ -91,7 +96,7 @@ export function exchange(trial, parent, item, ...more) {
       h(
         ".grow",
         h("h2", trial.title),
-        h("p.quiet.clip", { title: levels(trial.condition) }, levels(trial.condition) || "unchanged"),
+        trial.described !== trial.title && h("p.quiet.clip", { title: trial.described }, trial.described),
       ),
       verdict(trial),
     ),
@@ -122,7 +127,7 @@ export function exchange(trial, parent, item, ...more) {
           trial.status === "truncated" && h("small.wrong", "Cut off by the token limit."),
           trial.verdicts.length > 1 && h("small.quiet", trial.verdicts.map(graded).join(" · ")),
         ),
-      trial.fields.length > 0 && part("Fields", h(".marks", trial.fields.map(field))),
+      trial.fields.length > 0 && part("Fields", fieldTable(trial.fields)),
       trial.tuples && part("Tuples", tuples(trial.tuples)),
       part("Prompt", prompt(trial.turns, parent)),
       trial.probabilities.length > 0 && part("Probabilities", probabilities(trial.probabilities)),

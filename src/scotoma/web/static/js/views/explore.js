@@ -1,11 +1,13 @@
 // The map, its slices and the grid of pictures, each following the others through the address.
 import { changed, filtersOf, go, here } from "../address.js";
 import { h, put } from "../dom.js";
-import { conditionBar, labelled, menu } from "../parts/controls.js";
+import { conditionBar, labelled, menu, segments } from "../parts/controls.js";
+import { sheetButtons } from "../parts/download.js";
 import { icon } from "../parts/icons.js";
 import { working } from "../parts/states.js";
 import { ask } from "../server.js";
 import { count, plural } from "../words.js";
+import { TESTS, askForFilter } from "./filters.js";
 import { pictureGrid } from "./grid.js";
 import { mapPanel } from "./mappanel.js";
 import { decodePicked } from "./picked.js";
@@ -13,6 +15,12 @@ import { askToSave } from "./saving.js";
 import { searchBox } from "./search.js";
 
 const UNPICKED = { picked: null, slice: null, selection: null };
+
+function filterLabel(key, value) {
+  const [, test, field] = /^(is|has|min|max)\.(.*)/.exec(key) ?? [];
+  if (key === "q") return `says “${value}”`;
+  return test && test !== "is" ? `${field} ${TESTS[test]} ${value}` : `${field ?? key}: ${value}`;
+}
 
 /** The sets of items that narrow the grid, each as {label, places, undo}. `places` is null while it is unknown. */
 function narrowings(query, data, { found, alike, selection }) {
@@ -43,9 +51,9 @@ function narrowings(query, data, { found, alike, selection }) {
       ranks: true,
     },
     ...Object.entries(query)
-      .filter(([key]) => /^(is\..*|q|task|lost|invented)$/.test(key))
+      .filter(([key]) => /^((is|has|min|max)\..*|q|error|task|lost|invented)$/.test(key))
       .map(([key, value]) => ({
-        label: key === "q" ? `says “${value}”` : `${key.replace(/^is\./, "")}: ${value}`,
+        label: filterLabel(key, value),
         undo: { [key]: null },
       })),
   ].filter(Boolean);
@@ -70,6 +78,16 @@ export async function explore(first) {
       data.focus,
       made,
     );
+
+  const filter = () => askForFilter(data);
+  const layouts = [[undefined, "Grid"], ["list", "List"]];
+  const switchLayout = () => go(changed({ layout: here().query.layout ? null : "list" }));
+  const node = h(
+    ".explore",
+    h("h1.unseen", "Explore"),
+    bar,
+    h(".sides", map.node, h("section.browser", { "aria-label": "Items" }, search.node, outcomes, tags, grid.node)),
+  );
 
   function draw() {
     const { query } = here();
@@ -107,6 +125,8 @@ export async function explore(first) {
         ),
       ),
       h("span.grow"),
+      h("button", { onclick: filter, "data-key": "filter" }, "Filter"),
+      sheetButtons(() => ({ query: filtersOf(query), body: { items: shown.map((place) => data.ids[place]) } }), !shown.length),
       h(
         "button.primary",
         { onclick: save, disabled: !isKnown || !shown.length, "data-key": "save" },
@@ -114,11 +134,12 @@ export async function explore(first) {
         "Save selection",
       ),
     );
-    map.draw(data, shown);
+    if (query.layout !== "list") map.draw(data, shown);
     grid.show(
       shown.map((place) => data.ids[place]),
-      data.version,
+      data,
     );
+    node.classList.toggle("listed", query.layout === "list");
   }
 
   async function update({ query, signal, load, isRefresh }) {
@@ -143,24 +164,15 @@ export async function explore(first) {
             field,
             menu(field, groups, query[`is.${field}`], (value) => changed({ [`is.${field}`]: value })),
           ),
+        segments("Layout", layouts, query.layout, (layout) => changed({ layout })),
       ),
     );
     search.follow(query);
-    map.follow(query, data);
+    if (query.layout !== "list" || query.slice) map.follow(query, data); // the list has no map, and loads no model
     draw();
   }
 
   await update(first);
-  const node = h(
-    ".explore",
-    h("h1.unseen", "Explore"),
-    bar,
-    h(
-      ".sides",
-      map.node,
-      h("section.browser", { "aria-label": "Items" }, search.node, outcomes, tags, grid.node),
-    ),
-  );
-  const keys = () => ({ "/": search.focus, s: save, Escape: () => go(changed(UNPICKED)) });
+  const keys = () => ({ "/": search.focus, s: save, f: filter, l: switchLayout, Escape: () => go(changed(UNPICKED)) });
   return { title: "Explore", node, update, keys, close: () => [map, grid].forEach((part) => part.close()) };
 }

@@ -1,4 +1,4 @@
-// What stands beside a trial: the item's key or references, all its trials, and its fields.
+// What stands beside a trial: the item's ground truth or references, all its trials, and its fields.
 import { changed } from "../address.js";
 import { h } from "../dom.js";
 import { answerOf, signOf, toneOf } from "../parts/card.js";
@@ -11,10 +11,10 @@ const part = (title, ...content) => h("section", h("h2", title), content);
 
 export function answers({ options, key, references }) {
   const option = ({ letter, text, key }) =>
-    h("li", { class: key && "right" }, h("b", letter), h("span.grow", text), key && h("small", "✓ key"));
+    h("li", { class: key && "right" }, h("b", letter), h("span.grow", text), key && h("small", "✓ ground truth"));
   return [
     options.length > 0 && part("Options", h("ul.options", options.map(option))),
-    !options.length && key != null && part("Key", h("p.right.answer", key)),
+    !options.length && key != null && part("Ground truth", h("p.right.answer", key)),
     references.length > 0 &&
       part(
         "References",
@@ -48,7 +48,7 @@ export function trialMap(groups, chosen) {
     const isScored = trial.correct == null && trial.score != null;
     const outcome = isScored ? `score ${trial.score.toFixed(2)}` : `${signOf(trial)} ${answerOf(trial)}`;
     const tip = () => [
-      h("b", trial.condition || "unchanged"),
+      h("b", trial.condition),
       isScored && h("p", trial.answer),
       h("p", { class: !isScored && toneOf(trial) }, outcome),
     ];

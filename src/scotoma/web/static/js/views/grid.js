@@ -1,9 +1,10 @@
-// The grid of cards. It fetches a page at a time, as it is scrolled.
-import { filtersOf, here, to } from "../address.js";
+// The grid of cards, or the list. It fetches a page at a time, as it is scrolled.
+import { filtersOf, here, shownBy, to } from "../address.js";
 import { h, put } from "../dom.js";
 import { card } from "../parts/card.js";
 import { empty, failure } from "../parts/states.js";
 import { ask, latest } from "../server.js";
+import { listHead, listRow, listedFields } from "./list.js";
 import { leaveTrail } from "./trail.js";
 
 const PAGE = 40;
@@ -26,18 +27,20 @@ export function pictureGrid(onPoint) {
     onfocusin: point,
     onpointerleave: point,
   });
+  const rows = h("tbody");
+  let [fields, note] = [null, null]; // the list's columns, or null for the grid
   const node = h(".grid", { onscroll: () => scrolled() });
   const nextSignal = latest();
   let [trail, drawn, loaded, signal, isLoading] = [null, null, 0, null, false];
 
   async function fetchCards(from, until) {
     const filters = filtersOf(here().query);
-    const made = [];
+    const [made, columns] = [[], fields?.join("\n")];
     for (let start = from; start < Math.min(until, trail.ids.length); start += PAGE) {
-      const page = await ask("cards", { ...filters, item: trail.ids.slice(start, start + PAGE) }, { signal });
+      const page = await ask("cards", { ...filters, columns, item: trail.ids.slice(start, start + PAGE) }, { signal });
       made.push(
         ...page.cards.map((each) =>
-          card(each, to("item", { ...filters, item: each.item, trial: each.trial }), {
+          (fields ? listRow : card)(each, to("item", { ...shownBy(here().query), item: each.item, trial: each.trial }), {
             "data-key": `item ${each.item}`,
             "data-item": each.item,
           }),
@@ -62,10 +65,11 @@ export function pictureGrid(onPoint) {
   function start() {
     signal = nextSignal();
     if (!trail.ids.length)
-      return put(node, empty("No item passes these filters", "Remove one above, or choose another outcome."));
+      return put(node, empty("No item passes these filters", note || "Remove one above, or choose another outcome."));
     load(async () => {
-      put(cards, await fetchCards(0, trail.loaded ?? PAGE));
-      if (!cards.parentNode) put(node, cards);
+      put(fields ? rows : cards, await fetchCards(0, trail.loaded ?? PAGE));
+      if (fields) put(node, h("table.list.items", listHead(fields, here().query.sort), rows));
+      else if (!cards.parentNode) put(node, cards);
       node.scrollTop = trail.scroll;
     });
   }
@@ -75,14 +79,15 @@ export function pictureGrid(onPoint) {
     Object.assign(trail, { scroll: node.scrollTop, loaded });
     const isNearEnd = node.scrollHeight - node.scrollTop < 2 * node.clientHeight;
     if (isNearEnd && loaded < trail.ids.length)
-      load(async () => cards.append(...(await fetchCards(loaded, loaded + PAGE))));
+      load(async () => (fields ? rows : cards).append(...(await fetchCards(loaded, loaded + PAGE))));
   }
 
   return {
     node,
-    show(ids, version) {
+    show(ids, data) {
       const { query } = here();
-      const key = JSON.stringify([ids, version, filtersOf(query)]);
+      [fields, note] = [query.layout === "list" ? listedFields(data.columns, query) : null, data.note];
+      const key = JSON.stringify([ids, data.version, shownBy(query)]);
       trail = leaveTrail(query.run, ids, location.pathname + location.search);
       if (key !== drawn) start();
       drawn = key;

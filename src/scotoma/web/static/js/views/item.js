@@ -1,13 +1,15 @@
 // One item: a trial beside the one that it is compared with, and all the item's other trials.
-import { changed, filtersOf, go, to } from "../address.js";
+import { changed, filtersOf, go, shownBy, to } from "../address.js";
 import { h, put } from "../dom.js";
 import { icon } from "../parts/icons.js";
 import { empty } from "../parts/states.js";
 import { ask } from "../server.js";
-import { count } from "../words.js";
+import { count as inWords } from "../words.js";
 import { exchange } from "./exchange.js";
 import { answers, fields, itemAddress, trialAddress, trialMap } from "./facts.js";
 import { grading } from "./grading.js";
+import { decodePicked } from "./picked.js";
+import { review } from "./review.js";
 import { leaveTrail, trailOf } from "./trail.js";
 
 const PICTURE_WAIT_MS = 300;
@@ -15,13 +17,17 @@ const PICTURE_WAIT_MS = 300;
 /** The items to step through: those that Explore showed, or would show under this address. */
 async function neighbours(query, signal) {
   if (trailOf(query.run, query.item)) return trailOf(query.run, query.item);
-  const filters = filtersOf(query);
-  const { ids, shown } = await ask("explore", filters, { signal });
-  const listed = shown.map((place) => ids[place]);
+  const [{ ids, shown }, selection] = await Promise.all([
+    ask("explore", filtersOf(query), { signal }),
+    query.selection && ask("selection", { name: query.selection }, { signal }),
+  ]);
+  const [saved, picked] = [selection && new Set(selection.items), query.picked && decodePicked(query.picked, ids.length)];
+  const isShown = (place) => (!saved || saved.has(ids[place])) && (!picked || picked.includes(place));
+  const listed = shown.filter(isShown).map((place) => ids[place]);
   return leaveTrail(
     query.run,
     listed.includes(query.item) ? listed : [query.item, ...listed],
-    to("explore", filters),
+    to("explore", shownBy(query)),
   );
 }
 
@@ -69,7 +75,7 @@ function ways({ item, trial, groups }, trail) {
   return { before, after, earlier, later, same, onwards: (endsLine ? after : later) ?? same };
 }
 
-function stepper(item, trail, { before, after }) {
+export function stepper(id, [place, count], [back, label], { before, after }) {
   const arrow = (href, name, label) =>
     h(
       "a.button",
@@ -77,9 +83,9 @@ function stepper(item, trail, { before, after }) {
       icon(name),
     );
   return [
-    h("a.button", { href: trail.address }, icon("left"), "Explore"),
-    h("span.grow.clip", h("span.quiet", "Item "), h("b", item.id)),
-    h("span.quiet", `${count(trail.ids.indexOf(item.id) + 1)} of ${count(trail.ids.length)}`),
+    h("a.button", { href: back }, icon("left"), label),
+    h("span.grow.clip", h("span.quiet", "Item "), h("b", id)),
+    h("span.quiet", `${inWords(place + 1)} of ${inWords(count)}`),
     h(".row.tight", arrow(before, "left", "Previous item"), arrow(after, "right", "Next item")),
   ];
 }
@@ -90,10 +96,12 @@ export async function item(first) {
   const move = (address) => () => address && go(address, { replace: true });
   let keys = {};
 
-  async function update({ query, signal, load }) {
+  async function update({ query, signal, load, refresh }) {
     const data = await load("item", { ...filtersOf(query), item: query.item, trial: query.trial });
     const { item, trial, parent, groups } = data;
-    const trail = trial ? await neighbours(query, signal) : { ids: [item.id], address: to("explore") };
+    const isPlanned = trial || data.review?.excluded;
+    const trail = isPlanned ? await neighbours(query, signal) : { ids: [item.id], address: to("explore") };
+    const corrections = data.review && review(query.run, data, refresh);
     const way = ways(data, trail);
     const grades = trial?.drawn && grading(query.run, trial, move(way.onwards), move(way.same));
     const isClean = Boolean(query.clean && parent);
@@ -109,16 +117,23 @@ export async function item(first) {
       "[": move(way.earlier),
       "]": move(way.later),
       Escape: () => go(trail.address),
+      ...corrections?.keys,
       ...grades?.keys,
     };
-    put(bar, stepper(item, trail, way));
+    put(bar, stepper(item.id, [trail.ids.indexOf(item.id), trail.ids.length], [trail.address, "Explore"], way));
     put(title, item.question || (item.references.length ? "Caption this image" : `Item ${item.id}`));
     pair.classList.toggle("alone", !parent);
     pair.classList.toggle("worded", Boolean(parent) && String(parent.pictures) === String(trial.pictures));
-    put(pair, panes ?? empty("Not asked yet", "This item's trials show here once the run reaches it."));
+    put(pair, 
+      panes ??
+        (isPlanned
+          ? empty("Excluded", "Its trials are set aside, and count in no metric.")
+          : empty("Not asked yet", "This item's trials show here once the run reaches it.")),
+    );
     put(
       side,
       answers(item),
+      corrections?.node,
       groups.length > 0 && trialMap(groups, (isClean ? parent : trial).id),
       fields(item),
     );

@@ -15,19 +15,57 @@ import {
   panel,
   shading,
 } from "../parts/tables.js";
+import { statePill } from "../parts/states.js";
 import { tipped } from "../parts/tip.js";
-import { percent, withCode } from "../words.js";
+import { count, percent, plural, withCode } from "../words.js";
 import { curvePanel } from "./curves.js";
 import { repairPanel } from "./repair.js";
 
 const FIRST_FINDINGS = 5;
 const FIRST_NOTES = 2;
+const MOST_CORRECTIONS = 200;
 
 function heading(data) {
   return h(
     "header.title",
-    h("h1", data.model, !data.complete && h("span.pill.wrong", "Incomplete")),
-    h("p.quiet", `${data.data} · ${data.headline}`),
+    h("h1", data.model, statePill(data.status)),
+    h("p.quiet", [data.data, data.headline, data.status.note].filter(Boolean).join(" · ")),
+    data.lead.map((text) => h("p.lead", text)),
+  );
+}
+
+function stopped({ status: { state, reason, command }, failures }) {
+  const failure = ({ message, count: times, probes }) =>
+    h(
+      "tr",
+      h("td.figure.bare", h("b", count(times))),
+      h("td", message),
+      h(
+        "td",
+        Object.entries(probes).map(([probe, own]) =>
+          h("a.chip", { href: to("explore", { probe, show: "failed", error: message, layout: "list" }) }, probe, h("b", count(own))),
+        ),
+      ),
+    );
+  return (
+    (state === "stopped" || failures.length > 0) &&
+    panel(
+      state === "stopped" ? `This run stopped: ${reason}` : "Some requests have failed",
+      state === "stopped" && (command ? ["To continue it, type ", h("code", command)] : "The call that made it continues it."),
+      failures.length > 0 && h("table.list.failures", h("tbody", failures.map(failure))),
+    )
+  );
+}
+
+function reviewPanel({ corrections, suspects }) {
+  const link = ({ item, what }) => h("a.chip", { href: to("item", { item }) }, item, h("b", what));
+  return (
+    (corrections.length > 0 || suspects > 0) &&
+    panel(
+      "Review",
+      suspects > 0 && h("a", { href: to("explore", { show: "suspect" }) }, `Look at ${plural(suspects, "likely label error")}`),
+      h(".outcomes", corrections.slice(0, MOST_CORRECTIONS).map(link)),
+    )
   );
 }
 
@@ -52,11 +90,11 @@ function example(trial, link) {
   );
 }
 
-function finding({ text, evidence, probe, link, examples }, place) {
+function finding({ text, evidence, command, link, examples }, place) {
   return h(
     "li.finding",
     h("span.number", place + 1),
-    h("a.claim", { href: to("explore", link) }, h("span", text), h("small", `${probe} · ${evidence}`)),
+    h("a.claim", { href: to("explore", link) }, h("span", text), h("small", evidence, !command.startsWith("scotoma view") && [" · Next: ", h("code", command)])),
     h(
       ".examples",
       examples.map((trial) => example(trial, link)),
@@ -69,7 +107,7 @@ function findings(data) {
   const all = data.findings.map(finding);
   const rest = all.slice(FIRST_FINDINGS);
   return panel(
-    all.length ? "What we found" : "No finding",
+    all.length ? "Findings, the most harmful first" : "No significant effect of any probe",
     all.length
       ? "Each holds after correction for all the claims tested. Open one to see its images."
       : null,
@@ -130,7 +168,7 @@ function entryRow({ label, detail, control, chance, figure }) {
 function levelsPanel(sections) {
   const unanswered = sections.some((section) => section.entries.some((entry) => entry.figure.unanswered));
   return panel(
-    "What it gets right, and what shakes it",
+    "Metrics",
     "A dot is the measured rate, and its line the 95% interval. Orange marks a fault, grey a control, and a dashed line chance.",
     h(
       ".entry.head.quiet",
@@ -144,7 +182,7 @@ function levelsPanel(sections) {
       h(".entries", h("h3", title.replace(/ \([^()]*\)$/, "")), h("div", entries.map(entryRow))),
     ),
     unanswered &&
-      footnote("* Some replies were unparsed, refused or truncated. Point at the row for how many."),
+      footnote("* Some replies were unreadable, refused or cut off. Point at the row for how many."),
   );
 }
 
@@ -155,7 +193,7 @@ function heatMap({ columns, rows }) {
   const body = rows.map((row) => [h("th", { scope: "row" }, row.label), row.cells.map(cell(row))]);
   return panel(
     "By category",
-    "A stronger colour is a higher rate: orange where that is a fault. A difference is a finding only if it is listed above.",
+    "A stronger colour is a worse result. A difference is a finding only if it is listed above.",
     heatTable([h("td"), ...head], body),
   );
 }
@@ -180,7 +218,9 @@ export async function overview({ query, load }) {
   const node = h(
     ".page",
     heading(data),
+    stopped(data),
     findings(data),
+    reviewPanel(data),
     data.repairs.map(repairPanel),
     data.notes.length > 0 && notes(data.notes),
     data.curves.map((curves) => curvePanel(curves, query)),

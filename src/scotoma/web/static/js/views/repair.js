@@ -28,7 +28,7 @@ export function repairPanel({ verdict, sentences, other, is_outcome: isOutcome, 
   return panel(
     ["Repair ", h("span.pill", { class: TONES[verdict] }, verdict)],
     [
-      isOutcome ? "This is the tuned model of " : "The tuned model's run is ",
+      isOutcome ? "This is the repaired model of " : "The repaired model's run is ",
       h("a", { href: to("overview", { run: other }) }, other),
     ],
     h(

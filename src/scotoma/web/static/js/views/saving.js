@@ -5,7 +5,7 @@ import { dialog, toast } from "../parts/dialog.js";
 import { ask } from "../server.js";
 import { capital, plural } from "../words.js";
 
-export function askToSave(items, focus, filters) {
+export function askToSave(items, focus, filters, run = here().query.run) {
   const origin = filters.join("; ") || "all items";
   const name = h("input", {
     required: true,
@@ -19,25 +19,27 @@ export function askToSave(items, focus, filters) {
     ...focus.keys.filter((each) => each.level != null).map((each) => `${each.key} ${each.level}`),
   ];
 
-  async function onsubmit(event) {
+  async function save(event, replace) {
     event.preventDefault();
     try {
-      const body = { name: name.value.trim(), origin, items };
+      const body = { name: name.value.trim(), origin, items, replace };
       const saved = await ask(
         "selection",
-        { run: here().query.run, ...focus.query },
+        { run, ...focus.query },
         { method: "POST", body },
       );
       sheet.close();
       toast(`Saved “${saved.name}”. `, h("a", { href: to("selections") }, "Export it from Selections"));
     } catch (error) {
-      put(problem, capital(error.message));
+      const isTaken = error.message.includes("already");
+      const onclick = (click) => save(click, true);
+      put(problem, capital(error.message), isTaken && [" ", h("button", { type: "button", onclick }, "Replace")]);
     }
   }
 
   const sheet = dialog(
     `Save ${plural(items.length, "item")}`,
     h("p.quiet", `${condition.join(", ")}; ${origin}.`),
-    h("form.stack", { onsubmit }, h("label.stack", "Name", name), problem, h("button.primary", "Save")),
+    h("form.stack", { onsubmit: (event) => save(event, false) }, h("label.stack", "Name", name), problem, h("button.primary", "Save")),
   );
 }

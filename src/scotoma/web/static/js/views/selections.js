@@ -2,6 +2,7 @@
 import { to } from "../address.js";
 import { h } from "../dom.js";
 import { dialog, toast } from "../parts/dialog.js";
+import { saveAs } from "../parts/download.js";
 import { icon } from "../parts/icons.js";
 import { empty } from "../parts/states.js";
 import { ask, request } from "../server.js";
@@ -13,9 +14,7 @@ function exportButton(name, layout, label) {
     button.disabled = true;
     toast(`Making the images of “${name}”…`);
     try {
-      const href = URL.createObjectURL(await (await request("export", { name, layout })).blob());
-      h("a", { href, download: `${name}-${layout}.zip` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      await saveAs(await request("export", { name, layout }), `${name}-${layout}.zip`);
       toast(`Exported “${name}”.`);
     } catch (error) {
       toast(capital(error.message));

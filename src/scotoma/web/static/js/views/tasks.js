@@ -1,4 +1,4 @@
-// One condition, task by task.
+// One condition, broken down by a field.
 import { changed, conditionOf, to } from "../address.js";
 import { h } from "../dom.js";
 import { conditionBar, labelled, menu } from "../parts/controls.js";
@@ -87,10 +87,10 @@ export async function tasks({ query, load }) {
     ),
     h(
       ".page",
-      h("h1.unseen", "Tasks"),
+      h("h1.unseen", "Breakdown"),
       data.tables.map((table) => taskTable(table, focus)),
       h(".halves", data.listings.map(listingPanel)),
     ),
   );
-  return { title: "Tasks", node };
+  return { title: "Breakdown", node };
 }
