@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check check-install format bench install
+.PHONY: demo test check check-install check-floors format bench install
 
 demo: $(VENV)/installed
 	$(BIN)/scotoma demo
@@ -21,6 +21,9 @@ check: $(VENV)/installed-dev
 # Two new environments and two demos: too slow for `make test`, so run it before a release.
 check-install:
 	$(PYTHON) scripts/check_install.py $(ARGS)
+
+check-floors:
+	$(PYTHON) scripts/check_floors.py
 
 format: $(VENV)/installed-dev
 	$(BIN)/ruff check --fix-only .

@@ -10,7 +10,8 @@ from PIL import Image
 
 import scotoma
 from scotoma.core.hashing import content_key
-from tests.support.sound_models import exam
+from scotoma.engine.sampling import fingerprint
+from tests.support.sound_models import CATEGORIES, exam
 
 PINS = {
     "none": "4ada0ebb3917",
@@ -28,17 +29,22 @@ PINS = {
 }
 
 
+PINNED = CATEGORIES | {
+    "assorted": (7, ("choice", "yes/no", "number", "word", "set", "json", "no ground truth", "caption"))
+}
+
+
 def answer(prompt, images):
     return Image.new("RGB", (8, 8)) if prompt.startswith("Draw") else "A"
 
 
 def stored_keys(probe):
-    items = [{"prompt_explicit": "Draw two cats."}] if probe.startswith("draw") else exam(40).items
+    items = [{"prompt_explicit": "Draw two cats."}] if probe.startswith("draw") else exam(40, PINNED).items
     run = scotoma.run(items, answer, [probe], checker="none", allow_unread=True)
     with sqlite3.connect(run.workspace / "scotoma.db") as database:
         trials = database.execute("SELECT id, parent, request FROM trials ORDER BY id").fetchall()
         keys = database.execute("SELECT key FROM items ORDER BY id").fetchall()
-    return content_key(trials, keys, run.report().to_dict()["provenance"]["data"])[:12]
+    return content_key(trials, keys, fingerprint(scotoma.load(items)))[:12]
 
 
 @pytest.mark.parametrize("probe", PINS)

@@ -1,9 +1,10 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 import scotoma
-from tests.support.dashboard import Client
+from tests.support.dashboard import TOKEN, Client, chromium, serving
 from tests.support.fakes import animal_items, gullible, seeing
 from tests.support.stored_sweeps import ThingEmbedder, store_sweep, thing_items
 
@@ -32,3 +33,32 @@ def workspace(_stored, tmp_path):
 @pytest.fixture
 def client(workspace):
     return Client(workspace, ThingEmbedder())
+
+
+PATIENCE_MS = 12_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    with serving(tmp_path / ".scotoma", ThingEmbedder(), TOKEN) as root:
+        page = browser.new_page(
+            base_url=root, viewport={"width": 1366, "height": 768}, reduced_motion="reduce"
+        )
+        page.set_default_timeout(PATIENCE_MS)
+        page.faults = []
+        page.on("console", lambda message: page.faults.append(message.text))
+        page.on("pageerror", lambda error: page.faults.append(error.stack))
+        page.on("request", lambda request: root in request.url or page.faults.append(request.url))
+        page.goto(f"/?token={TOKEN}")
+        expect(page).to_have_url(f"{root}/")
+        expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+        yield page
+        page.close()
+    assert page.faults == []

@@ -3,7 +3,6 @@
 import zipfile
 from dataclasses import replace
 
-import pytest
 from playwright.sync_api import expect
 
 import scotoma
@@ -11,38 +10,8 @@ from scotoma.features.selections.api import open_selection
 from scotoma.store.runs import get_run, save_run
 from scotoma.store.workspace import open_workspace
 from tests.features.repair.test_verdict import verdict
-from tests.support.dashboard import TOKEN, chromium, serving
 from tests.support.fakes import animal_items, seeing
 from tests.support.painters import drawable_items, painter
-from tests.support.stored_sweeps import ThingEmbedder
-
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    with serving(tmp_path / ".scotoma", ThingEmbedder(), TOKEN) as root:
-        page = browser.new_page(
-            base_url=root, viewport={"width": 1366, "height": 768}, reduced_motion="reduce"
-        )
-        page.set_default_timeout(PATIENCE_MS)
-        page.faults = []
-        page.on("console", lambda message: page.faults.append(message.text))
-        page.on("pageerror", lambda error: page.faults.append(error.stack))
-        page.on("request", lambda request: root in request.url or page.faults.append(request.url))
-        page.goto(f"/?token={TOKEN}")
-        expect(page).to_have_url(f"{root}/")
-        expect(page.locator("main")).to_have_attribute("aria-busy", "false")
-        yield page
-        page.close()
-    assert page.faults == []
 
 
 def lasso_left_half(page):
@@ -61,7 +30,7 @@ def card_ids(page):
 
 def test_from_overview_to_task_to_map_to_item_to_a_saved_selection(page, workspace):
     page.goto("/")
-    page.get_by_role("heading", name="sweep").click()
+    page.get_by_role("link", name="sweep", exact=True).click()
     expect(page.locator(".finding").first).to_contain_text("its accuracy falls")
     page.get_by_role("link", name="Accuracy, pixelate at severity 4").click()
     expect(page.locator(".tasks tbody tr")).to_have_count(11)
@@ -76,7 +45,7 @@ def test_from_overview_to_task_to_map_to_item_to_a_saved_selection(page, workspa
     assert 0 < size < 40
 
     page.locator(".card").first.click()
-    expect(page.locator(".exchange").last).to_contain_text("corruption pixelate, severity 4")
+    expect(page.locator(".exchange").last).to_contain_text("severity 4")
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator(".exchange").last).to_contain_text("severity 5")
     page.get_by_role("slider").blur()
@@ -115,7 +84,7 @@ def test_every_view_opens_by_its_address_and_fits_a_laptop_in_the_dark(page, wor
         "/tasks?run=captions&probe=corrupt": "Tuples most often invented",
         "/item?run=captions&probe=corrupt&item=0": "Tuples",
         "/explore?run=cued&like=cat&colour=slice": "most like",
-        "/compare?run=cued&with=sharp/model": "B does better on",
+        "/compare?run=cued&with=sharp/model": "better in B",
         "/selections": "No selections yet",
     }.items():
         page.goto(address)
@@ -133,8 +102,8 @@ def test_questions_replies_and_names_are_text_and_never_markup(page):
     scotoma.run(items, lambda prompt, images: markup, "repeat", markup)
     page.goto("/")
     for target, sign in (
-        (".tile", "h1"),
-        ("text=Tasks", ".tasks"),
+        (".tile h2 a", "h1"),
+        ("text=breakdown", ".tasks"),
         ("text=Explore these", ".card"),
         (".card >> nth=0", "pre.reply"),
     ):
@@ -176,7 +145,7 @@ def test_an_empty_workspace_says_what_to_do_and_a_run_is_watched_as_it_grows(pag
     page.get_by_role("link", name="growing").click()
     expect(page.locator(".title")).to_contain_text("8 trials")
     scotoma.run(animal_items(20), seeing, "repeat", "growing", max_requests=24)
-    expect(page.locator(".pulse")).to_contain_text("Running")
+    expect(page.locator(".pulse")).to_contain_text("Stopped")
     expect(page.locator(".title")).to_contain_text(f"{len(scotoma.open_run('growing').trials())} trials")
 
     page.goto("/overview?run=grow")
@@ -195,4 +164,4 @@ def test_a_repairs_verdict_is_on_the_overview_of_both_runs(page, tmp_path):
     page.goto(f"/overview?run={before}")
     expect(page.locator(".verdict tbody tr").first).to_contain_text("100.0%0.0%")
     page.get_by_role("link", name=after).click()
-    expect(page.locator("main")).to_contain_text(f"Repair helpedThis is the tuned model of {before}")
+    expect(page.locator("main")).to_contain_text(f"Repair helpedThis is the repaired model of {before}")

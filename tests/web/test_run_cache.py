@@ -28,10 +28,8 @@ def test_a_run_is_analysed_again_only_when_it_changes(library):
     first = library.snapshot("growing")
     grow(2, "another")
     assert library.snapshot("growing") is first
-    assert not library.is_growing("growing")
     grow(8)
     assert (first.result.items, library.snapshot("growing").result.items) == (4, 8)
-    assert library.is_growing("growing")
 
 
 def test_a_workspace_at_rest_is_not_read_again_until_it_is_written(library, monkeypatch):

@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from scotoma.core.errors import PictureError
 from scotoma.core.limits import MAX_PIXELS
+from scotoma.core.spool import unspool
 
 # Pillow warns from 89 megapixels and refuses from twice that, both under our own limit.
 if Image.MAX_IMAGE_PIXELS is not None:
@@ -85,7 +86,7 @@ class Picture:
 
     def read(self) -> bytes:
         if isinstance(self.source, bytes):
-            return self.source
+            return unspool(self.source)
         if not isinstance(self.source, Path):
             return _as_png(self.source.render())
         is_stored = self.source.name == self.digest

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
 
@@ -72,6 +72,8 @@ class Dataset(Sequence[Item]):
     problems: tuple[Problem, ...] = ()
     # By id, the bad row that each item with absent images is to a command that needs them.
     absent: Mapping[str, Problem] = field(default_factory=dict, hash=False)
+    # Where the images are stand-ins, it reads the items of these ids again, with the real ones.
+    opener: Callable[[Collection[str]], Dataset] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(self.items))

@@ -20,6 +20,7 @@ from scotoma.core.errors import PictureError
 from scotoma.core.limits import MAX_BASE64_BYTES, MAX_PICTURES
 from scotoma.core.pictures import Picture
 from scotoma.core.signed_urls import bare_url
+from scotoma.core.spool import spool, unspool
 from scotoma.datasets.dataset import AbsentImage, BadRow, listing, quote
 from scotoma.datasets.pages import Document, split_choice
 from scotoma.datasets.urls import Downloads, is_url, is_web_url
@@ -257,12 +258,14 @@ class PictureFinder:
     def _from_base64(self, text: str) -> list[Picture]:
         _check_base64_size(text)
         if text not in self._decoded:
-            bare = "".join(text.split()).rstrip("=")
+            whole = unspool(text.encode()).decode() if text.isascii() else text
+            _check_base64_size(whole)
+            bare = "".join(whole.split()).rstrip("=")
             try:
                 data = base64.b64decode(bare + "=" * (-len(bare) % 4), altchars=b"-_", validate=True)
             except ValueError:
                 raise BadRow(f"the image {quote(text)} is neither a file nor valid base64") from None
-            self._decoded[text] = Document(data, "")
+            self._decoded[text] = Document(data if whole == text else spool(data), "")
         return self._decoded[text].pictures("")
 
 

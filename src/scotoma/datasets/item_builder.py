@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from scotoma.core.errors import InputError, PictureError
-from scotoma.core.items import Kind
+from scotoma.core.items import Item, Kind
 from scotoma.core.signed_urls import without_signatures
 from scotoma.datasets import column_guesses
 from scotoma.datasets.answers import AnswerColumn
-from scotoma.datasets.boxes import CORNERS, XYWH, find_box_column
+from scotoma.datasets.boxes import CORNERS, XYWH, BoxColumn, find_box_column
 from scotoma.datasets.checks import Collector
 from scotoma.datasets.columns import Columns, is_empty, map_columns
 from scotoma.datasets.dataset import BadRow, Dataset, listing
@@ -43,6 +44,7 @@ class Asked:
     needs_question: bool
     pictures: bool
     downloads: Downloads | None
+    defers: bool = False
 
 
 def _with_positions_read(table: Table, asked: Asked) -> tuple[Table, Asked]:
@@ -177,45 +179,83 @@ def read_table(table: Table, asked: Asked) -> Dataset:
         reads_pictures or (place.by_id and asked.images is not None),
         needs_question,
     )
-    if reads_pictures:
-        finder.fetch_ahead(
-            cell for each in records if not each.fault for cell in columns.picture_cells(each.cells)
-        )
+    ids = undo_decimals([without_signatures(columns.text(record.cells, "id")) for record in records])
+    rows = [
+        _Row(record, written or str(number), written)
+        for number, (record, written) in enumerate(zip(records, ids, strict=True), 1)
+    ]
+    # Repeated ids are told apart by their images.
+    is_deferred = asked.defers and reads_pictures and len({row.id for row in rows}) == len(rows)
     found = Collector(table.source, table.unit)
     for note in filter(None, notes):
         found.report(None, None, note)
-    _read_rows(records, reader, found, for_boxes)
+    reading = replace(reader, opens_pictures=not is_deferred)
+    items = _read_rows(rows, reading, found)
+    boxes = find_box_column([item for _, item, _ in items], for_boxes, layout.box_form, found.source)
+    _collect(items, boxes, layout, found)
     finder.close()
     for note in unused_columns(table, columns, found.items, finder, is_told=not asked.needs_question):
         found.report(None, None, note)
-    return Dataset(
-        found.items, table.name, table.source, layout.name, columns.describe(), found.problems(), found.absent
-    )
+
+    def dataset(own: Collector) -> Dataset:
+        return Dataset(
+            own.items, table.name, table.source, layout.name, columns.describe(), own.problems(), own.absent
+        )
+
+    def opened(wanted: Collection[str]) -> Dataset:
+        own = Collector(table.source, table.unit)
+        _collect(_read_rows([row for row in rows if row.id in wanted], reader, own), boxes, layout, own)
+        finder.close()
+        return dataset(own)
+
+    return replace(dataset(found), opener=opened if is_deferred else None)
 
 
-def _read_rows(
-    records: list[Record], reader: RowReader, found: Collector, for_boxes: Mapping[str, str]
-) -> None:
-    ids = undo_decimals([without_signatures(reader.columns.text(record.cells, "id")) for record in records])
-    rows = []
-    for number, (record, written_id) in enumerate(zip(records, ids, strict=True), 1):
+class _Row(NamedTuple):
+    record: Record
+    id: str
+    written_id: str
+
+
+_Read = tuple[Record, Item, str | None]  # and why its images are absent
+
+
+def _read_rows(rows: Sequence[_Row], reader: RowReader, found: Collector) -> list[_Read]:
+    if reader.reads_pictures and reader.opens_pictures:
+        sound = (row.record.cells for row in rows if not row.record.fault)
+        reader.finder.fetch_ahead(cell for cells in sound for cell in reader.columns.picture_cells(cells))
+    read = []
+    for row in rows:
         try:
-            if record.fault:
-                raise BadRow(record.fault)
-            rows.append((record, *reader.item(written_id or str(number), record.cells)))
+            read.append((row.record, *_read_row(row, reader)))
         except (BadRow, PictureError) as error:
-            found.report(record.line, written_id or None, str(error), skipped=True)
-    items, repeats = told_apart([item for _, item, _ in rows])
+            found.report(row.record.line, row.written_id or None, str(error), skipped=True)
+    items, repeats = told_apart([item for _, item, _ in read])
     if repeats:
         found.report(None, None, repeats)
-    boxes = find_box_column(items, for_boxes, reader.layout.box_form, found.source)
-    for (record, _, why_absent), item in zip(rows, items, strict=True):
+    return [(record, item, why_absent) for (record, _, why_absent), item in zip(read, items, strict=True)]
+
+
+def _read_row(row: _Row, reader: RowReader) -> tuple[Item, str | None]:
+    if row.record.fault:
+        raise BadRow(row.record.fault)
+    try:
+        return reader.item(row.id, row.record.cells)
+    except BadRow:
+        if reader.opens_pictures:
+            raise
+    # The fault may be the stand-in's, as where one cell holds several pages.
+    return replace(reader, opens_pictures=True).item(row.id, row.record.cells)
+
+
+def _collect(rows: Sequence[_Read], boxes: BoxColumn | None, layout: Layout, found: Collector) -> None:
+    for record, item, why_absent in rows:
         try:
             item = boxes.add_to(item) if boxes else item
         except BadRow as error:
             found.report(record.line, item.id, str(error), skipped=True)
             continue
-        if item.kind is Kind.LOCATION and not item.grader and (rule := reader.layout.location_rule):
+        if item.kind is Kind.LOCATION and not item.grader and (rule := layout.location_rule):
             item = replace(item, grader=rule, default_grader=rule)
         found.add(record.line, item, why_absent)
         for note in record.notes:

@@ -77,14 +77,18 @@ def load(
         allow_urls=allow_urls,
         workspace=workspace,
     )
+    # A Dataset's bad rows were already let pass when it was loaded.
+    was_loaded = isinstance(source, Dataset) and not any(item.absent_images for item in dataset)
+    return checked(dataset, skip_bad or was_loaded)
+
+
+def checked(dataset: Dataset, skip_bad: bool) -> Dataset:
+    """What `read` gave, fit to be asked."""
     for layout in LAYOUTS:
         lacks_pictures = dataset and not dataset.absent and not any(item.pictures for item in dataset)
         if layout.name == dataset.layout and layout.needs_pictures and lacks_pictures:
             raise InputError(f"{dataset.source}: {layout.no_pictures}")
-    if any(item.absent_images for item in dataset):
-        dataset = _without_absent(dataset)
-    elif isinstance(source, Dataset):
-        skip_bad = True  # its bad rows were already let pass when it was loaded
+    dataset = without_absent(dataset)
     bad = [problem for problem in dataset.problems if problem.skipped]
     if bad and not (dataset and skip_bad):
         lines = [f"{dataset.source} has {len(bad)} bad row{'s' * (len(bad) > 1)}:"]
@@ -99,8 +103,10 @@ def load(
     return dataset
 
 
-def _without_absent(dataset: Dataset) -> Dataset:
+def without_absent(dataset: Dataset) -> Dataset:
     """An item whose images are absent cannot be asked, so it becomes a bad row."""
+    if not any(item.absent_images for item in dataset):
+        return dataset
     problems = [
         problem
         for problem in dataset.problems
@@ -127,11 +133,13 @@ def read(
     needs_question: bool = True,
     allow_urls: bool = False,
     workspace: Folder | None = None,
+    defers: bool = False,
 ) -> Dataset:
     """As `load`, but a bad row is only listed among the problems. A fault of the whole source raises.
 
     An item whose images are absent is kept, with their names. It can be graded but not asked. Without
-    `pictures`, no image is looked for, and all count as absent.
+    `pictures`, no image is looked for, and all count as absent. With `defers`, they may be stand-ins,
+    which the result's `opener` replaces.
     """
     if isinstance(source, Dataset):
         return source
@@ -144,7 +152,9 @@ def read(
     folder = None if images is None else _existing_folder(images)
     chosen = {str(name): str(theirs) for name, theirs in (columns or {}).items()}
     downloads = Downloads(Path(workspace or _WORKSPACE).expanduser().absolute()) if allow_urls else None
-    asked = Asked(folder, chosen, _column_list(answer_columns), question, needs_question, pictures, downloads)
+    asked = Asked(
+        folder, chosen, _column_list(answer_columns), question, needs_question, pictures, downloads, defers
+    )
     names = header_names([*chosen.values(), *asked.answer_columns, *chain(*GUESSES.values())])
     wanted = Wanted(names, split, bool(question), seam.COLUMNS, needs_question)
     table = as_native(open_source(source, wanted), wanted)

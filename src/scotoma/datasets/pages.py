@@ -15,10 +15,12 @@ from scotoma.core.errors import PictureError
 from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_PAGES, MAX_PICTURES
 from scotoma.core.pictures import Picture, read_file
+from scotoma.core.spool import spool, unspool
 from scotoma.datasets.pdf import Pdf
 
 _TIFF = (b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")
 _PDF = re.compile(rb"[\s\xef\xbb\xbf\x00]{0,1024}%PDF-")
+_PAGES_IN_MEMORY = 16
 _PREVIEW_OR_MASK = 0b101  # in a TIFF frame's NewSubfileType
 _CHOICE = re.compile(r"#page=([^#/]*)\Z", re.IGNORECASE)
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
@@ -91,14 +93,17 @@ class Document:
         self._opened = None
 
     def _read(self) -> bytes:
-        return self._source if isinstance(self._source, bytes) else read_file(self._source, self._label)
+        return (
+            unspool(self._source) if isinstance(self._source, bytes) else read_file(self._source, self._label)
+        )
 
     def _draw(self, number: int) -> Picture:
         """As a PNG, so that nothing after the reader needs to know of documents."""
         label = f"page {number} of {self._label}"
-        return (
+        page = (
             self._pdf.draw(number, label) if self._pdf else self._draw_tiff(self._frames[number - 1], label)
         )
+        return replace(page, source=spool(page.read())) if self.total > _PAGES_IN_MEMORY else page
 
     def _draw_tiff(self, frame: int, label: str) -> Picture:
         try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from scotoma.core.items import Answer, Item
@@ -18,6 +19,7 @@ from scotoma.datasets.images import PictureFinder, picture_list, pictures_by_nam
 from scotoma.datasets.layouts import Layout
 from scotoma.datasets.markers import as_words, bind_markers, marked_numbers
 from scotoma.datasets.options import LETTER, read_options
+from scotoma.datasets.unopened import stand_in
 from scotoma.datasets.unused import refuse_other_media
 from scotoma.datasets.values import is_blank, to_json, to_text, to_texts, without_decimals
 
@@ -46,6 +48,7 @@ class RowReader:
     question: str  # for the rows that have none
     reads_pictures: bool = True  # false where only their names are wanted
     needs_question: bool = True  # false where a system message or a template says what to do
+    opens_pictures: bool = True  # false gives a stand-in for each
 
     def item(self, item_id: str, cells: Mapping[str, Any]) -> tuple[Item, str | None]:
         """The item, and why its images are absent if they are. Raises BadRow or PictureError."""
@@ -53,9 +56,14 @@ class RowReader:
         def text(field: str) -> str:
             return to_text(self.columns.value(cells, field), f"the {field}")
 
+        given = self.columns.fields
         text("id")  # refuses an id that is a list, or over the limit
-        plain: dict[str, Any] = {field: text(field) or None for field in _TEXT_FIELDS}
-        plain |= {field: to_texts(self.columns.value(cells, field), field) for field in _LIST_FIELDS}
+        plain: dict[str, Any] = {field: (field in given and text(field)) or None for field in _TEXT_FIELDS}
+        plain |= {
+            field: to_texts(self.columns.value(cells, field), field)
+            for field in _LIST_FIELDS
+            if field in given
+        }
         question = text("question") or self.question
         for prompt in filter(None, (plain["prompt_implicit"], plain["prompt_explicit"])):
             if prompt[0] == "(" and LETTER.fullmatch(prompt):
@@ -64,7 +72,7 @@ class RowReader:
         answer, grader = self._answer(cells, slots, question)
         system, history = read_history(self.columns.value(cells, "history"))
         plain["system"] = "\n".join(filter(None, (plain["system"], system))) or None
-        is_a_task = question or any(plain[field] for field in TASK_FIELDS)
+        is_a_task = question or any(plain.get(field) for field in TASK_FIELDS)
         extracts = (
             self.columns.key or isinstance(answer, Mapping) or (plain["grader"] or "").startswith("json")
         )
@@ -143,6 +151,13 @@ class RowReader:
         values = self._stems(item_id, cells) if by_id else self._image_cells(cells)
         cause = None
         try:
+            if self.reads_pictures and not self.opens_pictures:
+                pages = self.finder.named if by_id else self.finder.pages
+                return (
+                    {number: [stand_in(each, partial(pages, each))] for number, each in values.items()},
+                    {},
+                    None,
+                )
             if self.reads_pictures:
                 files = {1: self.finder.named(values[1])} if by_id and values else self._pages(values)
                 return files, {}, None
@@ -183,6 +198,12 @@ class RowReader:
     def _variants(self, cells: Mapping[str, Any], pictures: int) -> dict[str, Picture]:
         value = self.columns.value(cells, "image_variants")
         named = {} if value is None else pictures_by_name(value)
+        if not self.opens_pictures:
+            named = {
+                name: stand_in(cell, partial(self.finder.pages, cell))
+                for name, cell in named.items()
+                if not is_blank(cell)
+            }
         variants = {name: picture for name, cell in named.items() if (picture := self.finder.from_cell(cell))}
         if variants and pictures != 1:
             raise BadRow(f"image_variants needs exactly one image to vary, and the row has {pictures}")

@@ -93,6 +93,11 @@ def check_name(workspace: Workspace, name: str, job: Job) -> RunRecord | None:
     if known.get("draws") != job.definition.get("draws"):
         raise InputError(f'the run "{name}" cannot hold both drawings and answers; choose another --name')
     others = [words for part, words in _PARTS.items() if known.get(part) != job.definition.get(part)]
+    stored = (
+        runs.stored_items(workspace, run, [item.id for item in job.data.sample]) if run and not others else ()
+    )
+    shown = {item.id: item.pictures for item in job.data.sample}
+    others += ["other images"] * any(shown[item.id] != item.pictures for item in stored)
     if others:
         raise InputError(f'the run "{name}" was made with {" and ".join(others)}; choose another --name')
     for code, version in job.versions.items():

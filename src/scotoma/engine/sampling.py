@@ -36,17 +36,25 @@ def fingerprint(items: Sequence[Item]) -> str:
     return content_key(sorted(item.fingerprint for item in items))
 
 
-def seeded_sample(items: Sequence[Item], seed: int, limit: int | None) -> list[Item]:
-    """A prefix of a seeded order, with pairs whole: at most `limit` items, unless the first pair is more."""
+def seeded_sample(
+    items: Sequence[Item], seed: int, limit: int | None, *, by_content: bool = False
+) -> list[Item]:
+    """A prefix of a seeded order, with pairs whole: at most `limit` items, unless the first pair is more.
+
+    The order is by id, so that no image need be read. A run that is stored with `fingerprint` has it
+    `by_content`.
+    """
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be at least 1, not {limit}")
     groups: dict[object, list[Item]] = {}
     for item in items:
         groups.setdefault(item.pair if item.pair is not None else (item.id,), []).append(item)
+
+    def place(item: Item) -> tuple[str, str]:
+        return content_key(seed, item.key if by_content else item.id), item.id
+
     taken: list[Item] = []
-    for group in sorted(
-        groups.values(), key=lambda group: min((content_key(seed, i.key), i.id) for i in group)
-    ):
+    for group in sorted(groups.values(), key=lambda group: min(map(place, group))):
         if taken and limit is not None and len(taken) + len(group) > limit:
             break
         taken += group

@@ -79,7 +79,7 @@ class Blind(Probe):
 
     @classmethod
     def describe(cls, condition: Condition) -> str:
-        return cls.title
+        return "With no image"
 
     @classmethod
     def conditions_of(cls, trials: DataFrame) -> Iterable[Part]:

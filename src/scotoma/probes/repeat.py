@@ -145,7 +145,7 @@ class Repeat(Probe):
             return None
         return (
             f"Asking again changes {changed.mean():.0%} of its answers, so the model "
-            "samples, whatever temperature it was sent."
+            "samples. A flip rate under any other probe includes that much noise."
         )
 
     @classmethod

@@ -71,7 +71,7 @@ def _figures(sections: Sequence[Section], width: int) -> Table:
         counts = [wording.unanswered(entry.row.counts) for entry in section.entries]
         shared = counts[0] if len(counts) > 2 and len(set(counts)) == 1 else ""
         table.add_row(
-            plain(section.title, "bold").append(shared and f"\n  each with {shared}", "not bold yellow")
+            plain(section.title, "bold").append(shared and f"\n  in each row, {shared}", "not bold yellow")
         )
         for entry in section.entries:
             row, indent = entry.row, "    " if entry.is_detail else "  "

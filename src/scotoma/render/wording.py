@@ -79,7 +79,7 @@ def evidence(check: Check) -> str:
     decimals = int(check.effect.high - check.effect.low < 0.05)
     value, low, high = (f"{100 * each:z.{decimals}f}" for each in check.effect)
     return (
-        f"gap {value} points (95% CI {low} to {high}), "
+        f"gap {value} {'point' if value == '1' else 'points'} (95% CI {low} to {high}), "
         f"{plural(check.units, 'independent item')}, {p_value(check.p)}"
     )
 

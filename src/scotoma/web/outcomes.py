@@ -19,6 +19,8 @@ from scotoma.web.snapshot import Snapshot
 
 # Outcomes that a run may stop having. A link to one then shows no item, and never other ones.
 _PASSING = {"unanswered": "No answer", "failed": "Request failed", "suspect": "Likely label error"}
+_MISSES = {"precision": "False yes", "recall": "False no"}
+_EVENTS = {"Flip rate": "Flipped", "Yes rate": "Said yes"}
 _LEVELS = ("accuracy", "pair_accuracy")  # "Right" and "Wrong" stand for these
 
 
@@ -58,6 +60,13 @@ def _is_counted(metric: Metric) -> bool:
     return metric.is_count and not metric.combine
 
 
+def _declared(label: str, metric: Metric, values: Floats) -> Outcome:
+    """A chip counts items, so it is named for what happened to them, and not for their rate."""
+    if metric.name in _MISSES:
+        return Outcome(_key(metric), _MISSES[metric.name], 1 - values)
+    return Outcome(_key(metric), _EVENTS.get(label, label), values)
+
+
 def _finer(focus: Focus, metric: Metric) -> Outcome:
     """Of a figure that is better high, such as a field's accuracy, it is the misses that one looks for."""
     values, label = (
@@ -77,7 +86,7 @@ def _error(focus: Focus, task: str | None) -> Outcome:
         return Outcome("wrong", f"Wrong {task} tuples", wrong / np.where(said > 0, said, np.nan))
     errors = 1 - trials.column("score")[members]
     if np.isnan(errors).all() and trials.has_parents:
-        return Outcome("flip_rate", "Flip rate", _changes(focus))
+        return Outcome("flip_rate", _EVENTS["Flip rate"], _changes(focus))
     return Outcome("wrong", "1 − tuple F1" if trials.has_captions else "Wrong", errors)
 
 
@@ -85,7 +94,7 @@ def _outcomes(snapshot: Snapshot, focus: Focus, task: str | None) -> list[Outcom
     """Those that can happen here. One that says the same as a probe's own gives way to it."""
     trials = focus.trials
     declared = [
-        Outcome(_key(metric), label, trials.values(metric)[focus.members])
+        _declared(label, metric, trials.values(metric)[focus.members])
         for label, metric in focus.declared
         if _is_counted(metric) and metric.name not in _LEVELS and not (metric.without or trials.has_captions)
     ]
@@ -128,7 +137,7 @@ def _of_answers(focus: Focus) -> Iterator[Outcome]:
         yield Outcome(
             "broke", "Right before, now wrong", np.where(before > 0, np.maximum(before - score, 0), np.nan)
         )
-        yield Outcome("flip_rate", "Flip rate", _changes(focus))
+        yield Outcome("flip_rate", _EVENTS["Flip rate"], _changes(focus))
     if focus.trials.top.name == DRAW:
         is_open = focus.trials.column("authority")[focus.members] < Authority.PERSON
         yield Outcome("ungraded", "Not graded by a person", is_open.astype(float))

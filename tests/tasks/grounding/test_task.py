@@ -149,5 +149,9 @@ def test_gpt_4os_points_on_screenspot_are_graded_as_a_plain_count_grades_them(re
                     and 0 <= float(point[0][1]) - top <= height
                 )
     Path("joined.jsonl").write_text("\n".join(map(json.dumps, joined)))
-    row = metric(scotoma.import_run("joined.jsonl", name="gpt-4o").report().to_dict(), "baseline", "accuracy")
+    row = metric(
+        scotoma.import_run("joined.jsonl", data="joined.jsonl", name="gpt-4o").report().to_dict(),
+        "baseline",
+        "accuracy",
+    )
     assert (row["k"], row["n"]) == (hits, len(joined)) and len(joined) > 180

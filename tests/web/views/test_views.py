@@ -110,11 +110,8 @@ def test_two_runs_are_compared_with_the_items_on_which_they_part(client):
     line = view["sections"][0]["lines"][0]
     first, second = (each["value"] for each in line["figures"])
     assert (line["label"], second, line["gap"]["effect"]) == ("Accuracy", 1, pytest.approx(1 - first))
-    fell, rose = view["parted"]
-    assert (fell["total"], rose["total"]) == (0, round(36 * (1 - first)))
-    assert {
-        (each["category"], each["before"]["correct"], each["now"]["correct"]) for each in rose["cards"]
-    } == {("dark", False, True)}
+    entries = client.ask("differences", run=["cued", "sharp/model"])["entries"]
+    assert [each["direction"] for each in entries] == ["better"] * round(36 * (1 - first))
 
 
 def test_a_selection_is_saved_with_its_condition_and_exports_as_an_archive(client):
@@ -182,7 +179,7 @@ def test_a_run_with_no_key_is_shown_by_change(client):
     assert (view["measure"], view["errors"]) == ("Flip rate", [1] * 6)
     assert [
         each["label"] for each in client.ask("tasks", run="keyless", probe="order")["tables"][0]["columns"]
-    ] == ["Shift"]
+    ] == ["Flipped"]
 
 
 def test_a_records_fields_get_a_table_of_their_own(client):
@@ -198,7 +195,11 @@ def test_a_records_fields_get_a_table_of_their_own(client):
         row["label"]: len(follow(client, "explore", "records", row["link"])["shown"]) for row in table["rows"]
     }
     trial = client.ask("item", run="records", item="0", **table["rows"][0]["link"])["trial"]
-    assert dict(trial["fields"]) == {"date": True, "total": False, "vendor": True}
+    assert {each["name"]: each["is_right"] for each in trial["fields"]} == {
+        "date": True,
+        "total": False,
+        "vendor": True,
+    }
     assert misses == {"date": 0, "total": 6, "vendor": 0}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,11 +15,13 @@ from typing import Any
 
 from scotoma.core.errors import InputError
 from scotoma.core.inputs import note_input
+from scotoma.core.spool import LARGE_FILE, LARGE_VALUE, spool
 from scotoma.datasets.formats.decompression_limit import Growth
 from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.table import Record, Table
 
-_BATCH_ROWS = 256
+_BATCH_ROWS, _BATCH_BYTES = 256, 8 << 20
+_IMAGE = re.compile(rb"\xff\xd8|\x89PNG|RIFF|GIF8|BM|II|MM|%PDF")
 _BYTES_A_VALUE = 32  # as a Python object, however few it takes in the file
 _TRIAL = """
 import sys, pyarrow.parquet
@@ -43,9 +46,11 @@ def read_parquet(paths: Sequence[Path]) -> Table:
     try:
         for path in paths:
             note_input(path)
-            with pyarrow.parquet.ParquetFile(path) as file:
+            with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
                 about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-                rows += _rows(_batches(path, file), about.get("info", {}).get("features", {}))
+                rows += _rows(
+                    _batches(path, file), about.get("info", {}).get("features", {}), LARGE_FILE // len(paths)
+                )
     except (InputError, MemoryError):
         raise
     except (pyarrow.ArrowException, OSError, ValueError) as error:
@@ -62,7 +67,10 @@ def _batches(path: Path, file: Any) -> Iterator[Any]:
     _check_lists(path, file)
     # Every row may repeat one value that is as large as its whole group.
     largest = max([1, *(group.total_byte_size for group in groups)])
-    for batch in file.iter_batches(max(1, min(_BATCH_ROWS, growth.room // (8 * largest)))):
+    usual = _BATCH_BYTES * file.metadata.num_rows // max(1, sum(group.total_byte_size for group in groups))
+    for batch in file.iter_batches(
+        max(1, min(_BATCH_ROWS, usual, growth.room // (8 * largest))), use_threads=False
+    ):
         growth.take(sum(map(_expanded_size, batch.columns)))
         yield batch
 
@@ -143,22 +151,34 @@ def read_hugging_face(data: Any, wanted: Wanted) -> Table:
     return replace(_table(rows), notes=notes, has_splits=has_splits)
 
 
-def _rows(batches: Iterable[Any], features: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _rows(
+    batches: Iterable[Any], features: Mapping[str, Any], room: int = LARGE_FILE
+) -> list[dict[str, Any]]:
     # A ClassLabel is stored as a number that stands for a name, or as -1 for none.
     labels = {
         column: dict(enumerate(feature["names"]))
         for column, feature in features.items()
         if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
     }
-    return [
-        {
-            column: labels[column].get(cell) if column in labels else cell
-            for column, cell in row.items()
-            if not column.startswith("__index_level_")  # pandas' own row labels
-        }
-        for batch in batches
-        for row in batch.to_pylist()
-    ]
+    rows, size = [], 0
+    for batch in batches:
+        size += batch.nbytes
+        for row in batch.to_pylist():
+            cells = {
+                column: labels[column].get(cell) if column in labels else cell
+                for column, cell in row.items()
+                if not column.startswith("__index_level_")  # pandas' own row labels
+            }
+            rows.append(_spooled(cells) if size > room else cells)
+    return rows
+
+
+def _spooled(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return {name: _spooled(each) for name, each in cell.items()}
+    if isinstance(cell, list):
+        return list(map(_spooled, cell))
+    return spool(cell) if isinstance(cell, bytes) and len(cell) > LARGE_VALUE and _IMAGE.match(cell) else cell
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:

@@ -11,6 +11,7 @@ from scotoma.core.encoding import decode
 from scotoma.core.errors import InputError
 from scotoma.core.inputs import note_input
 from scotoma.core.limits import MAX_BASE64_BYTES
+from scotoma.core.spool import LARGE_FILE, LARGE_VALUE, spool
 from scotoma.datasets.formats import headerless
 from scotoma.datasets.formats.arrow import read_parquet
 from scotoma.datasets.formats.decompression_limit import FIELD_LIMITS
@@ -25,6 +26,10 @@ DATA_SUFFIXES = (*_JSON, ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", "
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _FENCE = re.compile(r"```\w* *(?=\n)")
+# A whole field that is a JPEG, PNG or WebP file.
+_BASE64_IMAGE = re.compile(
+    rb"""(?<![^"'\t,;|])(?:/9j/|iVBOR|UklGR)[A-Za-z0-9+/]{%d,}+={0,2}(?![^"'\t,;|\r\n])""" % LARGE_VALUE
+)
 _CHUNK = 2**20
 _GENERIC_STEMS = ("items", "questions", "captions", "metadata", "data", "train", "validation", "test")
 _FORMATS = "JSONL, JSON, CSV, TSV, xlsx or Parquet"
@@ -80,7 +85,7 @@ def _read(path: Path, wanted: Wanted) -> Table:
     if signature == b"PK\x03\x04" or suffix in (".xlsx", ".xlsm"):
         return read_workbook(path, wanted)
     _refuse_endless_field(path)
-    text, notes = decode(path.read_bytes())
+    text, notes = decode(_with_images_spooled(path))
     if fence := _FENCE.match(text):  # as a chat assistant hands a file over
         text = text[fence.end() :].rstrip().removesuffix("```")
     if suffix in _JSON or _LOOKS_LIKE_JSON.match(text):
@@ -88,6 +93,13 @@ def _read(path: Path, wanted: Wanted) -> Table:
     else:
         table = read_delimited(text, wanted.names, "," if suffix == ".csv" else "\t")
     return replace(table, notes=notes + table.notes)
+
+
+def _with_images_spooled(path: Path) -> bytes:
+    if path.stat().st_size < LARGE_FILE:
+        return path.read_bytes()
+    with path.open("rb", buffering=_CHUNK) as file:
+        return b"".join(_BASE64_IMAGE.sub(lambda image: spool(image[0]), line) for line in file)
 
 
 def _refuse_endless_field(path: Path) -> None:

@@ -87,7 +87,7 @@ def sections(board: Leaderboard, without: str | None = None) -> Iterator[Section
             if has_data(board, each)
         ]
         if columns:
-            yield Section(probe, f"{title} ({probe})", columns)
+            yield Section(probe, title if title.lower() == probe else f"{title} ({probe})", columns)
     for figure, key, parts in board.breakdowns:
         if key not in (CHANNEL, without) and any(has_data(board, part) for part in parts):
             label, name = (

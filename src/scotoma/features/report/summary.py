@@ -27,7 +27,8 @@ def headline(result: Result) -> str:
     parts = [coverage(result), plural(sum(result.counts.values()), "trial"), *filter(None, [when(result)])]
     statuses = f"; {unanswered(result.counts) or 'all answered'}" if any(result.counts.values()) else ""
     rules = list(filter(None, map(describe_rule, result.graders)))
-    return ", ".join(parts) + statuses + (f". Graded by {' and '.join(rules)}" if rules else "")
+    graded = "Graded" if len(rules) == len(result.graders) else "Some are graded"
+    return ", ".join(parts) + statuses + (f". {graded} by {' and '.join(rules)}" if rules else "")
 
 
 def coverage(result: Result) -> str:
@@ -111,7 +112,7 @@ def probe_sections(result: Result) -> list[Section]:
         entries = [entry for line in lines for entry in _entries(result, name, line)]
         entries += [entry for entry in _entries(result, name, UNREAD_LINE) if entry.row.k]
         if entries:
-            sections.append(Section(f"{title} ({name})", entries))
+            sections.append(Section(title if title.lower() == name else f"{title} ({name})", entries))
     return sections
 
 

@@ -16,6 +16,7 @@ from scotoma.core.items import Item, Kind
 from scotoma.core.model import Batching, Model, is_generator
 from scotoma.core.text import plural
 from scotoma.core.trust import check_items
+from scotoma.datasets.loader import checked
 from scotoma.engine import sampling
 from scotoma.engine.dry_run import preview
 from scotoma.engine.job import Job, check_name
@@ -29,6 +30,7 @@ from scotoma.features.run.names import Models, label_models, name_runs, open_mod
 from scotoma.features.run.notice import cost_notice
 from scotoma.features.run.planning import Choice, answering_plan, drawing_probes
 from scotoma.features.run.presets import PresetDryRun, find_preset, spell_out
+from scotoma.features.run.sampler import Sampler
 from scotoma.features.runs.api import Location, Run
 from scotoma.features.runs.trust import check_resumed
 from scotoma.features.tracking.api import open_tracker
@@ -192,16 +194,24 @@ def run(
             from scotoma.models.ray import spread
 
             models[label] = spread(each, sources[label], options[label], workers=workers, address=ray)
-    reading: dict[str, Any] = {"columns": columns, "question": question, "split": split, "skip_bad": skip_bad}
+    reading: dict[str, Any] = {"columns": columns, "question": question, "split": split}
     reading |= {"answer_columns": answer_columns} if answer_columns else {}
     reading |= {"allow_urls": True, "workspace": workspace} if allow_urls else {}
     says_what_to_do = system is not None or str(prompt).startswith("@") or str(grader).startswith("json")
     needs_question = not (says_what_to_do or all(drawing.values()))
-    dataset = datasets.load(items, images, needs_question=needs_question, **reading)
+    if isinstance(items, datasets.Dataset):
+        dataset = datasets.load(items, skip_bad=skip_bad)
+    else:
+        # Which rows are skipped must not decide which data it is, or a larger limit would start another run.
+        defers = limit is not None or skip_bad
+        found = datasets.read(items, images=images, needs_question=needs_question, defers=defers, **reading)
+        dataset = checked(found, skip_bad)
     _warn_of(dataset.problems)
     kept = sampling.filter_items(dataset, where or {})
     check_items(dataset.source, kept, trust_code, grader)
-    choice = Choice(dataset, kept, seed, limit, skip_bad, prompt or "letter", system, grader, rubric)
+    specs = [each.spec for each in models.values()]
+    sampler = Sampler(dataset, seed, limit, skip_bad, workspace_folder(workspace), specs)
+    choice = Choice(dataset, kept, seed, sampler, skip_bad, prompt or "letter", system, grader, rubric)
     planned = {label: choice.to_draw(own, models[label]) for label, own in drawing.items() if own}
     has_captions = False
     if answering := [label for label in models if label not in planned]:

@@ -9,9 +9,9 @@ from scotoma.core.messages import Decoding
 from scotoma.core.model import Model, Resizing
 from scotoma.core.text import plural
 from scotoma.datasets.dataset import Dataset
-from scotoma.engine import sampling
 from scotoma.engine.job import Data
 from scotoma.engine.plan import Plan
+from scotoma.features.run.sampler import Sampler, Taken
 from scotoma.grading import ungradable, with_grader
 from scotoma.probes.draw import Draw
 from scotoma.probes.instruction import Instruction
@@ -30,7 +30,7 @@ class Choice:
     dataset: Dataset
     items: Sequence[Item]  # those that --where keeps
     seed: int
-    limit: int | None
+    sampler: Sampler
     skip_bad: bool
     prompt: str
     system: str | None
@@ -43,7 +43,9 @@ class Choice:
         graded = with_grader(self.items, self.grader, self.rubric)
         chosen, left_out = _answerable(graded, self.dataset.source, self.skip_bad)
         as_read = [item for item in self.items if item.id not in left_out]
-        data = self._data(as_read, lend_distractors(chosen, self.seed), list(left_out.values()))
+        taken = self.sampler.take(as_read, chosen)
+        taken = taken._replace(items=lend_distractors(taken.items, self.seed))
+        data = self._data(as_read, taken, list(left_out.values()))
         if grader := grader_given(self.grader, self.rubric):
             data = replace(data, grader=grader, own_grader={i.id: i.grader for i in as_read if i.grader})
         wording = Prompt.parse(self.prompt, self.system, graded, self.dataset.columns)
@@ -69,16 +71,19 @@ class Choice:
                     f"draw:wordings needs the column prompt_{probe.prompts[-1]}_rewordings; "
                     "`scotoma cues DATA --model M --write rewordings --out FILE` has a model write it"
                 )
-        return replace(self._data(self.items, fit, []), left_out=plan.skipped(self.items)), plan
+        data = self._data(self.items, self.sampler.take(self.items, fit), [])
+        return replace(data, left_out=plan.skipped(self.items)), plan
 
-    def _data(self, as_read: Sequence[Item], to_run: Sequence[Item], left_out: list[str]) -> Data:
+    def _data(self, as_read: Sequence[Item], taken: Taken, left_out: list[str]) -> Data:
+        by_id, unopenable = {item.id: item for item in taken.items}, self.sampler.bad_rows
+        problems = sorted((*self.dataset.problems, *unopenable), key=lambda each: each.line or 0)
         return Data(
             source=self.dataset.source,
-            fingerprint=sampling.fingerprint(as_read),
+            fingerprint=taken.fingerprint,
             positions={item.id: position for position, item in enumerate(as_read)},
-            sample=sampling.seeded_sample(to_run, self.seed, self.limit),
-            skipped_rows=[str(problem) for problem in self.dataset.problems if problem.skipped] + left_out,
-            size=len(self.dataset),
+            sample=[by_id[each] for each in taken.ids],
+            skipped_rows=[str(problem) for problem in problems if problem.skipped] + left_out,
+            size=len(self.dataset) - len(unopenable),
         )
 
 

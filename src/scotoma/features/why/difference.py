@@ -151,8 +151,10 @@ class Comparer:
             cut = self._score(tallies[:kept][-1], used) if tallies else 0
             tallies = [each for each in tallies if self._score(each, used) >= cut][: 2 * kept]
             if number == 1 and tallies and self._score(tallies[0], used) < 0.9:
-                causes = list(dict.fromkeys(each.fault.cause for each in tallies))[:2]
+                # A JPEG's artefacts change with each step of quality, so a near miss gives no sign.
+                causes = [*list(dict.fromkeys(each.fault.cause for each in tallies))[:2], "compression"]
                 finer = [_Tally(each) for each in known if each.is_fine and each.cause in causes]
+                finer = self._ranked(finer, used[:3])[:16]
                 tallies += self._ranked(self._ranked(finer, used[:differing])[:6], used)[:3]
         candidates = [self._record(each) for each in ranked]
         found = replace(found, cause="unknown", candidates=candidates)

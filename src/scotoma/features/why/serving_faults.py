@@ -37,7 +37,7 @@ def faults() -> Iterator[Fault]:
     for times in (2, 3, 4, 6, 8, 16):
         shrunk = _images(partial(_just, Resize(1 / times)))
         yield Fault("downscale", f"the image is made {times} times smaller", shrunk, times not in (4, 8))
-    for quality in (1, 2, 3, 5, 8, 10, 15, 20, 25, 30, 40, 50, 60, 75):
+    for quality in (*range(1, 20), *range(20, 80, 5)):
         compressed = _images(partial(_just, Compress(quality)))
         yield Fault(
             "compression",

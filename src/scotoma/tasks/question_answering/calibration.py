@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 LINES = (
     Line("AUC (of yes against no)", "auc", is_detail=True),
-    Line("Confidence AUC (of right against wrong)", "confidence_auc", is_detail=True),
+    Line("Confidence AUC", "confidence_auc", is_detail=True),
     Line("Calibration error", "calibration_error", is_detail=True),
 )
 _BINS = 10

@@ -135,9 +135,8 @@ def fit_fix(
             facts |= _judged(setting, workspace, goal, model, fixed, token, examiner, facts)
             fix.save(folder.path)
         if remedies == Remedies():
-            facts["sentences"] = [
-                "No remedy helped on the training items, so the model's answers stay as they are."
-            ]
+            why = "was tried" if list(choices.remedies) == ["none"] else "helped on the training items"
+            facts["sentences"] = [f"No remedy {why}, so the model's answers stay as they are."]
         folder.write("verdict", facts)
         write_file(folder.path / "README.md", card(facts))
         shutil.rmtree(folder.scratch, ignore_errors=True)

@@ -10,7 +10,7 @@ const MOST_FIELDS = 4;
 /** The fields that get a column: those that are sorted or filtered by, and then the first others. */
 export function listedFields(columns, query) {
   const used = [query.sort?.replace(/^-/, ""), ...Object.keys(query).map((key) => /^(?:is|has|min|max)\.(.*)/.exec(key)?.[1])];
-  const own = (name) => name in columns && !["id", "question"].includes(name);
+  const own = (name) => name in columns && !["id", "question", "box"].includes(name);
   const wanted = [...new Set(used.filter(own))];
   return [...new Set([...wanted, ...Object.keys(columns).filter(own)])].slice(0, Math.max(MOST_FIELDS, wanted.length));
 }
@@ -30,10 +30,10 @@ export const listRow = (trial, href, properties) =>
   h(
     "tr",
     { onclick: (event) => event.target.closest("a") || getSelection().toString() || event.currentTarget.querySelector("a").click() },
-    h("th", { scope: "row" }, h("a", { href, ...properties }, picture(trial.picture, "", "tiny"), h("span", trial.item))),
+    h("th", { scope: "row" }, h("a", { href, ...properties }, picture(trial.picture, "", "tiny"), h("span.clip", { title: trial.item }, trial.item))),
     h("td", trial.question, trial.condition && h("small.quiet", trial.condition)),
     h("td", trial.key),
     h("td", said(trial.now)),
     h("td.reply", trial.reply),
-    Object.values(trial.values).map((value) => h("td.quiet", value)),
+    Object.values(trial.values).map((value) => h("td.quiet", h("span.clip", { title: value }, value))),
   );

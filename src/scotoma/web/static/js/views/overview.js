@@ -232,7 +232,7 @@ export async function overview({ query, load }) {
     panel(
       "In detail",
       data.usage,
-      pairs("Claims tested and not shown to hold", data.unproven),
+      pairs("Claims that are not significant", data.unproven),
       pairs("How this run was made", data.provenance),
     ),
     footnote(data.method),
