@@ -68,7 +68,7 @@ def test_type_checkers_see_the_same_names_from_the_same_modules():
     assert seen == scotoma._HOMES
 
 
-@pytest.mark.parametrize("name", ["Run", "Report", "Comparison", "Repair", "Item"])
+@pytest.mark.parametrize("name", ["Run", "Report", "Explanation", "Comparison", "Repair", "Item"])
 def test_a_class_has_just_its_listed_members(name):
     (cell,) = (row[1] for row in rows("python.md", "Classes") if name in named(row[0]))
     owner, listed = getattr(scotoma, name), named(cell, ".")

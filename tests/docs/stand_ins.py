@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import scotoma
@@ -31,6 +32,8 @@ def answer(prompt, images):
         return "Score: 1\nAnswer: a cat"
     if "Correct:" in prompt:  # as a writer
         return "It has been heard at night.\nIts owner calls it by name."
+    if "bounding box" in prompt:
+        return "[2, 3, 12, 14]"
     if "JSON" in prompt:
         return '{"vendor": "Acme", "date": "2024-01-31", "total": 5}'
     if options := shown_options(prompt):
@@ -191,6 +194,18 @@ def _mub_results(folder, number):
     _write(f"{folder}/all_2024-10-01_10-00-00.jsonl", json.dumps([record | reply], indent=2))
 
 
+def _instances(name):
+    Path("coco/images").mkdir(parents=True, exist_ok=True)
+    for number in range(12):  # unlike one another, or `repair` would hold them all out together
+        Image.fromarray(np.random.default_rng(number).integers(0, 256, (16, 16, 3), np.uint8)).save(
+            f"coco/images/{number}.jpg"
+        )
+    images = [{"id": n, "file_name": f"{n}.jpg", "width": 16, "height": 16} for n in range(12)]
+    objects = [{"id": n, "image_id": n, "category_id": n % 3, "bbox": [2, 2, 9, 9]} for n in range(12)]
+    kinds = [{"id": 0, "name": "cat"}, {"id": 1, "name": "dog"}, {"id": 2, "name": "bird"}]
+    _write(name, json.dumps({"images": images, "annotations": objects, "categories": kinds}))
+
+
 def _seam(folder):
     published.write_parquet(f"{folder}/legal.parquet", published.seam_rows("legal", 4))
 
@@ -229,6 +244,7 @@ FILES = {
     **dict.fromkeys(("uoft-cs/cifar100", "natural"), _labelled),
     **dict.fromkeys(("lichess_db_puzzle.csv.zst", "lichess_db_eval.jsonl.zst"), _lichess),
     **{f"testdata_=_{number}/phi3": partial(_mub_results, number=number) for number in (6, 9, 12)},
+    "coco/instances.json": _instances,
     "DATA": lambda name: _items(f"{name}/items.jsonl"),
     "photos/": _photographs,
     "captions.json": partial(_captions, folder="images"),

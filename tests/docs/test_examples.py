@@ -38,13 +38,16 @@ SHORTENED = {
 QUICK_TASKS = {"patterns": "colour", "notation": "shortest_path"}
 
 
+RUN_HERE = [page for page in PAGES if any(examples(page)) and page.stem != "tutorial"]  # see test_guide.py
+
+
 @pytest.fixture(scope="module")
 def registries():
     importlib.import_module("scotoma.plugin")
     return [each for each in gc.get_objects() if type(each) is Registry]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", RUN_HERE, ids=lambda page: page.stem)
 def test_the_examples_run(page, monkeypatch, registries):
     stand_ins.replace_models(monkeypatch)
     for registry in registries:
@@ -114,11 +117,12 @@ def run_scotoma(arguments):
         stand_ins.RUNS[name](name, workspace)
     if command == "grades" and "--import" in arguments:
         fill_in(arguments[-1])
-    if command == "make" and "--tasks" not in arguments:
+    if command == "make" and "--tasks" not in arguments and arguments[1] in QUICK_TASKS:
         arguments += ["--tasks", QUICK_TASKS[arguments[1]]]
     if command == "repair":
         SCOTOMA.commands[command].make_context(command, arguments[1:])
         arguments = [each for each in arguments if each != "--controls"]  # they are for training
+    more = "--holdout 2" if "inference" in arguments else SHORTENED.get(command, "")
     with ExitStack() as stack:
         if command == "run":  # `demo` has all the default probes
             stack.enter_context(
@@ -126,7 +130,7 @@ def run_scotoma(arguments):
             )
         if command == "align":
             stack.enter_context(pytest.raises(stand_ins.NeedsRealNetwork))
-        in_process.command(*shortened(arguments, SHORTENED.get(command, "").split()))
+        in_process.command(*shortened(arguments, more.split()))
 
 
 def shortened(arguments, more):

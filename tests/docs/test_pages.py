@@ -1,6 +1,8 @@
 """What the pages say outside their examples: links, and the names of commands and flags."""
 
 import re
+import runpy
+import shlex
 import tomllib
 from functools import cache
 
@@ -105,5 +107,20 @@ def test_the_table_of_presets_is_true():
 
 
 def test_the_list_of_commands_cuts_no_summary_short():
-    listing = SCOTOMA.get_help(SCOTOMA.make_context("scotoma", ["run"])).partition("Commands:")[2]
+    listing = SCOTOMA.get_help(SCOTOMA.make_context("scotoma", ["run"])).partition("Options:")[2]
     assert "selections" in listing and "..." not in listing
+
+
+def test_each_commands_help_has_examples_that_it_accepts():
+    for name, command in SCOTOMA.commands.items():
+        shown = [
+            shlex.split(line)[2:] for line in command.help.splitlines() if line.strip().startswith("scotoma ")
+        ]
+        assert shown, name
+        for words in shown:
+            command.make_context(name, words)
+
+
+def test_the_page_of_flags_is_what_the_help_gives():
+    writer = runpy.run_path(str(ROOT / "scripts/write_commands.py"))
+    assert writer["PAGE"].read_text() == writer["page"](), "run scripts/write_commands.py"

@@ -17,7 +17,7 @@ def test_an_adaptive_run_finds_both_faults_with_a_small_share_of_the_requests():
     whole = scotoma.run(items, seeing, dry_run=True).to_dict()["trials"]
     report = scotoma.run(items, two_faults(0), adaptive=True).report().to_dict()
     assert has_both(report) and len(report["findings"]) <= 3 and trials(report) < whole / 3
-    assert {each["status"] for each in report["claims"]} >= {"ruled out"}
+    assert {each["status"] for each in report["not_found"]} >= {"ruled out"}
 
 
 def test_the_same_command_without_the_flag_carries_on_to_the_end():

@@ -39,7 +39,7 @@ def align(
     """See how close an image and its notation lie inside a model.
 
     \b
-      scotoma align notation --model HuggingFaceTB/SmolVLM-256M-Instruct
+      scotoma align notation --model HuggingFaceTB/SmolVLM-256M-Instruct --out aligned
     """
     result = scotoma.align(
         data,

@@ -62,7 +62,7 @@ def import_(
     """Make a run of replies, captions or grades from elsewhere, or restore a bundle.
 
     \b
-      scotoma import replies.jsonl --items items.jsonl --name theirs
+      scotoma import replies.jsonl --data items.jsonl --name theirs
       scotoma import baseline.scotoma
     """
     run = scotoma.import_run(

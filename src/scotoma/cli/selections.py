@@ -16,7 +16,10 @@ from scotoma.core.user_input import read_text
 
 app = Typer(
     name="selections",
-    help="List, save, export and delete named sets of a run's items.",
+    help=(
+        "List, save, export and delete named sets of a run's items.\n\n\b\n  scotoma "
+        "selections\n  scotoma selections export NAME --out DIR"
+    ),
     rich_markup_mode=None,
 )
 

@@ -24,7 +24,7 @@ def metric_name(figure: Figure) -> str:
 
 def level_names(figure: Figure, without: Collection[str] = ()) -> str:
     return ", ".join(
-        str(level) if key in _PLAIN_KEYS else f"{key} {level}"
+        str(level) if key in (*_PLAIN_KEYS, figure.probe) else f"{key} {level}"
         for key, level in figure.levels
         if key not in without
     )

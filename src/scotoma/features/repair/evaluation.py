@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scotoma.core.errors import StoppedError
 from scotoma.core.items import Item
+from scotoma.datasets import Dataset
 from scotoma.features.compare.loader import read_entrant
 from scotoma.features.compare.runs import ComparedRun
 from scotoma.features.repair import verdict
@@ -91,7 +92,7 @@ class Evaluator:
         probes = [*paper.target_probes, *(paper.guard_probes if variant.kind in (BEFORE, REPAIR) else ())]
         name = self.run_name(data, variant.name)
         run = profile(
-            list(paper.items),
+            Dataset(paper.items, source=data),
             variant.model,
             probes,
             name,

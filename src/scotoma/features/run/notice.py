@@ -31,7 +31,7 @@ def cost_notice(job: Job, progress: Progress) -> str | None:
         text += f", which cost about {low} to {high}"
     elif is_hosted:
         text += " (-M input_price and -M output_price would give their cost)"
-    if progress.planned < _LONG:
+    if progress.planned < _LONG or job.command is None:  # the flags are those of `scotoma run`
         return f"{text}."
     if "weights" in job.identity.facts and sample.input_tokens > _MANY_TOKENS * sample.requests:
         return f"{text}. If the model splits images into tiles, -M tiles=1 would shorten it most."

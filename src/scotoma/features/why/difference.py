@@ -31,7 +31,9 @@ _HELD_DIFFERING, _HELD_AGREEING = 15, 40
 _ACCOUNTS_FOR = 0.5  # of the difference, net of the answers that the fault changes wrongly
 _ASKED_AGAIN = 12
 _UNSTEADY, _SURELY_SAMPLED = 0.25, 0.75  # of the differing items, whose answer changes when asked again
-_ROUNDING = 0.06  # the mean change in probability that rounding stays under
+# The mean change in probability that rounding stays under, on all items and on those that differ. Between
+# bfloat16 and float32, SmolVLM-256M's are 0.04 and 0.08. Under the faults they are over 0.18 and 0.4.
+_ROUNDING = (0.07, 0.16)
 
 
 class _Pair(NamedTuple):
@@ -132,8 +134,8 @@ class Comparer:
         )
         return bool(
             is_greedy
-            and 0 < np.mean(gaps) < _ROUNDING / 2
-            and np.mean(gaps[: len(self._differing)]) < 2 * _ROUNDING
+            and 0 < np.mean(gaps) < _ROUNDING[0]
+            and np.mean(gaps[: len(self._differing)]) < _ROUNDING[1]
         )
 
     def _fault(self, found: Difference) -> Difference:

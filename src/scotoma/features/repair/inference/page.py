@@ -16,7 +16,7 @@ def sentences(record: Record) -> list[str]:
     if cost := record["cost"]:
         found.append(
             f"Each answer takes {cost['extra_requests']:.2g} extra "
-            f"request{'s' * (cost['extra_requests'] != 1)} and "
+            f"request{'s' * (round(cost['extra_requests'], 1) != 1)} and "
             f"{cost['extra_seconds']:.2f} s "
             f"more, or {cost['seconds']:.2f} s in all."
         )

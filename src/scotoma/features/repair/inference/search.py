@@ -91,10 +91,9 @@ class Search:
         return chosen
 
     def _best_of(self, name: str, base: Remedies) -> Tried | None:
-        self.tell(f"Trying the remedy: {name}")
-        tried = [
-            self._try(each, name in _REWEIGHING) for each in self._candidates(name, base) if each != base
-        ]
+        if candidates := [each for each in self._candidates(name, base) if each != base]:
+            self.tell(f"Trying the remedy: {name}")
+        tried = [self._try(each, name in _REWEIGHING) for each in candidates]
         return max(
             tried, key=lambda each: (each.refusal is None, each.scores is not None, each.gain), default=None
         )
