@@ -89,7 +89,7 @@ def verdict_on_rest(result: Result) -> str:
     sentences = [f"{each.question} Not significant: {evidence(each)}." for each in central]
     if not result.findings:
         sentences.insert(
-            0, "No probe or category had a significant effect, which does not make the model accurate."
+            0, "No probe or category had a significant effect. That is no verdict on its accuracy."
         )
     if rest:
         ruled_out = sum(each.is_ruled_out for each in rest)

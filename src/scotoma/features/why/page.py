@@ -16,7 +16,7 @@ from scotoma.tasks.registry import task_of
 # By cause: what it means, and what to do about it.
 CAUSES = {
     "noise": (
-        "Asking again changes the answer.",
+        "Asking again, or adding any neutral sentence, changes the answer.",
         "The model is undecided on these. Lower the temperature, or let it abstain with `scotoma "
         "repair {} --method inference --max-error 0.1 --out fix`.",
     ),
