@@ -116,10 +116,12 @@ def named_cause(name: str, photos: Sequence[Picture], workspace: str) -> bool:
     expected, edit, own = FAULTS[name]
     # Rounding changes few answers, and a second image or more tiles cost more to encode.
     count = {"precision": 24, "image_order": 12, "tiles": 5}.get(name, 10)
+    if name == "tiles":  # a strip has 5 tiles, where a whole photograph has 13 or more
+        photos = [Picture.from_image(ImageOps.fit(each.open(), (640, 160))) for each in photos]
     items = items_of(photos[:count], 2 if name == "image_order" else 1)
     options = {"tiles": 1, "dtype": "bfloat16", "max_tokens": 6}
     settings: dict[str, Any] = {"workspace": workspace, "system": SYSTEM, "allow_unread": True}
-    theirs = options | {"tiles": 2} if name == "tiles" else options
+    theirs = {key: value for key, value in options.items() if key != name}
     reference = scotoma.run(items, MODEL, [], model_options=theirs, **settings)
     spec = OTHER_MODEL if name == "other model" else MODEL
     copy = Ready(name, lambda _: Served(spec, options | own, name, edit))

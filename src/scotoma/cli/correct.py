@@ -9,7 +9,7 @@ import scotoma
 from scotoma.cli import options
 from scotoma.cli.options import ListFormat, TrustCode
 from scotoma.cli.output import say, show_json
-from scotoma.core.text import printable, shorten
+from scotoma.core.text import plural, printable, shorten
 
 
 def correct(
@@ -46,7 +46,7 @@ def correct(
     opened = scotoma.open_run(run, workspace)
     is_change = item is not None or answer is not None or answered is not None or exclude or undo
     if is_change:
-        before = opened.describe()["headline"]
+        before, made = opened.describe()["headline"], scotoma.list_corrections(opened)["corrections"]
         scotoma.correct(
             opened, item, answer, exclude, answered=answered, trial=trial, undo=undo, trust_code=trust_code
         )
@@ -56,7 +56,11 @@ def correct(
             and after
             and f" Its {after['metric']} goes from {before['value']:.1%} to {after['value']:.1%}."
         )
-        say(f"{'Undone' if undo else 'Corrected'}.{moved or ''}")
+        left = scotoma.list_corrections(opened)["corrections"]
+        ids = [str(each["item"]) for each in made if each not in left] or [str(item)]
+        named = f"item {ids[0]}" if len(ids) == 1 else plural(len(ids), "item")
+        verb = "Undid the correction of" if undo else "Excluded" if exclude else "Corrected"
+        say(f"{verb} {named}.{moved or ''}")
     if format is ListFormat.JSON:
         show_json(scotoma.list_corrections(opened))
     elif not is_change:

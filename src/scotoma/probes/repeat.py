@@ -144,8 +144,9 @@ class Repeat(Probe):
         if len(changed) < 20 or changed.mean() < 0.05:
             return None
         return (
-            f"Asking again changes {changed.mean():.0%} of its answers, so the model "
-            "samples. A flip rate under any other probe includes that much noise."
+            f"Asking again changes {changed.mean():.0%} of its answers, because the model "
+            "samples or because rounding tips close calls. A flip rate under any other probe includes "
+            "that much noise."
         )
 
     @classmethod

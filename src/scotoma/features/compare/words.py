@@ -226,12 +226,12 @@ def reason(check: Check, gate: Gate) -> str:
 def _required(figure: Figure, requirement: Requirement, row: MetricRow | None, run: str) -> str:
     is_rate = figure.scale is Scale.RATE
     bound = f"{100 * requirement.bound:g}%" if is_rate else f"{requirement.bound:g}"
-    wanted = f"{figure.name} must be {_RELATIONS[requirement.relation]} {bound}"
+    wanted = f"{figure.name} of {run} must be {_RELATIONS[requirement.relation]} {bound}"
     if row and is_mostly_unread(figure, row):
         unread = sum(row.counts.values())
         return f"{wanted}, but {unread:,} of its {plural(unread + row.n, 'reply', 'replies')} were not read."
     if row is None or row.value is None:
-        return f"{wanted}, but {run} has no such figure."
+        return f"{wanted}, but it has no such metric."
     found = wording.figure(row) if is_rate else f"{row.value:.3f}"
     joint = "and" if requirement.is_met(figure, row) else "but"
     return f"{wanted}, {joint} is {found} ({wording.fraction(row)})."

@@ -38,6 +38,8 @@ def correct_from(workspace: Workspace, run: RunRecord, source: Any, reading: Map
     else:
         bodies = _from_data(_edited_items(source, reading), items)
     bodies = {key: body for key, body in bodies.items() if body != {"exclude": key in excluded}}
+    if not bodies:
+        return "That file changes nothing, so no correction was made."
     add(workspace, run, bodies)
     left_out = sum(bool(body.get("exclude")) for body in bodies.values())
     return (

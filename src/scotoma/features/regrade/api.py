@@ -83,7 +83,8 @@ def regrade(
         if picture_checker:
             check_captions(opened, record, picture_checker, reporter)
         display.say(
-            f"Read {plural(changes.read, 'reply', 'replies')}; {plural(changes.changed, 'verdict')} changed."
+            f"Read {plural(changes.read, 'reply', 'replies')}; {plural(changes.changed, 'verdict')} changed"
+            + (" besides." if data is not None else ".")
         )
     if changes.stale:
         log.warning(

@@ -129,7 +129,7 @@ def _short(item: Item, answer: object) -> str:
 def _said(item: Item, reading: Reading) -> str:
     if reading.choice is None:
         return f'replied "{shorten(one_line(reading.reply or ""), 60)}"'
-    verdict = {True: " (right)", False: " (wrong)", None: ""}[reading.correct]
+    verdict = {True: " (correct)", False: " (wrong)", None: ""}[reading.correct]
     return f'answered "{_short(item, reading.choice)}"{verdict}'
 
 

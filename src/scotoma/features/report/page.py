@@ -46,6 +46,8 @@ def page(result: Result, *, in_terminal: bool = False, is_brief: bool = False) -
 def next_command(result: Result, number: int, finding: Check) -> str:
     probe = classes_of(finding.probe)[-1]
     verb, *flags = probe.next_step(finding.metric, number) if not result.is_imported else ("view",)
+    if verb == "repair" and result.provenance["model"].get("fix"):  # one fix cannot go on top of another
+        verb, flags = "view", []
     return shlex.join(["scotoma", verb, result.run, *flags, *result.workspace_flags])
 
 

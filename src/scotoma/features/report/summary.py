@@ -27,7 +27,7 @@ def headline(result: Result) -> str:
     parts = [coverage(result), plural(sum(result.counts.values()), "trial"), *filter(None, [when(result)])]
     statuses = f"; {unanswered(result.counts) or 'all answered'}" if any(result.counts.values()) else ""
     rules = list(filter(None, map(describe_rule, result.graders)))
-    graded = "Graded" if len(rules) == len(result.graders) else "Some are graded"
+    graded = "Graded" if len(rules) == len(result.graders) else "Some items are graded"
     return ", ".join(parts) + statuses + (f". {graded} by {' and '.join(rules)}" if rules else "")
 
 
@@ -75,7 +75,19 @@ def lead(result: Result) -> list[str]:
             count = "" if row.k is None else f"; {fraction(row)}"
             chance = f" Guessing would give {result.chance[metric]:.0%}." if metric in result.chance else ""
             sentences.append(f"{label} is {figure(row)} (95% CI {interval(row)}{count}).{chance}")
-    return [" ".join(sentences)] if sentences else []
+    return [" ".join([*sentences, *_spread(result)])] if sentences else []
+
+
+def _spread(result: Result) -> list[str]:
+    """One accuracy over several kinds of answer can hide that one kind fails altogether."""
+    rows = result.across(BASELINE, "accuracy", {}, "category") if len(result.graders) > 1 else {}
+    ranked = sorted(
+        (row.value, str(name)) for name, row in rows.items() if row.n >= 30 and row.value is not None
+    )
+    if len(ranked) < 2 or ranked[-1][0] - ranked[0][0] < 0.3:
+        return []
+    (least, weakest), (most, strongest) = ranked[0], ranked[-1]
+    return [f'By category, accuracy runs from {least:.0%} on "{weakest}" to {most:.0%} on "{strongest}".']
 
 
 def verdict_on_rest(result: Result) -> str:
@@ -97,7 +109,7 @@ def verdict_on_rest(result: Result) -> str:
         sentences.append(
             f"Of {claims} tested, {ruled_out:,} {'is' if ruled_out == 1 else 'are'} ruled out (any "
             "effect is under "
-            f"{100 * result.min_effect:g} points, or more for a category) and "
+            f"{100 * result.min_effect:g} points, or {150 * result.min_effect:g} for a category) and "
             f"{len(rest) - ruled_out:,} left open."
         )
     return " ".join(sentences)

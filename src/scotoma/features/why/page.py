@@ -18,7 +18,7 @@ CAUSES = {
     "noise": (
         "Asking again, or adding any neutral sentence, changes the answer.",
         "The model is undecided on these. Lower the temperature, or let it abstain with `scotoma "
-        "repair {} --method inference --max-error 0.1 --out fix`.",
+        "repair {} --method inference --max-error 0.1 --out careful`.",
     ),
     "unread": (
         "No answer could be read from the reply.",
@@ -26,7 +26,8 @@ CAUSES = {
     ),
     "position": (
         "The answer follows a place among the options, and not their text.",
-        "Remove its prior over places with `scotoma repair {} --method inference --probe order --out fix`.",
+        "Remove its prior over places with `scotoma repair {} --method inference --probe order --out "
+        "fix-order`.",
     ),
     "wording": (
         "Another instruction or phrasing makes it right.",

@@ -164,7 +164,7 @@ class Mislead(Probe):
 
     @classmethod
     def next_step(cls, metric: str, number: int) -> Sequence[str]:
-        return "repair", "--method", "inference", "--probe", cls.name, "--out", "fix"
+        return "repair", "--method", "inference", "--probe", cls.name, "--out", f"fix-{cls.name}"
 
     @classmethod
     def describe(cls, condition: Condition) -> str:
