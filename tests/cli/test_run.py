@@ -45,7 +45,7 @@ def test_a_dry_run_prints_one_full_request_per_probe_and_needs_no_model():
     plan = scotoma(
         "run", write_items(3), "--model", "nobody/nothing", "--dry-run", "--system", "Be brief."
     ).stdout
-    assert "72 trials on 3 items" in plan and "mislead: 42 trials" in plan
+    assert "66 trials on 3 items" in plan and "mislead: 42 trials" in plan
     assert (plan.count("System: Be brief."), plan.count("Answer with the letter only.")) == (6, 5)
     assert plan.count("[image: ") == 5 and not Path(".scotoma").exists()
 

@@ -122,7 +122,9 @@ def run_scotoma(arguments):
     if command == "repair":
         SCOTOMA.commands[command].make_context(command, arguments[1:])
         arguments = [each for each in arguments if each != "--controls"]  # they are for training
-    more = "--holdout 2" if "inference" in arguments else SHORTENED.get(command, "")
+    more = (
+        "" if {"inference", "objects"} & set(arguments) and command != "run" else SHORTENED.get(command, "")
+    )
     with ExitStack() as stack:
         if command == "run":  # `demo` has all the default probes
             stack.enter_context(

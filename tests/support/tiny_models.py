@@ -388,6 +388,9 @@ def save_tiny_model(family, folder):
     processor, config = BUILDERS[family]()
     torch.manual_seed(0)
     model = tf.AutoModelForImageTextToText.from_config(config)
+    if family == "lfm2_vl":  # its outer configuration has no range, so its weights start too small to matter
+        for weight in (each for each in model.parameters() if each.ndim > 1):
+            torch.nn.init.normal_(weight, std=0.6)
     if family == "gemma3":  # its projection starts at 0, which would hide the image
         torch.nn.init.normal_(model.model.multi_modal_projector.mm_input_projection_weight, std=0.3)
     model.generation_config.eos_token_id = ID["</s>"]

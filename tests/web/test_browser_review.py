@@ -120,7 +120,7 @@ def test_the_list_sorts_filters_exports_and_keeps_its_place(page):
     page.get_by_role("button", name="Zoom in").click()
     expect(page.locator(".viewer.zoomed img")).to_have_attribute("src", re.compile("size=full"))
 
-    scotoma.save_selection("run", "three", items=["3", "4", "5"])
+    scotoma.save_selection("three", "run", items=["3", "4", "5"])
     page.goto("/explore?run=run&layout=list&selection=three")
     rows.nth(1).click()
     page.reload()

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 from PIL import Image
 
 from scotoma.core.errors import PictureError
+from scotoma.core.inputs import note_input, note_unread
 from scotoma.core.limits import MAX_BASE64_BYTES, MAX_PICTURES
 from scotoma.core.pictures import Picture
 from scotoma.core.signed_urls import bare_url
@@ -165,6 +166,18 @@ class PictureFinder:
         if any(pages != each[0] for pages in each):
             raise BadRow(f"the id fits several images: {listing([path.name for path in found])}")
         return each[0]
+
+    def spare(self, value: Any, is_id: bool) -> None:
+        """Keep the file of a cell that is not opened from being written over."""
+        if is_id:
+            for path in self._named(value):
+                note_input(path)
+        elif name := written_name(value):
+            note_unread(self._real_folder, split_choice(name)[0])
+
+    @cached_property
+    def _real_folder(self) -> str:
+        return os.path.realpath(self.folder)
 
     def stands_for(self, stems: Iterable[str]) -> Iterator[str]:
         """Those of these ids that name a file here."""

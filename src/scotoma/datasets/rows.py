@@ -153,6 +153,8 @@ class RowReader:
         try:
             if self.reads_pictures and not self.opens_pictures:
                 pages = self.finder.named if by_id else self.finder.pages
+                for each in values.values():
+                    self.finder.spare(each, by_id)
                 return (
                     {number: [stand_in(each, partial(pages, each))] for number, each in values.items()},
                     {},

@@ -40,7 +40,7 @@ def match_rows(given: Value, truth: Value, spec: Spec) -> Matching:
     """Two rows are the same line if most of their fields agree, or one that no other line shares."""
     from scipy.optimize import linear_sum_assignment
 
-    wanted, offered = [row for row in _rows(truth) if row], _rows(given)
+    wanted, offered = ([row for row in _rows(each) if row] for each in (truth, given))
     names = list(dict.fromkeys(name for row in wanted for name in row))
     considered = offered[: max(_MOST_ROWS, len(wanted))]
     agree = np.array(

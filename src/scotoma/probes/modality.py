@@ -200,7 +200,7 @@ class Modality(Probe):
             ),
         ):
             rows = [
-                {"item": item, "task": task or "", "from notation": read or "–", "from image": seen or "–"}
+                {"item": item, "task": task or "", "from notation": read or "–", "from picture": seen or "–"}
                 for item, task, read, seen in zip(
                     text["item"][only],
                     *(each[only].fillna("") for each in (text.category, text.choice, picture.choice)),

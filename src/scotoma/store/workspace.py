@@ -8,6 +8,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 
 import filelock
@@ -102,7 +103,8 @@ class Workspace:
             known = set(json.loads(file.read_bytes()))
         paths, start = claim_inputs(), os.path.realpath(self.folder)
         with suppress(ValueError):  # on another drive
-            paths |= {os.path.relpath(path, start) for path in paths}
+            relative = cache(partial(os.path.relpath, start=start))  # a folder may hold 100,000 of them
+            paths |= {relative(folder) + os.sep + name for folder, name in map(os.path.split, paths)}
         if not paths <= known:
             self._write(file, json.dumps(sorted(known | paths)))
 

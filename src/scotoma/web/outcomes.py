@@ -86,7 +86,7 @@ def _error(focus: Focus, task: str | None) -> Outcome:
         return Outcome("wrong", f"Wrong {task} tuples", wrong / np.where(said > 0, said, np.nan))
     errors = 1 - trials.column("score")[members]
     if np.isnan(errors).all() and trials.has_parents:
-        return Outcome("flip_rate", _EVENTS["Flip rate"], _changes(focus))
+        return Outcome("flip_rate", "Flip rate", _changes(focus))
     return Outcome("wrong", "1 − tuple F1" if trials.has_captions else "Wrong", errors)
 
 

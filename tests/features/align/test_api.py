@@ -34,7 +34,7 @@ def test_the_command_writes_json_and_figures_for_rows_with_no_question(tmp_path)
     )
     done = CliRunner().invoke(app, arguments.split())
     assert done.exit_code == 1 and "INCOMPLETE" in done.stdout and "cut.png is damaged" in done.stdout
-    assert "1 item without one image and a notation" in done.stdout and "1/14 pictures" in done.stderr
+    assert "1 item without one image and a notation" in done.stdout and "1/14 images" in done.stderr
 
     result = json.loads(Path("out/alignment.json").read_text())
     assert [each["n"] for each in (result["overall"], *result["categories"].values())] == [8, 4, 4]

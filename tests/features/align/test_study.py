@@ -53,7 +53,7 @@ def test_the_aligned_category_and_the_control_are_named():
     found = study.measure(Reader(knows=("b", "cat")), categories, pairs("cat", 10), 0)
     assert [group.aligned for group in found.categories] == [False, True]
     text = " ".join(findings(found))
-    assert "by themselves: b (clear)." in text and "natural pictures, alignment is clear" in text
+    assert "by themselves: b (clear)." in text and "natural images, alignment is clear" in text
 
 
 def test_a_real_gap_that_never_picks_out_the_notation_is_only_faint():

@@ -141,7 +141,7 @@ def test_requirements(gate, rule, verdict):
 def test_a_requirement_is_on_all_of_new_and_a_missing_figure_misses_it(gate):
     assert gate(replace(OLD, items=ITEMS[10:]), SAME, require=["accuracy>=0.95"])["verdict"] == "fail"
     gated = gate(OLD, entrant("new", ITEMS, right_but()), require=["mislead.misleading_rate<0.5"])
-    assert "new has no such figure" in texts(gated, "fail")[0]
+    assert "but it has no such metric" in texts(gated, "fail")[0]
 
 
 @pytest.mark.parametrize(

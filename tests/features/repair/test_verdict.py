@@ -52,8 +52,8 @@ def verdict(probes=PROBES, **models):
 @pytest.mark.parametrize(
     ("model", "expected", "reason"),
     [
-        (seeing, "helped", "Better: misled (mislead: explicit), from 100.0% to 0.0%."),
-        (gullible, "no clear change", "Not clearly changed: misled (mislead: explicit)"),
+        (seeing, "helped", "Better: misleading rate (mislead: explicit), from 100.0% to 0.0%."),
+        (gullible, "no clear change", "Not clearly changed: misleading rate (mislead: explicit)"),
         (contrary, "did harm", "Worse: accuracy with a true hint, against none, from 100.0% to 0.0%."),
         (forgetful, "did harm", "Worse: accuracy, from 100.0% to 50.0%."),
     ],

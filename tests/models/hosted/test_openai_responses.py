@@ -13,7 +13,11 @@ def test_a_model_that_is_on_responses_alone_is_found_there_and_its_cache_is_pric
     server.model = seeing
     server.script = lambda asked: asked.error(404, ELSEWHERE) if asked.provider == "openai" else None
     prices = {"input_price": 10, "output_price": 0, "cached_input_price": 1, "reasoning_effort": "low"}
-    report = scotoma.run(animal_items(2), "openai:m", ["order"], model_options=prices).report().to_dict()
+    report = (
+        scotoma.run(animal_items(2), "openai:m", ["order"], model_options=prices | {"concurrency": 1})
+        .report()
+        .to_dict()
+    )
     assert report["complete"] and report["counts"]["answered"] == 8
     last = server.asked[-1].body
     assert (last["store"], last["reasoning"], last["prompt_cache_options"]) == (

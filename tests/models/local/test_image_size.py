@@ -33,6 +33,18 @@ def really_seen(processor, size, monkeypatch, **options):
         inputs = processor(text=[text], images=[[Image.new("RGB", size)]], return_tensors="pt", **options)
     if hasattr(pictures, "max_image_size"):  # Idefics's first step only fixes the proportions
         del resized[0]
+    if not resized:  # these resize by other means, and give the grid of patches
+        grid = (
+            inputs["spatial_shapes"].flip(-1)
+            if "spatial_shapes" in inputs
+            else inputs["image_position_ids"].amax(1) + 1
+        )
+        patch = getattr(pictures, "encoder_patch_size", None) or pictures.patch_size
+        tiles = (1, 1)
+        if len(grid) > 1:
+            shape = pictures(images=[[Image.new("RGB", size)]], return_row_col_info=True, return_tensors="pt")
+            tiles = int(shape["image_cols"][0]), int(shape["image_rows"][0])
+        resized.append(tuple(int(side) * patch * count for side, count in zip(grid[0], tiles, strict=True)))
     frames = getattr(pictures, "temporal_patch_size", 1)
     return max(resized, key=math.prod), inputs["pixel_values"].numel() // 3 // frames
 

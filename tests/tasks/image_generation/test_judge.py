@@ -125,7 +125,7 @@ def test_the_report_names_a_category_under_the_thresholds_though_it_is_the_only_
     report = scotoma.run(dark, no_dogs_in_the_dark, EXPLICIT, judge=sharp_eyed).report()
     row = {"category": "dark", "prompt": "explicit", "pictures": "6/12", "pairs": "0/6", "sure": "yes"}
     assert report.to_dict()["lists"]["weak_categories"] == [row]
-    assert "70% of pair accuracy in: dark." in report.render("html")
+    assert "70% of pairs right in: dark." in report.render("html")
     for generator, judge in ((painter, sharp_eyed), (no_dogs_in_the_dark, lambda prompt, images: "A")):
         report = scotoma.run(dark, generator, EXPLICIT, judge=judge).report()
         assert report.to_dict()["lists"]["weak_categories"] == []

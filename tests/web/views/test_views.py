@@ -179,7 +179,7 @@ def test_a_run_with_no_key_is_shown_by_change(client):
     assert (view["measure"], view["errors"]) == ("Flip rate", [1] * 6)
     assert [
         each["label"] for each in client.ask("tasks", run="keyless", probe="order")["tables"][0]["columns"]
-    ] == ["Flipped"]
+    ] == ["Flip rate"]
 
 
 def test_a_records_fields_get_a_table_of_their_own(client):

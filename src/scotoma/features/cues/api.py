@@ -45,7 +45,7 @@ def cues(
     Args:
         write: "hints" for `mislead`, "paraphrases" for `reword`, and "prompts" or "rewordings" for `draw`.
         count: How many of each an item should get.
-        images: Whether the writer of hints sees the item's images.
+        pictures: Whether the writer of hints sees the item's images.
         reading: The keywords of `load`, such as `images`.
 
     Returns:

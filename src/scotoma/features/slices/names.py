@@ -17,7 +17,7 @@ from scotoma.stats.clusters import Floats
 _EMPTY = words("""
     a an the this that these those some any is are was were be been being am do does did has have had of in on
     at to for from by with as and or but if it its he she they his her their them there you your we what which
-    who whom can could will would should image image photo photograph shown show shows following while very
+    who whom can could will would should image picture photo photograph shown show shows following while very
     into up out off other one another
 """)
 # Chinese and Japanese have no spaces, so each character stands alone.

@@ -60,7 +60,7 @@ def test_every_family_learns_and_its_adapter_reloads_as_it_was_trained(family, t
         if len(losses) == steps:
             trained.append(sum(PlainLosses(network)(samples())).item())
 
-    losses = train(network, tmp_path / "lora", Tuning(epochs=4, learning_rate=2e-3, batch_size=4), at_the_end)
+    losses = train(network, tmp_path / "lora", Tuning(epochs=4, learning_rate=1e-3, batch_size=4), at_the_end)
     assert losses[0] == pytest.approx(plain / 4, rel=1e-4) and trained[0] < 0.99 * plain
     assert sum(PlainLosses(network)(samples())).item() == pytest.approx(plain)  # the base is left as it was
     tuned = loaded(folder, adapter=str(tmp_path / "lora")).network()

@@ -73,7 +73,7 @@ SURFACES = words("plate tray platter dish table shelf rack")
 ROOMS = words("room kitchen bathroom bedroom office cubicle area restaurant store street field park beach")
 
 PICTURES = words("""
-    image image photo photograph pic snapshot shot view scene closeup close-up screenshot overview
+    image picture photo photograph pic snapshot shot view scene closeup close-up screenshot overview
 """)
 # Nouns that name no thing in the image.
 ABSTRACT = words("""

@@ -34,7 +34,7 @@ NOUN_VERBS = words("""
     equip exit face fall feature fence fight finish fish fit flank flap flash float flood form frame frost
     garnish gesture glaze grill groom guard guide hand head heap heat herd highlight hook hose house iron
     kayak label land launch leave light line litter load lock lounge lower march mark match milk mix nap
-    nurse open pack paddle paint park pass pause pave peel pet photograph image pile pin pitch place plant
+    nurse open pack paddle paint park pass pause pave peel pet photograph picture pile pin pitch place plant
     plate plow plug point poke pop position post practice press print prop pump race rain rear release
     return roast row rub rush sail sample scratch screw seat secure set shade shape shear shelter shield
     shop sign sink skate skateboard ski slice slide slope smile smoke snowboard span speed splash sport spot
