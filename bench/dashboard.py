@@ -38,6 +38,7 @@ VIEWS = {
     "explore, with its map": (f"explore?{SNOW}&show=wrong", MAPPED),
     "explore, searching the replies": (f"explore?{SNOW}&q=cat", MAPPED),
     "explore, a lost tuple": (f"explore?{SNOW}&lost=cat", MAPPED),
+    "explore, as a list": (f"explore?{SNOW}&show=wrong&layout=list", f"{DRAWN} table.items tbody tr"),
     "one item": ("item?run=large&probe=corrupt&item=7", f"{DRAWN} .exchange"),
     "selections": ("selections", f"{DRAWN} .state .button"),
     "explore, all conditions, while its map is made": ("explore?run=large&probe=corrupt&show=broke", ".card"),

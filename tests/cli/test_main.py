@@ -52,6 +52,14 @@ def test_inspect_shows_items_and_problems():
     )
 
 
+def test_the_demo_says_a_finding_before_it_asks_the_slow_probes():
+    Path("first.py").write_text("def model(prompt, images):\n    return 'A'\n")
+    done = scotoma("demo", "--model", "python:first:model", "--limit", 30)
+    early = done.stderr.partition("Adding the other probes")[0]
+    assert "Found: Reordering the options changes 100% of its answers" in early
+    assert "Misleading rate" in Path("scotoma-demo/report.html").read_text()
+
+
 def test_the_demo_profiles_the_real_model_and_saves_its_report():
     done = scotoma("demo", "--limit", 2)
     assert "SmolVLM-256M-Instruct" in done.stdout and "2 items, " in done.stdout

@@ -235,7 +235,7 @@ def _lichess(name):
 # By a word of an example, what makes the file or folder that it names.
 FILES = {
     **dict.fromkeys(("items.jsonl", "more.jsonl", "items.csv", "coco/questions.jsonl"), _items),
-    "notation/items.jsonl": _items,
+    **dict.fromkeys(("notation/items.jsonl", "pages/items.jsonl"), _items),
     **dict.fromkeys(("photo.jpg", "cat.jpg", "sky.jpg"), _photograph),
     **dict.fromkeys(("clean.json", "snow3.json"), _captioned),
     **dict.fromkeys(("Questions.csv", "AMVICC.csv"), _mmvp),

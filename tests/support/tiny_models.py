@@ -286,7 +286,7 @@ def _lfm2_vl():
     vision = {name: value for name, value in VISION.items() if name != "image_size"}
     return tf.Lfm2VlProcessor(images, _tokenizer(), _template("<image>")), tf.Lfm2VlConfig(
         text_config=tf.Lfm2Config(
-            **TEXT, layer_types=["conv", "full_attention"], block_auto_adjust_ff_dim=False
+            **TEXT, layer_types=["full_attention", "conv"], block_auto_adjust_ff_dim=False
         ),
         vision_config=tf.Siglip2VisionConfig(
             **vision | {"patch_size": 4}, num_patches=64, vision_use_head=False
@@ -390,7 +390,7 @@ def save_tiny_model(family, folder):
     model = tf.AutoModelForImageTextToText.from_config(config)
     if family == "lfm2_vl":  # its outer configuration has no range, so its weights start too small to matter
         for weight in (each for each in model.parameters() if each.ndim > 1):
-            torch.nn.init.normal_(weight, std=0.6)
+            torch.nn.init.normal_(weight, std=0.3)
     if family == "gemma3":  # its projection starts at 0, which would hide the image
         torch.nn.init.normal_(model.model.multi_modal_projector.mm_input_projection_weight, std=0.3)
     model.generation_config.eos_token_id = ID["</s>"]

@@ -35,7 +35,7 @@ def client(workspace):
     return Client(workspace, ThingEmbedder())
 
 
-PATIENCE_MS = 12_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

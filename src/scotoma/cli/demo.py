@@ -1,5 +1,6 @@
 """`scotoma demo`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,10 @@ from scotoma.cli.output import INCOMPLETE, command, resumable, say, show
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PER_TASK = 8
-_EXPLAINED = 3
+_EXPLAINED = 6
+# So few items settle a claim only when all have been asked, so the quickest probes go first.
+_FIRST_PROBES = ("repeat", "order")
+_EARLY_LEVEL = 0.005  # a tenth of the report's, so that it still holds among the other probes' claims
 
 
 def demo(
@@ -33,9 +37,14 @@ def demo(
     with resumable():
         items = scotoma.make("patterns", out, per_task=PER_TASK)
         say(f"Drew pairs of images that differ in one thing: {items}")
-        run = scotoma.run(
-            items, model, workspace=workspace, limit=limit, model_options=settings, progress=True
+        profile = partial(
+            scotoma.run, items, model, workspace=workspace, limit=limit, model_options=settings, progress=True
         )
+        for finding in profile(probes=_FIRST_PROBES).report().to_dict()["findings"]:
+            if finding["p"] < _EARLY_LEVEL:
+                say(f"Found: {finding['text']}")
+        say("Adding the other probes")
+        run = profile()
         report = run.report()
         report.save(out / "report.html")
         causes = None

@@ -17,8 +17,8 @@ from scotoma.tasks.registry import task_of
 CAUSES = {
     "noise": (
         "Asking again, or adding any neutral sentence, changes the answer.",
-        "The model is undecided on these. Lower the temperature, or let it abstain with `scotoma "
-        "repair {} --method inference --max-error 0.1 --out careful`.",
+        "The model is undecided on these. If it samples, lower its temperature. Or let it abstain with "
+        "`scotoma repair {} --method inference --max-error 0.1 --out careful`.",
     ),
     "unread": (
         "No answer could be read from the reply.",
