@@ -43,3 +43,18 @@ def test_yolo_labels_give_boxes_in_pixels():
         scotoma.make("objects", "out", annotations="data.yaml", images="images", tasks=["locate"])
     )
     assert "dog" in item.question and item.boxes == ((30, 30, 70, 70),)
+
+
+def test_coco_numbers_that_were_saved_as_text_give_the_same_questions():
+    Image.new("RGB", (200, 100)).save("a.jpg")
+    annotation = {"image_id": "1", "category_id": "1", "bbox": ["30", "30", "40", "40"], "iscrowd": "0"}
+    coco = {
+        "images": [{"id": "1", "file_name": "a.jpg", "width": "200", "height": "100"}],
+        "categories": [{"id": "1", "name": "dog"}],
+        "annotations": [annotation],
+    }
+    Path("coco.json").write_text(json.dumps(coco))
+    (item,) = scotoma.load(
+        scotoma.make("objects", "out", annotations="coco.json", images=".", tasks="locate")
+    )
+    assert item.boxes == ((30, 30, 70, 70),)

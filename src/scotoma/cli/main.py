@@ -1,5 +1,6 @@
 """The `scotoma` command."""
 
+import gc
 import re
 from importlib import import_module
 from typing import Annotated
@@ -49,5 +50,6 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a large file's rows would be scanned for cycles again and again
     with explaining_faults():
         app(prog_name="scotoma")

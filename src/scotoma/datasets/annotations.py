@@ -11,6 +11,7 @@ from scotoma.core.errors import InputError
 from scotoma.core.inputs import note_input
 from scotoma.core.pictures import Picture, Size
 from scotoma.datasets.images import is_picture_file
+from scotoma.datasets.values import is_set
 
 _NAME_FILES = ("data.yaml", "dataset.yaml", "data.yml", "classes.txt", "obj.names")
 
@@ -65,14 +66,18 @@ def _coco(path: Path, folder: Path, files: list[Path]) -> Annotations:
     for each in data["annotations"]:
         x, y, width, height = map(float, each["bbox"])
         instance = Instance(
-            names[each["category_id"]], (x, y, x + width, y + height), bool(each.get("iscrowd"))
+            names[each["category_id"]], (x, y, x + width, y + height), is_set(each.get("iscrowd"))
         )
         found.setdefault(each["image_id"], []).append(instance)
     by_name, scenes, absent = {file.name: file for file in files}, [], []
     for image in data["images"]:
         name = str(image["file_name"]).replace("\\", "/")
         if file := (folder / name if (folder / name).is_file() else by_name.get(Path(name).name)):
-            size = (image["width"], image["height"]) if image.get("width") else Picture.from_path(file).size()
+            size = (
+                (round(float(image["width"])), round(float(image["height"])))
+                if image.get("width")
+                else Picture.from_path(file).size()
+            )
             scenes.append(Scene(str(image["id"]), file, size, found.get(image["id"], [])))
         else:
             absent.append(name)

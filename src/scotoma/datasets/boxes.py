@@ -1,6 +1,8 @@
 """The `box` of each item, from the columns that data sets keep it in."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +11,7 @@ from scotoma.core.boxes import boxes_of
 from scotoma.core.errors import InputError, PictureError
 from scotoma.core.items import Item
 from scotoma.core.pictures import Size
-from scotoma.datasets.dataset import BadRow
+from scotoma.datasets.dataset import BadRow, quote
 
 CORNERS, XYWH = "box", "box_xywh"  # as `--column` names them
 _PARTS = tuple(
@@ -122,7 +124,19 @@ def _rows(value: Any) -> list[list[float]]:
     rows = value if value and isinstance(value[0], list | tuple) else [value]
     if any(len(row) != 4 for row in rows):
         raise ValueError("it is not four numbers")
-    return [list(map(float, row)) for row in rows]
+    return [list(map(_coordinate, row)) for row in rows]
+
+
+def _coordinate(value: Any) -> float:
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(
+            f"the comma in {text} may mark decimals or thousands; write it with a point, or none"
+        )
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{quote(text)} is not a number") from None
 
 
 def _is_numbers(value: Any) -> bool:

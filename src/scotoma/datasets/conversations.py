@@ -47,7 +47,7 @@ def read_messages(value: Any, what: str) -> list[Message]:
         raise BadRow(f"{what} has {len(turns)} turns, over the limit of {MAX_TURNS}")
     messages: list[Message] = []
     for written, content in (each for turn in turns for each in _spoken(turn, what)):
-        if not (role := _ROLES.get(written.lower())):
+        if not (role := _ROLES.get(written.strip().lower())):
             raise BadRow(f"{what} has a {quote(written)} turn; only system, user and assistant ones are read")
         parts = list(_parts(content, what))
         if role != "user" and any(isinstance(part, ImagePart) for part in parts):

@@ -26,6 +26,8 @@ def bind_markers(texts: Sequence[str], pages: Mapping[int, int], *, numbers_all:
 
     `pages` has the count for each number that the row uses. A document's marker stands for all its pages.
     """
+    if not any(map(PICTURE_MARKER.search, texts)):
+        return list(texts)
     numbers = list(pages)
     ends = dict(zip(numbers, accumulate(pages.values()), strict=True))
     places = {number: range(end - pages[number] + 1, end + 1) for number, end in ends.items()}

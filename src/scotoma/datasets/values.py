@@ -54,6 +54,11 @@ def is_blank(value: object) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
+def is_set(flag: object) -> bool:
+    """For a flag that may have been saved as text, where "0" would be true."""
+    return str(flag).strip().lower() in ("1", "1.0", "true")
+
+
 def is_list(value: object) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 

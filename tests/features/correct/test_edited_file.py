@@ -84,3 +84,10 @@ def test_a_workbook_of_failures_has_thumbnails_and_text_and_is_read_back():
     book.save("review.xlsx")
     command("regrade", run.name, "--data", "review.xlsx")
     assert accuracy(run) == (12 - len(failed) + 1, 12)
+
+
+def test_a_sheet_with_no_ids_is_refused_and_not_taken_for_the_data():
+    run, failed = awkward_run()
+    Path("review.csv").write_text(f'question,corrected_answer\n"{failed[0].question}",cat\n', "utf-8")
+    with pytest.raises(InputError, match="no column id"):
+        scotoma.regrade(run, data="review.csv")

@@ -70,6 +70,14 @@ def test_a_run_encodes_each_picture_once_across_its_rounds(tiny, encoded):
     assert sorted(each.digest for each in encoded) == sorted(item.pictures[0].digest for item in items)
 
 
+def test_a_second_pass_over_many_images_encodes_none_again(tiny, loaded, encoded):
+    model = loaded(tiny("llava"), max_tokens=1)
+    pictures = [Picture.from_image(Image.new("RGB", (8, 8), (shade, 0, 0))) for shade in range(140)]
+    for question in ("what", "which"):
+        ask(model, [request(question, each) for each in pictures])
+    assert len(encoded) == 140
+
+
 def test_shared_tokens_are_computed_once(tiny, loaded, noise, monkeypatch):
     passes, run = [], TreeDecoder.run
     monkeypatch.setattr(

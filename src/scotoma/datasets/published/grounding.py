@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from scotoma.datasets.formats.read_hints import Wanted
 from scotoma.datasets.table import Record, Table
+from scotoma.datasets.values import is_set
 
 # Where Label Studio serves a local or an uploaded file from.
 _SERVED = re.compile(r"^/data/(?:local-files/\?d=|upload/\d+/)")
@@ -39,7 +40,7 @@ def coco_instances(table: Table, wanted: Wanted) -> Table | None:
         )
         for image in table.records
         for kind, own in found.get(image.cells.get("id"), {}).items()
-        if not any(each.get("iscrowd") for each in own)
+        if not any(is_set(each.get("iscrowd")) for each in own)
     ]
     return replace(
         table.with_records(records), layout="COCO instances", image_folders=("images", "val2017", "train2017")

@@ -2,6 +2,7 @@
 in.
 """
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -54,7 +55,9 @@ def _review_sheet(source: Any) -> Table | None:
         return None
     columns = ("id", "question", CORRECTED, EXCLUDE)
     table = open_table(path, Wanted(frozenset(columns), to_choose=NO_SPLIT_FLAG)).spelt(*columns)
-    return table if table.has("id", CORRECTED) else None
+    if table.has(CORRECTED) and not table.has("id"):
+        raise InputError(f"{path} has the column {CORRECTED}, but no column id to say which item each row is")
+    return table if table.has(CORRECTED) else None
 
 
 def _from_sheet(table: Table, items: Sequence[Item], name: str) -> Bodies:
@@ -70,7 +73,7 @@ def _from_sheet(table: Table, items: Sequence[Item], name: str) -> Bodies:
         if not answer and word in _NO:
             continue
         item = by_id.get(key) or by_id.get(without_decimals(key))
-        if item is None or (question and question.split()[:20] != item.question.split()[:20]):
+        if item is None or (question and _opening(question) != _opening(item.question)):
             raise InputError(f'{where}: this run has no item "{shorten(key, 40)}" with that question')
         try:
             truth = truth_of(item, answer) if answer else {}
@@ -80,6 +83,10 @@ def _from_sheet(table: Table, items: Sequence[Item], name: str) -> Bodies:
         if bodies.setdefault(item.id, body) != body:
             raise InputError(f"{where}: an earlier row corrects item {item.id} otherwise")
     return bodies
+
+
+def _opening(question: str) -> list[str]:
+    return unicodedata.normalize("NFKC", question).split()[:20]
 
 
 def _edited_items(source: Any, reading: Mapping[str, Any]) -> datasets.Dataset:

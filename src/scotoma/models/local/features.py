@@ -14,6 +14,8 @@ from scotoma.models.local.network import Network
 # Their towers take a batch of tiles, each on its own, and only the last layer is used.
 _TILED = ("idefics3", "smolvlm", "internvl")
 _TILE_BYTES = 256 * 2**20
+# An adaptive run or a sweep passes over all its images several times, and would encode each again.
+FEATURE_BYTES = 256 * 2**20
 
 
 @contextmanager
@@ -71,7 +73,7 @@ class FeatureCache:
     def __init__(self, network: Network, budget: int) -> None:
         owners = (network.model.base_model, network.model)
         self._owner = next((each for each in owners if hasattr(each, "get_image_features")), None)
-        self._kept: Lru[Any] = Lru(budget, most=128)
+        self._kept: Lru[Any] = Lru(budget, most=128, spare=FEATURE_BYTES)
         self._tiles = TileCache(network)
 
     def clear(self) -> None:

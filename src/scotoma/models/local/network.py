@@ -110,9 +110,10 @@ class Network:
         opened = {picture: self._open(picture) for picture in dict.fromkeys(itertools.chain(*pictures))}
         images = [[opened[picture] for picture in row] for row in pictures]
         visual = {"images": images, **self._picture_options} if images[0] else {}
-        return self.processor(
-            text=list(texts), padding=True, add_special_tokens=special_tokens, return_tensors="pt", **visual
-        ).to(self.device, self.dtype)
+        # As in apply_chat_template, a processor that adds none by default still adds none.
+        special = {} if special_tokens else {"add_special_tokens": False}
+        inputs = self.processor(text=list(texts), padding=True, return_tensors="pt", **special, **visual)
+        return inputs.to(self.device, self.dtype)
 
     def needs_special_tokens(self, text: str) -> bool:
         return not (self.tokenizer.bos_token and text.startswith(self.tokenizer.bos_token))

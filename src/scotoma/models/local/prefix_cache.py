@@ -13,7 +13,7 @@ from scotoma.core.pictures import Picture
 from scotoma.models.local.attention import TreeDecoder, cache_shape
 from scotoma.models.local.decoding import Draft, extend_drafts
 from scotoma.models.local.devices import cache_budget
-from scotoma.models.local.features import TileCache
+from scotoma.models.local.features import FEATURE_BYTES, TileCache
 from scotoma.models.local.lru import Lru
 from scotoma.models.local.network import Network
 from scotoma.models.local.spans import Span, encode_picture
@@ -85,7 +85,7 @@ class SharedPath:
         budget = cache_budget(network.device, network.model.get_memory_footprint())
         self.slot_budget = budget // (math.prod(cache_shape(network.text_config)) * network.dtype.itemsize)
         self._tiles = TileCache(network)
-        self._spans: Lru[Span] = Lru(budget // 2, most=128)
+        self._spans: Lru[Span] = Lru(budget // 2, most=128, spare=FEATURE_BYTES)
         self._prefixes: Lru[torch.Tensor] = Lru(budget // 2, most=8 if on_cpu else 32)
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
