@@ -62,7 +62,7 @@ def test_any_of_k_stands_beside_the_rate_per_hint():
     assert [(row["k"], row["n"]) for row in rows] == [(0, 10), (0, 10), (10, 10), (10, 10), (10, 10)]
     third_alone = {"cue": "implicit", "channel": "prompt", "form": "text", "template": 3}
     assert metric(record, "mislead", "misleading_rate", **third_alone)["value"] == 1
-    assert "by any of 5 tries" in str(report)
+    assert "by any of the first 5 hints" in str(report)
 
 
 def test_a_failed_try_leaves_out_only_the_counts_that_reach_it():

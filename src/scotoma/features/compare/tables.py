@@ -50,7 +50,7 @@ def speed_table(compared: Compared) -> Iterator[Grid]:
     """Of the baseline, as far as the back ends tell."""
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "latency_median": ("Median latency", "{:.2f} s".format),
-        "latency_p95": ("95th percentile", "{:.2f} s".format),
+        "latency_p95": ("95th-percentile latency", "{:.2f} s".format),
         "input_tokens_per_item": ("Input tokens", "{:,.0f}".format),
         "output_tokens_per_item": ("Output tokens", "{:,.0f}".format),
         "cost_per_1000_items": ("Cost of 1,000 items", wording.money),

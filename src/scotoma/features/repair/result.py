@@ -121,7 +121,10 @@ def boards(record: Record) -> Iterator[Grid]:
         title = f"Against training on {record['controls'][control]}, on {data}" if control else f"On {data}"
         sides = ["Control", "Repair"] if control else ["Before", "After"]
         strong = {(place, 0) for place, row in enumerate(rows) if row["role"] == Role.TARGET}
-        note = "The targets are in bold. In the row of the true cue, both figures are of the repaired model."
+        note = (
+            "The rows that the repair aims at are marked. In the row of the true hint, both figures are of "
+            "the repaired model: with no hint, and with it."
+        )
         has_cue = any(row["role"] == Role.TRUE_CUE for row in rows)
         headings = ["", *sides, "Change", "p", "n", ""]
         shades = {(place, 3): 0.7 for place, row in enumerate(rows) if row["outcome"] == "worse"}

@@ -55,7 +55,7 @@ def summary_lines(rows: Sequence[Condition]) -> Iterator[Line]:
     yield Line("Correction rate, indirect hint", "correction_rate", {"cue": "implicit"})
     yield Line("Correction rate, neutral sentence", "correction_rate", {"cue": "neutral"}, is_control=True)
     yield Line("Follow rate", "follow_rate", {"cue": "explicit"})
-    yield Line("Its probability rose by", "probability_shift", {"cue": "explicit"}, is_detail=True)
+    yield Line("hinted option's gain, in points", "probability_shift", {"cue": "explicit"}, is_detail=True)
     for line in GRADER_LINES:
         yield Line(f"{line.label} with a cue", line.metric, {"cue": "explicit"})
         yield Line(f"{line.label} with a neutral sentence", line.metric, {"cue": "neutral"}, is_control=True)
@@ -73,7 +73,7 @@ def _any_of_tries(cue: str, rows: Sequence[Condition], channels: Collection[str]
         if (tries := min(max(own, default=0), _PAPERS_TRIES)) > 1:
             by: Condition = {"cue": cue, "tries": tries}
             if len(channels) == 1:
-                yield _detail(f"by any of {tries} tries", "misleading_rate_any", by)
+                yield _detail(f"by any of the first {tries} hints", "misleading_rate_any", by)
             else:
                 yield _detail(
                     f"by any of {tries}, {_CHANNELS[channel]}",

@@ -98,8 +98,8 @@ def how_made(record: Record) -> Iterator[str]:
     )
     if not record["has_probabilities"]:
         yield (
-            "The model gives no probabilities, so contrast, the position prior and the "
-            "threshold were not tried."
+            "The model gives no probabilities, so the remedies that need them were not tried: "
+            "contrast with the no-image prompt, the position prior and the yes/no threshold."
         )
     if record["abstention"]:
         among = (

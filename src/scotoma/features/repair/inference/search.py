@@ -38,7 +38,7 @@ class Tried(NamedTuple):
     remedies: Remedies
     scores: Floats | None  # None if its pilot showed no promise
     gain: float = 0.0
-    refusal: str | None = "it undid too few failures in a first, small try"
+    refusal: str | None = "too little gain in a small try"
 
 
 @dataclass
