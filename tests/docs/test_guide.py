@@ -49,7 +49,7 @@ def test_the_tutorial_prints_what_it_shows(monkeypatch):
 def test_the_workflows_commands_gate_a_change(model, status):
     steps = yaml.safe_load(files_of("guide/gate.md")["gate.yml"])["jobs"]["gate"]["steps"]
     scotoma.run(write_items(40), SEEING, name="baseline", workspace="once").export(
-        "baseline.scotoma", bundle=True
+        "release.scotoma", bundle=True
     )
     lines = [each["run"] for each in steps if each.get("run", "").startswith("scotoma")]
     filled = (
