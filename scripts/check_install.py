@@ -71,7 +71,7 @@ def check_qwen(user: Stranger) -> None:
         "from tests.support.tiny_models import save_tiny_model; save_tiny_model('qwen2_5_vl', Path('qwen'))"
     )
     user.run("python", "-c", making)
-    arguments = ("--model", "qwen", "--limit", 4, "-M", "max_tokens=4", "--format", "json")
+    arguments = ("--model", "qwen", "--limit", 4, "-M", "max_tokens=4", "--allow-unread", "--format", "json")
     report = json.loads(user.run("scotoma", "run", "scotoma-demo/items.jsonl", *arguments))
     if not report["complete"] or report["provenance"]["environments"][0]["family"] != "qwen2_5_vl":
         sys.exit("the Qwen2.5-VL run is incomplete")
