@@ -108,8 +108,9 @@ def test_the_list_sorts_filters_exports_and_keeps_its_place(page):
     page.keyboard.press("Enter")
     rows = page.locator("table.items tbody tr")
     expect(rows).to_have_count(10)
-    for first in ("view 20", "view 29"):
+    for order, first in (("ascending", "view 20"), ("descending", "view 29")):
         page.get_by_role("link", name="width", exact=True).click()
+        expect(page.locator(f"th[aria-sort={order}]")).to_have_text("width")
         expect(rows.first).to_contain_text(first)
     assert openpyxl.load_workbook(downloaded(page, "XLSX")).active.max_row == 11
 

@@ -74,7 +74,7 @@ def _shape_of(values: Sequence[Any]) -> Any:
 def _within(value: Any, shape: Any) -> Any:
     """`value` without the fields that no row of the ground truth has."""
     if isinstance(value, list) and isinstance(shape, list):
-        return [_within(row, shape[0]) for row in value]
+        return [_within(row, shape[0]) or row for row in value]  # one of other fields alone is still a row
     if not (isinstance(value, Mapping) and isinstance(shape, Mapping)):
         return value
     strictly = {strict_name(name): name for name in value}
