@@ -273,3 +273,8 @@ def test_a_stored_run_never_mixes_the_prompt_without_a_shape_with_the_one_that_h
         assert "with the keys" in run([]).trials().prompt[0]
     resumed = run(["repeat"])
     assert resumed.complete and ["in this shape" in each for each in resumed.trials().prompt] == [True, True]
+
+
+def test_a_row_that_is_no_object_is_invented_but_an_empty_one_is_not():
+    assert not graded(KEY | {"lines": [*KEY["lines"], "hammer"]}).correct[0]
+    assert graded(KEY | {"lines": [*KEY["lines"], {"item": None, "qty": None}]}).correct[0]

@@ -40,7 +40,7 @@ def match_rows(given: Value, truth: Value, spec: Spec) -> Matching:
     """Two rows are the same line if most of their fields agree, or one that no other line shares."""
     from scipy.optimize import linear_sum_assignment
 
-    wanted, offered = ([row for row in _rows(each) if row] for each in (truth, given))
+    wanted, offered = _rows(truth), _rows(given)
     names = list(dict.fromkeys(name for row in wanted for name in row))
     considered = offered[: max(_MOST_ROWS, len(wanted))]
     agree = np.array(
@@ -72,5 +72,6 @@ def match_rows(given: Value, truth: Value, spec: Spec) -> Matching:
 
 
 def _rows(value: Value) -> list[Row]:
-    listed = value if isinstance(value, list) else [] if value is None else [value]
-    return [row if isinstance(row, dict) else {} for row in listed]
+    """An empty row, such as an echo of the format, is none. One that is no object has no field right."""
+    listed = value if isinstance(value, list) else [value]
+    return [row if isinstance(row, dict) else {} for row in listed if row not in (None, {})]
