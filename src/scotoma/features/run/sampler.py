@@ -1,8 +1,7 @@
 """Takes a run's items and says which data they are of, and opens no more images than that needs.
 
 The data is known by all its text and by the first item's images. The other images are checked against the
-runs
-that hold them, so a changed one still makes other data.
+runs that hold them, so a changed one still makes other data.
 """
 
 from collections.abc import Collection, Iterable, Sequence

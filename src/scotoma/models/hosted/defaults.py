@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from scotoma.core.messages import Request
-from scotoma.models.hosted.errors import Fault, Kind
+from scotoma.models.hosted.errors import Fault
 from scotoma.models.hosted.settings import Settings
 from scotoma.models.schemas import NOT_ENFORCED
 
@@ -66,11 +66,6 @@ _IN_THE_SCHEMA = re.compile(
     r"invalid (json )?schema|\.schema\b|in context=|keyword|\bproperties\b|schema (contains|has)|\beffort\b",
     re.IGNORECASE,
 )
-
-
-def is_too_long(fault: Fault) -> bool:
-    """Whether the server has no room for the prompt and its token limit."""
-    return fault.kind is Kind.REJECTED and "token" in fault.words and bool(TOO_LONG.search(fault.words))
 
 
 def objects_to_schema(fault: Fault) -> bool:

@@ -13,7 +13,6 @@ from scotoma.models.local.network import Network
 
 # Their towers take a batch of tiles, each on its own, and only the last layer is used.
 _TILED = ("idefics3", "smolvlm", "internvl")
-_TILE_BYTES = 256 * 2**20
 # An adaptive run or a sweep passes over all its images several times, and would encode each again.
 FEATURE_BYTES = 256 * 2**20
 
@@ -40,7 +39,7 @@ class TileCache:
     def __init__(self, network: Network) -> None:
         is_tiled = network.model.config.model_type in _TILED
         self._tower = network.model.get_encoder("image") if is_tiled else None
-        self._kept: Lru[torch.Tensor] = Lru(_TILE_BYTES, most=1024)
+        self._kept: Lru[torch.Tensor] = Lru(FEATURE_BYTES, most=1024)
         self.clear = self._kept.clear
 
     def remembering(self) -> AbstractContextManager[None]:
